@@ -1,0 +1,204 @@
+package tunnel
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.ngrok.com/ngrok/v2"
+)
+
+const (
+	dialTimeout = 15 * time.Second
+	// The wait before a new agent doubles from firstWait up to longestWait.
+	firstWait   = 250 * time.Millisecond
+	longestWait = 30 * time.Second
+)
+
+var errNotResumed = errors.New("the endpoint did not come back with the connection")
+
+// Ngrok is a Tunnel through ngrok's service.
+type Ngrok struct {
+	// Token is the account's authtoken. See NgrokToken.
+	Token string
+	// URL is the fixed domain to ask for, with or without https://. If it is
+	// empty, ngrok chooses.
+	URL string
+	// Options are given to the SDK. Tests point it at a stand-in with them.
+	Options []ngrok.AgentOption
+}
+
+// Run implements Tunnel. It calls Serve once, when it first comes online.
+//
+// Until then, any refusal by ngrok is final. Afterwards only a rejected token
+// is: "too many agents" and "domain in use" may then be caused by our own lost
+// connection, and pass. Network failures are always retried.
+func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
+	state := &status{report: hooks.Report}
+	if n.Token = strings.TrimSpace(n.Token); n.Token == "" {
+		return state.fail(noTokenReason)
+	}
+	var ok bool
+	if n.URL, ok = fixedOrigin(n.URL); !ok {
+		return state.fail("ngrok takes only a domain as its public URL; give one such as https://example.ngrok.app, without a path")
+	}
+	run := ngrokRun{config: n, serve: hooks.Serve, state: state, public: newFunnel(state.origin)}
+	defer func() { _ = run.public.Close() }()
+
+	state.connecting()
+	for wait := firstWait; ; wait = min(2*wait, longestWait) {
+		began := time.Now()
+		err := run.useAgent(ctx)
+		if ctx.Err() != nil {
+			return nil
+		}
+		if code := errorCode(err); rejectsToken(code) || code != "" && !run.wasOnline {
+			return state.fail(n.finalReason(err))
+		}
+		state.down(n.passingReason(err))
+		if time.Since(began) > longestWait {
+			wait = firstWait
+		}
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// fixedOrigin returns domain as an https origin, or "" for "". It reports
+// false if domain says more than an origin does, or has another scheme.
+func fixedOrigin(domain string) (string, bool) {
+	origin := strings.ToLower(strings.TrimSpace(domain))
+	if origin == "" {
+		return "", true
+	}
+	if !strings.Contains(origin, "://") {
+		origin = "https://" + origin
+	}
+	origin = strings.TrimSuffix(origin, "/")
+	parsed, err := url.Parse(origin)
+	return origin, err == nil && parsed.Hostname() != "" && origin == "https://"+parsed.Host
+}
+
+// ngrokRun is what one call of Run keeps from one agent to the next.
+type ngrokRun struct {
+	config    Ngrok
+	serve     func(net.Listener, func() string)
+	state     *status
+	public    *funnel
+	wasOnline bool
+}
+
+// useAgent connects a new agent and serves its endpoint. It returns the reason
+// when the agent is of no more use.
+//
+// Once the endpoint is bound, lost connections are left to the SDK: only it
+// holds the credentials that resume a session and keep a random URL.
+func (r *ngrokRun) useAgent(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	// Unbuffered, so that events and the result of the bind keep their order.
+	events := make(chan ngrok.Event)
+	binds := new(bindWatcher)
+	agent, err := r.config.newAgent(binds, func(event ngrok.Event) {
+		select {
+		case events <- event:
+		case <-ctx.Done():
+		}
+	})
+	if err != nil {
+		return err
+	}
+	opened := make(chan struct{})
+	defer func() {
+		cancel()
+		<-opened // Listen can panic if Disconnect overtakes it.
+		_ = agent.Disconnect()
+	}()
+
+	bound := make(chan ngrok.EndpointListener, 1)
+	ended := make(chan error, 1)
+	go func() {
+		defer close(opened)
+		endpoint, err := agent.Listen(ctx, ngrok.WithURL(r.config.URL))
+		if err != nil {
+			ended <- err
+			return
+		}
+		bound <- endpoint
+	}()
+
+	var endpoint ngrok.EndpointListener
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case err := <-ended:
+			return err
+		case endpoint = <-bound:
+			r.online(endpoint.URL().String())
+			go func() { ended <- r.public.feed(endpoint) }()
+		case event := <-events:
+			if err := r.follow(event, endpoint, binds.latest()); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// follow brings the state up to date with an event of the SDK. endpoint is nil
+// until it is first bound. An error means that a new agent is needed.
+func (r *ngrokRun) follow(event ngrok.Event, endpoint ngrok.EndpointListener, bind bindReply) error {
+	switch event := event.(type) {
+	case *ngrok.EventAgentDisconnected:
+		if event.Error == nil { // the SDK has stopped trying
+			return net.ErrClosed
+		}
+		// The SDK would repeat a refused request for ever.
+		if endpoint == nil || errorCode(event.Error) != "" {
+			return event.Error
+		}
+		r.state.down(r.config.passingReason(event.Error))
+	case *ngrok.EventAgentConnectSucceeded:
+		if endpoint == nil {
+			return nil
+		}
+		// The SDK has bound again by now, but it goes on routing by the first
+		// id, and would drop every request that carries another.
+		if bind.ID != endpoint.ID() {
+			return errNotResumed
+		}
+		r.online(bind.URL)
+	}
+	return nil
+}
+
+func (r *ngrokRun) online(origin string) {
+	r.state.setOrigin(strings.TrimSuffix(origin, "/"))
+	if !r.wasOnline {
+		r.wasOnline = true
+		r.serve(r.public, r.state.origin)
+	}
+	r.state.online()
+}
+
+// newAgent returns an agent that logs to log alone, whatever the Options say.
+func (n Ngrok) newAgent(log slog.Handler, handle ngrok.EventHandler) (ngrok.Agent, error) {
+	return ngrok.NewAgent(slices.Concat(
+		[]ngrok.AgentOption{ngrok.WithDialer(&net.Dialer{Timeout: dialTimeout})},
+		n.Options,
+		[]ngrok.AgentOption{
+			ngrok.WithAuthtoken(n.Token),
+			ngrok.WithLogger(slog.New(log)),
+			ngrok.WithEventHandler(handle),
+		},
+	)...)
+}

@@ -1,0 +1,88 @@
+package tunnel
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The codes of ngrok's refusals that have a line of their own.
+const (
+	codeMalformedToken = "ERR_NGROK_105"
+	codeInvalidToken   = "ERR_NGROK_107"
+	codeTooManyAgents  = "ERR_NGROK_108"
+	codeDomainInUse    = "ERR_NGROK_334"
+	codeNoToken        = "ERR_NGROK_4018"
+)
+
+const (
+	tokenStep     = "set NGROK_AUTHTOKEN to the token at https://dashboard.ngrok.com/get-started/your-authtoken"
+	noTokenReason = "ngrok needs an authtoken; " + tokenStep
+	// longestQuote is how many characters of an error a reason repeats.
+	longestQuote = 200
+)
+
+var codePattern = regexp.MustCompile(`(?i)ERR_NGROK_\d+`)
+
+// errorCode returns the code of ngrok's refusal, or "" if err is none. It reads
+// the text, since the SDK passes a refused rebind on as a plain error.
+func errorCode(err error) string {
+	return strings.ToUpper(codePattern.FindString(err.Error()))
+}
+
+func rejectsToken(code string) bool {
+	return code == codeMalformedToken || code == codeInvalidToken || code == codeNoToken
+}
+
+// finalReason explains a refusal after which the tunnel gives up.
+func (n Ngrok) finalReason(err error) string {
+	cause, step := n.explain(err)
+	return cause + "; " + step
+}
+
+// passingReason explains an error after which the tunnel tries again.
+func (n Ngrok) passingReason(err error) string {
+	cause, step := n.explain(err)
+	return cause + "; retrying, and if this lasts, " + step
+}
+
+func (n Ngrok) explain(err error) (cause, step string) {
+	code := errorCode(err)
+	switch code {
+	case "":
+		return fmt.Sprintf("no connection to ngrok (%s)", n.quote(err)), "check the network"
+	case codeNoToken:
+		cause, step = "ngrok needs a verified account and its authtoken", tokenStep
+	case codeMalformedToken:
+		cause, step = "the ngrok authtoken is malformed", tokenStep
+	case codeInvalidToken:
+		cause, step = "ngrok rejected the authtoken", tokenStep
+	case codeTooManyAgents:
+		cause = "the ngrok account has too many agents running"
+		step = "stop one at https://dashboard.ngrok.com/agents"
+	case codeDomainInUse:
+		cause = cmp.Or(n.URL, "the ngrok domain") + " is already in use"
+		step = "stop the agent that holds it, or name another domain with --public-url"
+	default:
+		cause = "ngrok refused the tunnel: " + n.quote(err)
+		step = "see https://ngrok.com/docs/errors/" + strings.ToLower(code)
+	}
+	return fmt.Sprintf("%s (%s)", cause, code), step
+}
+
+// quote returns the first line of err, made short and printable, without the
+// token.
+func (n Ngrok) quote(err error) string {
+	text := strings.ReplaceAll(err.Error(), n.Token, "[token]")
+	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
+	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool {
+		return r == ' ' || r == utf8.RuneError || !unicode.IsPrint(r)
+	}), " ")
+	if runes := []rune(text); len(runes) > longestQuote {
+		return string(runes[:longestQuote]) + "…"
+	}
+	return strings.TrimSuffix(text, ".")
+}

@@ -1,0 +1,52 @@
+// Package tunnel brings public requests to this machine. A tunnel is a
+// listener, a URL and a state.
+package tunnel
+
+import (
+	"context"
+	"net"
+	"time"
+)
+
+// Phase says whether public requests can arrive.
+type Phase string
+
+// The phases of a tunnel.
+const (
+	Off        Phase = "off"        // no tunnel was asked for
+	Connecting Phase = "connecting" // the first attempt is under way
+	Online     Phase = "online"     // the public URL leads here
+	Down       Phase = "down"       // it does not, and the tunnel keeps trying
+	Failed     Phase = "failed"     // the tunnel gave up for good
+)
+
+// State is what a tunnel knows about itself.
+type State struct {
+	Phase Phase
+	// URL is the public origin, without a final slash. It is kept while Down.
+	URL string
+	// Since is when this phase began. Failed reconnects do not move it.
+	Since time.Time
+	// Reason is set while Down or Failed: one line with the cause and the next
+	// step. It holds no credential and no control character.
+	Reason string
+}
+
+// Hooks is how a tunnel hands over its work. Both hooks are required, are
+// called on the goroutine of Run, and must not block.
+type Hooks struct {
+	// Serve is called for each listener that carries public requests, before
+	// Online is reported. origin gives the current public URL, on any
+	// goroutine. The tunnel closes the listener when it is done with it.
+	Serve func(l net.Listener, origin func() string)
+	// Report is called for each change of state, in order.
+	Report func(State)
+}
+
+// Tunnel is a way for public requests to reach a local listener.
+type Tunnel interface {
+	// Run blocks until ctx ends, when it closes its listeners and connections
+	// and returns nil; or until the tunnel fails for good, when it reports
+	// Failed and returns the same line as an error.
+	Run(ctx context.Context, hooks Hooks) error
+}
