@@ -1,0 +1,116 @@
+// Package capture is the public face of hookloupe: it limits, verifies and
+// commits each request, and only then replies. It has no route that reads or
+// steers.
+package capture
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// Endpoint is all that the user says about the requests under one path.
+type Endpoint struct {
+	replay.Route
+	// AcceptInvalid lets a failed signature through as it came.
+	AcceptInvalid bool
+	// Events are the globs of the types to forward; none means all.
+	Events []string
+	// DedupKey lists the fields that identify an event, ahead of the provider's id.
+	DedupKey []string
+	NoDedup  bool
+	// Relay gives the sender the handler's own answer.
+	Relay bool
+	Reply Reply
+}
+
+// Reply overrides parts of the answer to an accepted event.
+type Reply struct {
+	Status  int
+	Body    string
+	Headers verify.Headers
+	Delay   time.Duration
+}
+
+// Routes returns the endpoints' routes, in the same order.
+func Routes(endpoints []Endpoint) []replay.Route {
+	routes := make([]replay.Route, len(endpoints))
+	for i, endpoint := range endpoints {
+		routes[i] = endpoint.Route
+	}
+	return routes
+}
+
+// Unguarded reports whether a request needs no valid signature to be delivered.
+func (ep *Endpoint) Unguarded() bool { return len(ep.Verify.Secrets) == 0 || ep.AcceptInvalid }
+
+// targets returns the queues that e belongs in, or the reason for none.
+func (ep *Endpoint) targets(sender *replay.Sender, e *event.Event) (names []string, reason string) {
+	switch {
+	case len(sender.Targets) == 0:
+		return nil, "no target is set"
+	case len(ep.Events) > 0 && !slices.ContainsFunc(ep.Events, e.HasType):
+		return nil, "its type is not among --events"
+	}
+	for _, target := range sender.Targets {
+		names = append(names, target.Name)
+	}
+	return names, ""
+}
+
+// sameBodyWindow is how long an equal body counts as a repeat, where nothing
+// better identifies an event.
+const sameBodyWindow = 10 * time.Minute
+
+// dedup picks the first key that the request has.
+func (ep *Endpoint) dedup(r *verify.Request, scheme *verify.Scheme, id verify.Identity) storage.Dedup {
+	if ep.NoDedup {
+		return storage.Dedup{}
+	}
+	u := verify.SplitURL(r.URL)
+	key := func(body []byte, parts ...string) storage.Key {
+		text := make([]byte, 0, 256)
+		for _, part := range append(parts, scheme.Name, u.Path) {
+			text = append(binary.AppendUvarint(text, uint64(len(part))), part...)
+		}
+		if body != nil {
+			sum := sha256.Sum256(body)
+			text = append(text, sum[:]...)
+		}
+		sum := sha256.Sum256(text)
+		return storage.Key(sum[:len(storage.Key{})])
+	}
+	if fields := ep.keyFields(r); fields != nil {
+		return storage.Dedup{Key: key(nil, fields...)}
+	}
+	if id.EventID != "" {
+		return storage.Dedup{Key: key(nil, "id", id.EventID)}
+	}
+	if given := r.Headers.Get("Idempotency-Key"); given != "" {
+		return storage.Dedup{Key: key(nil, "idempotency", given)}
+	}
+	if len(r.Body) == 0 || scheme.EqualBodiesDiffer {
+		return storage.Dedup{}
+	}
+	return storage.Dedup{Key: key(r.Body, "body", r.Method, u.Query), Window: sameBodyWindow}
+}
+
+// keyFields returns the user's key fields with their values, or nil unless the
+// request has them all.
+func (ep *Endpoint) keyFields(r *verify.Request) []string {
+	var parts []string
+	for _, field := range ep.DedupKey {
+		values := r.Fields(field)
+		if len(values) == 0 || values[0] == "" || values[0] == "null" {
+			return nil
+		}
+		parts = append(append(parts, field), values...)
+	}
+	return parts
+}

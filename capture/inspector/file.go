@@ -1,0 +1,122 @@
+package inspector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync"
+
+	"hookloupe/capture"
+	"hookloupe/capture/tunnel"
+	"hookloupe/replay"
+	"hookloupe/storage"
+)
+
+// File is the Service of a database that nothing listens on. It opens the file
+// for each call, so that a pager or an idle screen never keeps a listener out.
+type File struct {
+	Path string
+	// Calls in one process queue here, not on the file's lock, which is polled.
+	mu sync.RWMutex
+}
+
+// read calls f with the store, unless there is none yet.
+func (f *File) read(use func(*storage.Store) error) error {
+	f.mu.RLock()
+	defer f.mu.RUnlock()
+	store, err := storage.Open(f.Path, storage.Options{ReadOnly: true})
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(store), store.Close())
+}
+
+func (f *File) write(use func(*storage.Store) error) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	store, err := storage.Open(f.Path, storage.Options{})
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(store), store.Close())
+}
+
+// Status implements Service.
+func (f *File) Status(context.Context) (Status, error) {
+	status := Status{DB: f.Path, Tunnel: tunnel.State{Phase: tunnel.Off}}
+	err := f.read(func(store *storage.Store) (err error) {
+		status.Stats, err = store.Stats()
+		return err
+	})
+	status.Targets = withBacklog(nil, status.Queued)
+	return status, err
+}
+
+// Page implements Service.
+func (f *File) Page(_ context.Context, q storage.Query) (page storage.Page, err error) {
+	err = f.read(func(store *storage.Store) (err error) {
+		page, err = store.Page(q)
+		return err
+	})
+	return page, err
+}
+
+// Record implements Service.
+func (f *File) Record(_ context.Context, o storage.Outcome) error {
+	return f.write(func(store *storage.Store) error { return record(store, o) })
+}
+
+// Do implements Service.
+func (f *File) Do(_ context.Context, o Order) (changed int, err error) {
+	if o.Action == Step {
+		return 0, errors.New("nothing is listening on this database; start 'hookloupe listen' first")
+	}
+	err = f.write(func(store *storage.Store) (err error) {
+		changed, err = apply(store, o)
+		return err
+	})
+	return changed, err
+}
+
+// Endpoints implements Service.
+func (*File) Endpoints(context.Context) ([]capture.Endpoint, error) { return nil, nil }
+
+func record(store *storage.Store, o storage.Outcome) error {
+	done := make(chan error, 1)
+	store.Record(o, func(err error) { done <- err })
+	return <-done
+}
+
+// apply carries out the part of an order that lies in the store.
+func apply(store *storage.Store, o Order) (int, error) {
+	switch o.Action {
+	case Pause, Step:
+		return 0, store.SetPaused(true)
+	case Resume:
+		return 0, store.SetPaused(false)
+	case Retry:
+		return store.Retry(o.IDs)
+	default:
+		return 0, fmt.Errorf("the listening process does not know the action %q; restart it with this version", o.Action)
+	}
+}
+
+// withBacklog lists the configured targets, then those that only have entries.
+func withBacklog(configured []replay.TargetState, queued map[string]int64) []Target {
+	var targets []Target
+	for _, state := range configured {
+		targets = append(targets, Target{TargetState: state, Queued: queued[state.Name], Configured: true})
+	}
+	for _, name := range slices.Sorted(maps.Keys(queued)) {
+		if !slices.ContainsFunc(configured, func(state replay.TargetState) bool { return state.Name == name }) {
+			targets = append(targets, Target{TargetState: replay.TargetState{Name: name, Health: replay.Untried}, Queued: queued[name]})
+		}
+	}
+	return targets
+}

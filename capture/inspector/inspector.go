@@ -1,0 +1,225 @@
+package inspector
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"hookloupe/capture"
+	"hookloupe/capture/tunnel"
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+)
+
+// Config is what a listener runs with.
+type Config struct {
+	DB        string
+	Addr      string
+	Endpoints []capture.Endpoint
+	// Tunnel is nil to stay local; TunnelNote then says why, if that needs saying.
+	Tunnel     tunnel.Tunnel
+	TunnelNote string
+	// NeedTunnel ends the run when the tunnel fails before it was ever online.
+	NeedTunnel bool
+	// PublicURL is the outside origin of the user's own proxy, which forwards to Addr.
+	PublicURL string
+	// Notify hears of all that happens, and must not block. It may be nil.
+	Notify func(Notice)
+}
+
+// Inspector is a running listener. It is the Service of its database.
+type Inspector struct {
+	config     Config
+	store      *storage.Store
+	senders    replay.Senders
+	dispatcher *replay.Dispatcher
+	handler    *capture.Handler
+	listener   net.Listener
+	monitor    *monitor
+
+	mu      sync.Mutex
+	servers map[*http.Server]bool
+}
+
+// Open takes the database and the address. Nothing is served before Run.
+func Open(config Config) (_ *Inspector, err error) {
+	in := &Inspector{config: config, monitor: newMonitor(config), servers: map[*http.Server]bool{}}
+	if in.senders, err = replay.NewSenders(capture.Routes(config.Endpoints)); err != nil {
+		return nil, err
+	}
+	if in.store, err = storage.Open(config.DB, storage.Options{Committed: in.monitor.arrived}); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			_ = in.store.Close()
+		}
+	}()
+	in.dispatcher, err = replay.NewDispatcher(in.store, in.senders, replay.Hooks{
+		Attempted: in.monitor.attempted, Health: in.monitor.targetChanged, Fault: in.monitor.fault,
+	})
+	if err != nil {
+		return nil, err
+	}
+	in.handler = capture.NewHandler(in.store, in.dispatcher, config.Endpoints, in.senders, in.monitor.turnedAway)
+	if in.listener, err = net.Listen("tcp", config.Addr); errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s is in use by another program; stop that, or choose another address with --addr", config.Addr)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot listen: %w; give --addr as HOST:PORT", err)
+	}
+	if err = in.checkLoops(); err != nil {
+		_ = in.listener.Close()
+		return nil, err
+	}
+	return in, nil
+}
+
+// checkLoops refuses a target that is this listener itself.
+func (in *Inspector) checkLoops() error {
+	port := in.listener.Addr().(*net.TCPAddr).Port
+	for _, target := range in.dispatcher.Targets() {
+		for _, own := range []string{in.LocalURL(), fmt.Sprintf("http://localhost:%d", port)} {
+			if strings.HasPrefix(target.Name+"/", own+"/") {
+				return fmt.Errorf("the target %s is hookloupe's own address; give -f your handler's", target.Name)
+			}
+		}
+	}
+	return nil
+}
+
+// LocalURL is the local listener's address.
+func (in *Inspector) LocalURL() string {
+	addr := *in.listener.Addr().(*net.TCPAddr)
+	if addr.IP.IsUnspecified() {
+		addr.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return "http://" + addr.String()
+}
+
+// Run serves until stop ends, then finishes the requests and deliveries in
+// flight. Ending abort cuts those short. The error is that of a needed tunnel.
+func (in *Inspector) Run(stop, abort context.Context) error {
+	stop, fail := context.WithCancelCause(stop)
+	defer fail(nil)
+	var work, tunnelling sync.WaitGroup
+	work.Go(func() { in.dispatcher.Run(stop, abort) })
+	in.serve(in.listener, func() string { return in.config.PublicURL })
+
+	// The tunnel outlives stop: replies in flight still travel through it.
+	tunnelLife, closeTunnel := context.WithCancel(context.WithoutCancel(stop))
+	var tunnelErr error
+	if in.config.Tunnel != nil {
+		tunnelling.Go(func() {
+			err := in.config.Tunnel.Run(tunnelLife, tunnel.Hooks{Serve: in.serve, Report: in.monitor.tunnelChanged})
+			if err != nil && in.config.NeedTunnel && !in.monitor.wasOnline() {
+				tunnelErr = err
+				fail(err)
+			}
+		})
+	}
+	<-stop.Done()
+	for _, server := range in.takeServers() {
+		work.Go(func() {
+			if server.Shutdown(abort) != nil {
+				_ = server.Close()
+			}
+		})
+	}
+	work.Wait()
+	closeTunnel()
+	tunnelling.Wait()
+	return tunnelErr
+}
+
+// Close releases the database and the address, after Run or in place of it.
+func (in *Inspector) Close() error {
+	_ = in.listener.Close() // Run has usually closed it
+	in.senders.Close()
+	return in.store.Close()
+}
+
+// serve captures what arrives on l, until l closes or the inspector stops.
+func (in *Inspector) serve(l net.Listener, origin func() string) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.servers == nil {
+		return // stopping
+	}
+	server := in.handler.Server(origin)
+	in.servers[server] = true
+	go func() {
+		if errors.Is(server.Serve(l), http.ErrServerClosed) {
+			return
+		}
+		// The tunnel is done with this listener.
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		_ = server.Shutdown(ctx)
+		in.mu.Lock()
+		defer in.mu.Unlock()
+		delete(in.servers, server)
+	}()
+}
+
+func (in *Inspector) takeServers() []*http.Server {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	var servers []*http.Server
+	for server := range in.servers {
+		servers = append(servers, server)
+	}
+	in.servers = nil
+	return servers
+}
+
+// Status implements Service.
+func (in *Inspector) Status(context.Context) (Status, error) {
+	stats, err := in.store.Stats()
+	status := Status{DB: in.config.DB, Stats: stats, Listening: true, LocalURL: in.LocalURL()}
+	status.Targets = withBacklog(in.dispatcher.Targets(), stats.Queued)
+	in.monitor.report(&status)
+	status.Warnings = append(status.Warnings, in.standingWarnings(&status)...)
+	return status, err
+}
+
+// Page implements Service.
+func (in *Inspector) Page(_ context.Context, q storage.Query) (storage.Page, error) {
+	return in.store.Page(q)
+}
+
+// Record implements Service.
+func (in *Inspector) Record(_ context.Context, o storage.Outcome) error {
+	err := record(in.store, o)
+	if err == nil {
+		in.monitor.attempted(event.Summary{ID: o.ID}, o)
+	}
+	return err
+}
+
+// Do implements Service.
+func (in *Inspector) Do(_ context.Context, o Order) (int, error) {
+	if o.Action == Pause || o.Action == Resume {
+		// First, so that the queue can be steered even when the disk is full.
+		in.dispatcher.SetPaused(o.Action == Pause)
+	}
+	changed, err := apply(in.store, o)
+	switch o.Action {
+	case Step:
+		in.dispatcher.Step()
+	case Retry:
+		in.dispatcher.Rescan()
+	}
+	return changed, err
+}
+
+// Endpoints implements Service.
+func (in *Inspector) Endpoints(context.Context) ([]capture.Endpoint, error) {
+	return in.config.Endpoints, nil
+}

@@ -1,0 +1,141 @@
+package inspector
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+	"syscall"
+	"time"
+
+	"hookloupe/capture/tunnel"
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+)
+
+const (
+	trafficSlots = 12
+	trafficSlot  = 5 * time.Second
+)
+
+// monitor keeps what a listener knows beyond its store, and passes on notices.
+// No method blocks.
+type monitor struct {
+	notify  func(Notice)
+	started time.Time
+
+	mu          sync.Mutex
+	tunnel      tunnel.State
+	online      bool   // the tunnel has been up
+	previousURL string // before the last change
+	traffic     [trafficSlots]struct{ slot, count int }
+	refusals    int64
+	trouble     string // why requests are being turned away
+	troubleAt   time.Time
+}
+
+func newMonitor(config Config) *monitor {
+	m := &monitor{notify: config.Notify, started: time.Now()}
+	m.tunnel = tunnel.State{Phase: tunnel.Off, URL: config.PublicURL, Since: m.started, Reason: config.TunnelNote}
+	if config.Tunnel != nil {
+		m.tunnel = tunnel.State{Phase: tunnel.Connecting, Since: m.started}
+	}
+	return m
+}
+
+func (m *monitor) tell(n Notice) {
+	if m.notify != nil {
+		n.At = time.Now()
+		m.notify(n)
+	}
+}
+
+func (m *monitor) slot() int { return int(time.Since(m.started) / trafficSlot) }
+
+func (m *monitor) arrived(s event.Summary) {
+	slot := m.slot()
+	m.mu.Lock()
+	counter := &m.traffic[slot%trafficSlots]
+	if counter.slot != slot {
+		counter.slot, counter.count = slot, 0
+	}
+	counter.count++
+	if time.Since(m.troubleAt) > trafficSlot {
+		m.trouble = ""
+	}
+	m.mu.Unlock()
+	m.tell(Notice{Event: &s})
+}
+
+func (m *monitor) attempted(s event.Summary, o storage.Outcome) {
+	o.Delivery.Body, o.Delivery.Headers = nil, nil
+	m.tell(Notice{Delivery: &DeliveryNotice{Event: s, Outcome: o}})
+}
+
+func (m *monitor) targetChanged(state replay.TargetState) { m.tell(Notice{Target: &state}) }
+
+func (m *monitor) tunnelChanged(state tunnel.State) {
+	notice := TunnelNotice{State: state}
+	m.mu.Lock()
+	if state.Phase == tunnel.Online && m.tunnel.URL != "" && m.tunnel.URL != state.URL {
+		notice.PreviousURL, m.previousURL = m.tunnel.URL, m.tunnel.URL
+	}
+	m.tunnel, m.online = state, m.online || state.Phase == tunnel.Online
+	m.mu.Unlock()
+	m.tell(Notice{Tunnel: &notice})
+}
+
+func (m *monitor) wasOnline() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.online
+}
+
+func (m *monitor) turnedAway(cause error) {
+	m.mu.Lock()
+	m.refusals++
+	m.mu.Unlock()
+	m.setTrouble("senders get 503: " + plainCause(cause))
+}
+
+func (m *monitor) fault(cause error) { m.setTrouble("deliveries wait: " + plainCause(cause)) }
+
+func plainCause(err error) string {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return "the disk is full; free some space, and capture goes on by itself"
+	}
+	return err.Error()
+}
+
+// setTrouble keeps the text until an event is stored again, and announces it
+// when it is news.
+func (m *monitor) setTrouble(text string) {
+	m.mu.Lock()
+	news := m.trouble == "" || m.trouble != text && time.Since(m.troubleAt) > trafficSlot
+	m.trouble, m.troubleAt = text, time.Now()
+	m.mu.Unlock()
+	if news {
+		m.tell(Notice{Warning: text})
+	}
+}
+
+func (m *monitor) report(status *Status) {
+	now := m.slot()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	status.Tunnel, status.TurnedAway = m.tunnel, m.refusals
+	for _, counter := range m.traffic {
+		if age := now - counter.slot; age < trafficSlots {
+			status.Traffic[trafficSlots-1-age] += counter.count
+		}
+	}
+	if m.trouble != "" {
+		status.Warnings = append(status.Warnings, m.trouble)
+	}
+	if m.tunnel.Phase == tunnel.Down || m.tunnel.Phase == tunnel.Failed {
+		status.Warnings = append(status.Warnings, m.tunnel.Reason)
+	}
+	if m.previousURL != "" {
+		status.Warnings = append(status.Warnings, fmt.Sprintf("the public URL changed from %s; give your provider the new one", m.previousURL))
+	}
+}

@@ -1,0 +1,33 @@
+package inspector
+
+import (
+	"context"
+	"fmt"
+
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/verify"
+)
+
+// Replay sends the job to each target of its event's route, and stores the
+// answers through service, which is nil for an event from a file.
+func Replay(ctx context.Context, service Service, senders replay.Senders, job replay.Job) ([]replay.Result, error) {
+	sender := senders.For(job.Event.URL)
+	if sender == nil || len(sender.Targets) == 0 {
+		return nil, fmt.Errorf("no target is set for %q; name one with -f, such as -f localhost:3000", verify.SplitURL(job.Event.URL).Path)
+	}
+	var results []replay.Result
+	for _, target := range sender.Targets {
+		result := sender.Replay(ctx, target, job)
+		if err := ctx.Err(); err != nil {
+			return results, err
+		}
+		results = append(results, result)
+		if service != nil {
+			if err := service.Record(ctx, storage.Outcome{ID: job.Event.ID, Delivery: result.Delivery}); err != nil {
+				return results, fmt.Errorf("sent, but the answer could not be stored: %w", err)
+			}
+		}
+	}
+	return results, nil
+}

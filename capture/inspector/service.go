@@ -1,0 +1,157 @@
+// Package inspector wires the running program, and offers its operations to
+// the front ends as one Service.
+package inspector
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"hookloupe/capture"
+	"hookloupe/capture/tunnel"
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+)
+
+// Service is what a front end can ask of a database and of the process that
+// listens on it. Every call is short, so none needs to stream.
+type Service interface {
+	Status(ctx context.Context) (Status, error)
+	Page(ctx context.Context, q storage.Query) (storage.Page, error)
+	// Record stores a delivery that the caller made.
+	Record(ctx context.Context, o storage.Outcome) error
+	// Do carries out an order, and returns how many events it changed.
+	Do(ctx context.Context, o Order) (int, error)
+	// Endpoints returns the listener's settings, secrets included, so that a
+	// replay signs as the queue would. It is empty where nothing listens.
+	Endpoints(ctx context.Context) ([]capture.Endpoint, error)
+}
+
+// Action is a kind of Order.
+type Action string
+
+// The actions.
+const (
+	Pause  Action = "pause"
+	Resume Action = "resume"
+	Step   Action = "step"
+	Retry  Action = "retry"
+)
+
+// Order is an action, with the events that it is about.
+type Order struct {
+	Action Action
+	IDs    []event.ID
+}
+
+// Status is the state of a database, and of its listener if it has one.
+type Status struct {
+	DB string
+	storage.Stats
+	Targets []Target
+
+	Listening bool
+	LocalURL  string
+	Tunnel    tunnel.State
+	// Traffic counts arrivals in the last minute, five seconds apiece, oldest first.
+	Traffic [trafficSlots]int
+	// TurnedAway counts the requests that got 503 because they were not stored.
+	TurnedAway int64
+	// Warnings are what the user should know now, the gravest first.
+	Warnings []string
+}
+
+// URL is where senders should send: the public URL if there is one.
+func (s *Status) URL() string {
+	if s.Tunnel.URL != "" {
+		return s.Tunnel.URL
+	}
+	return s.LocalURL
+}
+
+// Target is a target with its backlog.
+type Target struct {
+	replay.TargetState
+	Queued int64
+	// Configured is false for a target that only has entries from another run.
+	Configured bool
+}
+
+// Event fetches one event whole.
+func Event(ctx context.Context, s Service, id event.ID) (*event.Event, error) {
+	if id > 0 {
+		page, err := s.Page(ctx, storage.Query{From: id, To: id, Whole: true})
+		if err != nil {
+			return nil, err
+		}
+		if len(page.Events) > 0 {
+			return &page.Events[0], nil
+		}
+	}
+	return nil, NoEvent(id)
+}
+
+// NoEvent is the error for an id that the database does not have.
+func NoEvent(id event.ID) error {
+	return fmt.Errorf("there is no event %d; 'hookloupe list' shows the ids", id)
+}
+
+// DoAll carries out an action on any number of events, in commits small enough
+// not to hold up capture.
+func DoAll(ctx context.Context, s Service, action Action, ids []event.ID) (changed int, err error) {
+	for batch := range slices.Chunk(ids, 2000) {
+		n, err := s.Do(ctx, Order{Action: action, IDs: batch})
+		if changed += n; err != nil {
+			return changed, err
+		}
+	}
+	return changed, nil
+}
+
+// Events runs a query to its end, a page at a time. An error is the last item.
+func Events(ctx context.Context, s Service, q storage.Query) iter.Seq2[*event.Event, error] {
+	return func(yield func(*event.Event, error) bool) {
+		for more := true; more; {
+			page, err := s.Page(ctx, q)
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for i := range page.Events {
+				if !yield(&page.Events[i], nil) {
+					return
+				}
+			}
+			q, more = page.Rest, page.More
+		}
+	}
+}
+
+// Notice is something that happened in a listener. One field after At is set.
+type Notice struct {
+	At       time.Time
+	Event    *event.Summary
+	Delivery *DeliveryNotice
+	Tunnel   *TunnelNotice
+	Target   *replay.TargetState
+	Warning  string
+}
+
+// DeliveryNotice is an attempt by the queue.
+type DeliveryNotice struct {
+	Event   event.Summary // as it was before the attempt
+	Outcome storage.Outcome
+}
+
+// TunnelNotice is a change of the tunnel's state.
+type TunnelNotice struct {
+	tunnel.State
+	// PreviousURL is set where the public URL changed.
+	PreviousURL string
+}

@@ -1,0 +1,79 @@
+package capture
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// maxLabel bounds a type or an id in a summary. The sender writes both, and
+// the request keeps them whole.
+const maxLabel = 200
+
+// judgement is a request, judged, with the reply that it gets once committed.
+type judgement struct {
+	arrival  storage.Arrival
+	reply    verify.Reply
+	endpoint *Endpoint // nil unless the event is accepted
+}
+
+// judge decides what becomes of e, as of its arrival. It changes nothing.
+func (h *Handler) judge(e event.Event) *judgement {
+	j := &judgement{arrival: storage.Arrival{Event: e}}
+	i := h.senders.Index(e.URL)
+	verifier := h.detector
+	if i >= 0 {
+		verifier = h.senders[i].Verifier()
+	}
+	request := e.Request()
+	checked := verifier.Check(&request, e.ReceivedAt)
+	identity := checked.Scheme.Identify(&request)
+	stored := &j.arrival.Event
+	stored.Provider, stored.Verdict = checked.Scheme.Name, checked.Verdict
+	stored.Type, stored.EventID = label(identity.Type), label(identity.EventID)
+
+	switch {
+	case replay.Climbs(e.URL):
+		return j.refuse(http.StatusBadRequest, "the path has a .. segment")
+	case i < 0:
+		return j.refuse(http.StatusNotFound, "no endpoint is configured for this path")
+	}
+	endpoint, sender := &h.endpoints[i], h.senders[i]
+	trusted := checked.Verdict == verify.Valid || !verifier.HasSecret()
+	if !trusted && !endpoint.AcceptInvalid {
+		j.refuse(http.StatusUnauthorized, checked.Reason)
+		j.reply = plain(http.StatusUnauthorized, "signature refused") // the reason is for the user alone
+		return j
+	}
+	if trusted {
+		j.arrival.Dedup = endpoint.dedup(&request, checked.Scheme, identity)
+	}
+	j.arrival.Targets, stored.Reason = endpoint.targets(sender, stored)
+	j.endpoint, j.reply = endpoint, endpoint.Reply.over(checked.Scheme.Accepted())
+	return j
+}
+
+// judgeUnread refuses a request whose body was not taken, and so not checked.
+func (h *Handler) judgeUnread(e event.Event, status int, reason string) *judgement {
+	j := h.judge(e)
+	j.arrival.Event.Verdict = verify.Unchecked
+	return j.refuse(status, reason)
+}
+
+func (j *judgement) refuse(status int, reason string) *judgement {
+	j.arrival.Event.State, j.arrival.Event.Reason = event.Refused, fmt.Sprintf("%s (%d)", reason, status)
+	j.arrival.Claim, j.endpoint, j.reply = storage.Claim{}, nil, plain(status, reason)
+	return j
+}
+
+func label(text string) string {
+	if len(text) > maxLabel {
+		return strings.ToValidUTF8(text[:maxLabel], "") + "…"
+	}
+	return text
+}

@@ -1,0 +1,115 @@
+package replay
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"hookloupe/verify"
+)
+
+// maxStderr is how much of a command's standard error is kept.
+const maxStderr = 16 << 10
+
+// execTransport runs the user's command. The sender's text reaches it only on
+// standard input and in the environment, never in the command line.
+type execTransport struct {
+	command string
+	options Options
+}
+
+func (*execTransport) close() {}
+
+func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
+	stdout, stderr := &capped{limit: m.keep}, &capped{limit: maxStderr}
+	cmd := Shell(ctx, t.command)
+	cmd.Dir, cmd.Env = t.options.Dir, append(inherited(), m.environment(t.options.Headers)...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(m.request.Body), stdout, stderr
+	err := cmd.Run()
+	res.Body, res.Truncated = stdout.kept, stdout.cut
+	for line := range strings.Lines(string(stderr.kept)) {
+		res.Headers = append(res.Headers, verify.Header{Name: "Stderr", Value: strings.TrimRight(line, "\r\n")})
+	}
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+	case ctx.Err() != nil:
+		res.Error = "timeout"
+	default:
+		res.Error = err.Error()
+	}
+	return res
+}
+
+// Shell returns a command that runs line in the system's shell. When ctx ends
+// it is killed with all that it started.
+func Shell(ctx context.Context, line string) *exec.Cmd {
+	cmd := shellCommand(ctx, line)
+	cmd.WaitDelay = time.Second // a background child may keep the pipes open
+	return cmd
+}
+
+// inherited is our environment, less what could pass for a header of this event.
+func inherited() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WEBHOOK_HEADER_") })
+}
+
+func (m *message) environment(extra verify.Headers) []string {
+	u := verify.SplitURL(m.request.URL)
+	env := []string{
+		"WEBHOOK_ID=" + strconv.FormatUint(uint64(m.event.ID), 10),
+		"WEBHOOK_ATTEMPT=" + strconv.Itoa(m.attempt),
+		"WEBHOOK_RECEIVED_AT=" + m.event.ReceivedAt.UTC().Format(time.RFC3339Nano),
+		"WEBHOOK_METHOD=" + m.request.Method,
+		"WEBHOOK_URL=" + m.request.URL,
+		"WEBHOOK_PATH=" + u.Path,
+		"WEBHOOK_QUERY=" + strings.TrimPrefix(u.Query, "?"),
+		"WEBHOOK_PROVIDER=" + m.event.Provider,
+		"WEBHOOK_TYPE=" + m.event.Type,
+		"WEBHOOK_EVENT_ID=" + m.event.EventID,
+		"WEBHOOK_VERDICT=" + string(m.verdict),
+	}
+	headers := EndToEnd(m.request.Headers)
+	for _, h := range extra {
+		headers.Del(h.Name)
+	}
+	position := map[string]int{}
+	for _, h := range append(headers, extra...) {
+		name := "WEBHOOK_HEADER_" + strings.Map(envLetter, strings.ToUpper(h.Name))
+		if i, repeated := position[name]; repeated {
+			env[i] += ", " + h.Value
+		} else {
+			position[name] = len(env)
+			env = append(env, name+"="+h.Value)
+		}
+	}
+	for i := range env {
+		env[i] = strings.ReplaceAll(env[i], "\x00", "\uFFFD") // no environment can hold a NUL
+	}
+	return env
+}
+
+func envLetter(r rune) rune {
+	if 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {
+		return r
+	}
+	return '_'
+}
+
+// capped keeps the start of what is written to it and drops the rest.
+type capped struct {
+	limit int
+	kept  []byte
+	cut   bool
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	room := min(len(p), c.limit-len(c.kept))
+	c.kept, c.cut = append(c.kept, p[:room]...), c.cut || room < len(p)
+	return len(p), nil
+}

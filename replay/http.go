@@ -1,0 +1,222 @@
+package replay
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+
+	"hookloupe/verify"
+)
+
+// httpTransport sends a request byte for byte. It uses http.Transport without
+// a Client, so there are no redirects, no cookies and no proxy.
+type httpTransport struct {
+	address verify.URL
+	user    *url.Userinfo
+	headers verify.Headers
+	wire    *http.Transport
+}
+
+func newHTTPTransport(address verify.URL, user *url.Userinfo, options Options) (*httpTransport, error) {
+	wire, err := NewWire(options)
+	return &httpTransport{address: address, user: user, headers: options.Headers, wire: wire}, err
+}
+
+// NewWire returns a transport with the options' TLS settings, that uses no
+// proxy and leaves bodies as they are.
+func NewWire(options Options) (*http.Transport, error) {
+	config := &tls.Config{InsecureSkipVerify: options.Insecure}
+	if options.CAFile != "" {
+		pem, err := os.ReadFile(options.CAFile)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read --ca-file: %w", err)
+		}
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(bytes.TrimPrefix(pem, []byte("\ufeff"))) {
+			return nil, fmt.Errorf("%s holds no certificate; give --ca-file a PEM file", options.CAFile)
+		}
+	}
+	if host := options.Headers.Get("Host"); host != "" {
+		config.ServerName = (&url.URL{Host: host}).Hostname()
+	}
+	return &http.Transport{
+		DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+		TLSClientConfig:     config,
+		DisableCompression:  true,
+		MaxIdleConnsPerHost: max(options.Concurrency, 16),
+		// Shorter than the 2 s after which Gunicorn, the quickest, hangs up.
+		IdleConnTimeout:        1500 * time.Millisecond,
+		MaxResponseHeaderBytes: 64 << 10,
+		WriteBufferSize:        32 << 10,
+	}, nil
+}
+
+func (t *httpTransport) close() { t.wire.CloseIdleConnections() }
+
+func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
+	req, err := t.build(m)
+	if err != nil {
+		res.Error, res.final = err.Error(), true
+		return res
+	}
+	resp, err := t.wire.RoundTrip(req.WithContext(ctx))
+	if err != nil {
+		res.Error, res.Unreachable = Describe(err)
+		return res
+	}
+	defer resp.Body.Close()
+	res.Status, res.Headers = resp.StatusCode, verify.HeadersOf(resp.Header)
+	// The status is the handler's word. A body that breaks off or never ends is only cut.
+	if resp.ContentLength != 0 && resp.StatusCode != http.StatusSwitchingProtocols {
+		res.Body, err = io.ReadAll(io.LimitReader(resp.Body, int64(m.keep)+1))
+		res.Truncated = err != nil || len(res.Body) > m.keep
+		res.Body = res.Body[:min(len(res.Body), m.keep)]
+	}
+	res.final = res.Status < 500 && res.Status != http.StatusRequestTimeout && res.Status != http.StatusTooManyRequests
+	res.retryAfter, _ = RetryAfter(resp.Header, time.Now())
+	return res
+}
+
+func (t *httpTransport) build(m *message) (*http.Request, error) {
+	from := verify.SplitURL(m.request.URL)
+	to := from.Onto(t.address)
+	switch {
+	case t.address.Path == "" && Climbs(m.request.URL):
+		return nil, errors.New("not sent: the path has a .. segment")
+	case strings.ContainsFunc(to.Path+to.Query, func(r rune) bool { return r <= ' ' || r == 0x7f }):
+		return nil, errors.New("not sent: the URL holds white space or a control character")
+	case !httpguts.ValidHeaderFieldName(m.request.Method):
+		return nil, errors.New("not sent: the method is not one that HTTP can carry")
+	}
+	req := &http.Request{Method: m.request.Method, URL: rawURL(to), Header: make(http.Header, len(m.request.Headers)+8)}
+	for _, h := range EndToEnd(m.request.Headers) {
+		if !httpguts.ValidHeaderFieldName(h.Name) || !httpguts.ValidHeaderFieldValue(h.Value) {
+			return nil, fmt.Errorf("not sent: HTTP cannot carry the header %q", h.Name)
+		}
+		req.Header.Add(h.Name, h.Value)
+	}
+	for _, h := range m.ownHeaders() {
+		if req.Header.Del(h.Name); h.Value != "" {
+			req.Header.Set(h.Name, h.Value)
+		}
+	}
+	if t.user != nil {
+		password, _ := t.user.Password()
+		req.SetBasicAuth(t.user.Username(), password)
+	}
+	SetHeaders(req, t.headers)
+	// net/http invents a user agent where there is none, and writes only one.
+	if agents := req.Header["User-Agent"]; len(agents) != 1 || agents[0] == "" {
+		req.Header["User-Agent"], req.Header["user-agent"] = []string{""}, agents
+	}
+	if body := m.request.Body; len(body) > 0 {
+		req.ContentLength = int64(len(body))
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+		req.Body, _ = req.GetBody()
+	}
+	return req, nil
+}
+
+// SetHeaders puts the user's headers on req, in place of any of the same name.
+func SetHeaders(req *http.Request, headers verify.Headers) {
+	for _, h := range headers {
+		req.Header.Del(h.Name)
+	}
+	for _, h := range headers {
+		if strings.EqualFold(h.Name, "Host") {
+			req.Host = h.Value
+		} else {
+			req.Header.Add(h.Name, h.Value)
+		}
+	}
+}
+
+// ownHeaders are the only ones that a delivery adds. An empty value removes a
+// sender's header of that name. A request that was never captured gets none.
+func (m *message) ownHeaders() verify.Headers {
+	if m.event.ReceivedAt.IsZero() && m.event.ID == 0 {
+		return nil
+	}
+	from := verify.SplitURL(m.request.URL)
+	return verify.Headers{
+		{Name: "X-Forwarded-For", Value: m.event.Remote},
+		{Name: "X-Forwarded-Host", Value: from.Host()},
+		{Name: "X-Forwarded-Proto", Value: from.Scheme()},
+		{Name: "Hookloupe-Id", Value: strconv.FormatUint(uint64(m.event.ID), 10)},
+		{Name: "Hookloupe-Attempt", Value: strconv.Itoa(m.attempt)},
+		{Name: "Hookloupe-Verdict", Value: string(m.verdict)},
+	}
+}
+
+// rawURL makes net/http write u's path and query as they are.
+func rawURL(u verify.URL) *url.URL {
+	out := &url.URL{Scheme: u.Scheme(), Host: u.Host(), Opaque: u.Path, ForceQuery: u.Query != "", RawQuery: strings.TrimPrefix(u.Query, "?")}
+	if strings.HasPrefix(u.Path, "//") {
+		// As Opaque this would be read as a host.
+		out.Opaque, out.Path, out.RawPath = "", unescapePath(u.Path), u.Path
+		if out.EscapedPath() != u.Path {
+			out.Opaque = "//" + out.Host + u.Path // the absolute form is the only one left unescaped
+		}
+	}
+	return out
+}
+
+// EndToEnd returns headers without those that describe one connection.
+func EndToEnd(headers verify.Headers) verify.Headers {
+	named := headers.Values("Connection")
+	kept := make(verify.Headers, 0, len(headers))
+	for _, h := range headers {
+		switch http.CanonicalHeaderKey(h.Name) {
+		case "Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authenticate", "Proxy-Authorization",
+			"Te", "Trailer", "Transfer-Encoding", "Upgrade", "Expect", "Host", "Content-Length":
+		default:
+			if !httpguts.HeaderValuesContainsToken(named, h.Name) {
+				kept = append(kept, h)
+			}
+		}
+	}
+	return kept
+}
+
+// Describe puts a failed round trip in plain words, and says whether it failed
+// before anything was sent.
+func Describe(err error) (text string, unreachable bool) {
+	var (
+		op      *net.OpError
+		dns     *net.DNSError
+		badCert *tls.CertificateVerificationError
+		notTLS  tls.RecordHeaderError
+	)
+	switch {
+	case errors.As(err, &badCert):
+		return "certificate not trusted (" + badCert.Err.Error() + "); pass --ca-file or --insecure", true
+	case errors.As(err, &notTLS):
+		return "it does not speak TLS; use http://", true
+	case errors.As(err, &dns):
+		return "cannot find the host " + dns.Name, true
+	case errors.Is(err, syscall.ECONNREFUSED):
+		return "connection refused", true
+	case errors.As(err, &op) && op.Op == "dial":
+		return "cannot connect: " + op.Err.Error(), true
+	case errors.Is(err, context.DeadlineExceeded):
+		return "timeout", false
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return "connection closed without an answer", false
+	default:
+		return err.Error(), false
+	}
+}

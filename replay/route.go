@@ -1,0 +1,85 @@
+// Package replay is all that goes out: targets, signing afresh, and the
+// dispatcher that works through the queue.
+package replay
+
+import (
+	"net/url"
+	"path"
+	"regexp"
+	"strings"
+	"time"
+
+	"hookloupe/verify"
+)
+
+// Route says how the events under one path are checked and where they go. It
+// is plain data; NewSender makes it work.
+type Route struct {
+	// Path is matched on whole segments. Empty takes every request.
+	Path    string
+	Verify  verify.Config
+	Targets []string
+	Options Options
+}
+
+// Options shape deliveries.
+type Options struct {
+	// Headers replace the event's own of the same name.
+	Headers  verify.Headers
+	Insecure bool
+	CAFile   string
+	// Dir is where a command runs; empty is the current folder.
+	Dir string
+	// Timeout bounds one attempt; zero waits for ever.
+	Timeout     time.Duration
+	MaxAttempts int
+	RetryBase   time.Duration
+	Concurrency int
+}
+
+// Match returns the position of the longest of paths that the URL lies under,
+// or -1. It compares the path as a handler would read it, so that "/%61" or
+// "//a" cannot slip past the endpoint for "/a".
+func Match(paths []string, rawURL string) int {
+	if len(paths) == 1 && paths[0] == "" {
+		return 0
+	}
+	target := cleanPath(verify.SplitURL(rawURL).Path)
+	best, longest := -1, -1
+	for i, prefix := range paths {
+		prefix = cleanPath(prefix)
+		if len(prefix) > longest && strings.HasPrefix(target, prefix) {
+			best, longest = i, len(prefix)
+		}
+	}
+	return best
+}
+
+func cleanPath(raw string) string {
+	return strings.TrimSuffix(path.Clean("/"+unescapePath(raw)), "/") + "/"
+}
+
+var escape = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
+
+// unescapePath decodes the good escapes and leaves the rest.
+func unescapePath(raw string) string {
+	if decoded, err := url.PathUnescape(raw); err == nil {
+		return decoded
+	}
+	return escape.ReplaceAllStringFunc(raw, func(one string) string {
+		decoded, _ := url.PathUnescape(one)
+		return decoded
+	})
+}
+
+// Climbs reports whether the URL's path has a ".." segment, escaped (even
+// twice) or not. Backslashes and ";" count as they do for some servers.
+func Climbs(rawURL string) bool {
+	decoded := unescapePath(unescapePath(verify.SplitURL(rawURL).Path))
+	for segment := range strings.FieldsFuncSeq(decoded, func(r rune) bool { return r == '/' || r == '\\' }) {
+		if segment == ".." || strings.HasPrefix(segment, "..;") {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,181 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// staleAfter is how long an event may wait and still go with its own signature.
+const staleAfter = 2 * time.Second
+
+// Sender is a Route at work. It is safe for concurrent use.
+type Sender struct {
+	Route   Route
+	Targets []*Target
+
+	verifier atomic.Pointer[verify.Verifier]
+}
+
+// NewSender checks route and prepares its targets. It connects to nothing.
+func NewSender(route Route) (*Sender, error) {
+	s := &Sender{Route: route}
+	verifier, err := verify.New(route.Verify)
+	if err != nil {
+		return nil, err
+	}
+	s.verifier.Store(verifier)
+	for _, text := range route.Targets {
+		target, err := newTarget(text, route.Options)
+		if err != nil {
+			return nil, err
+		}
+		if s.target(target.Name) == nil {
+			s.Targets = append(s.Targets, target)
+		}
+	}
+	return s, nil
+}
+
+// Verifier checks and signs under the route's secrets.
+func (s *Sender) Verifier() *verify.Verifier { return s.verifier.Load() }
+
+// Close drops the targets' connections.
+func (s *Sender) Close() {
+	for _, target := range s.Targets {
+		target.transport.close()
+	}
+}
+
+func (s *Sender) target(name string) *Target {
+	if i := slices.IndexFunc(s.Targets, func(t *Target) bool { return t.Name == name }); i >= 0 {
+		return s.Targets[i]
+	}
+	return nil
+}
+
+// Signing says when a request is signed afresh.
+type Signing int
+
+const (
+	// WhenVerified signs an event that waited or was edited, if its original verifies.
+	WhenVerified Signing = iota
+	// Verbatim never signs.
+	Verbatim
+	// Always signs whatever the event is. It takes the user's explicit word.
+	Always
+)
+
+// Job is one event to send.
+type Job struct {
+	Event *event.Event
+	// Edited, if set, is sent in place of the event's own request.
+	Edited  *verify.Request
+	Signing Signing
+}
+
+// Replay sends the job to one target now, past the queue and dedup.
+func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
+	m, res := prepare(s.Verifier(), job, time.Now())
+	m.attempt, m.keep = job.Event.Attempts+1, MaxKept
+	res.Trigger = event.ByReplay
+	if job.edited() {
+		res.Trigger = event.ByEdit
+	}
+	if request := job.Event.Request(); s.Verifier().HasSecret() {
+		// A stored verdict may come from a file; the handler gets our own.
+		m.verdict = s.Verifier().Check(&request, job.Event.ReceivedAt).Verdict
+	}
+	return s.send(ctx, target, m, res)
+}
+
+func (j Job) edited() bool { return j.Edited != nil && !j.Edited.Equal(j.Event.Request()) }
+
+// prepare settles the bytes to send, and starts their Result.
+func prepare(verifier *verify.Verifier, job Job, now time.Time) (*message, Result) {
+	original := job.Event.Request()
+	m := &message{event: job.Event, request: original, verdict: job.Event.Verdict}
+	if job.Edited != nil {
+		m.request = *job.Edited
+	}
+	var res Result
+	waited := now.Sub(job.Event.ReceivedAt).Abs() > staleAfter
+	if job.Signing == Verbatim || job.Signing == WhenVerified && !job.edited() && !verifier.Outdates(&original, waited) {
+		return m, res
+	}
+	signed, err := verifier.Resign(&original, job.Event.ReceivedAt, m.request, now)
+	if errors.Is(err, verify.ErrUnverified) && job.Signing == Always {
+		signed, err = verifier.Sign(m.request, now)
+	}
+	if err != nil {
+		if verifier.Detect(&original).Name != "" {
+			res.Note = "not signed afresh: " + err.Error()
+		}
+		return m, res
+	}
+	res.Resigned, m.request = !signed.Equal(m.request), signed
+	return m, res
+}
+
+// send makes the attempt, and completes the Result that prepare started.
+func (s *Sender) send(ctx context.Context, target *Target, m *message, started Result) Result {
+	if timeout := s.Route.Options.Timeout; timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	at := time.Now()
+	var res Result
+	if int64(len(m.event.Body)) < m.event.Size {
+		res.Error, res.final = "not sent: the body was not stored", true
+	} else {
+		res = target.transport.send(ctx, m)
+	}
+	res.At, res.Took, res.Target = at.UTC().Truncate(time.Microsecond), time.Since(at).Truncate(time.Microsecond), target.Name
+	res.Trigger, res.Resigned, res.Note = started.Trigger, started.Resigned, started.Note
+	return res
+}
+
+// Senders is the routes of one configuration.
+type Senders []*Sender
+
+// NewSenders prepares every route.
+func NewSenders(routes []Route) (Senders, error) {
+	senders := make(Senders, len(routes))
+	for i, route := range routes {
+		var err error
+		if senders[i], err = NewSender(route); err != nil {
+			return nil, err
+		}
+	}
+	return senders, nil
+}
+
+// Index returns the position of the route for a URL, or -1.
+func (ss Senders) Index(url string) int {
+	paths := make([]string, 0, 8)
+	for _, s := range ss {
+		paths = append(paths, s.Route.Path)
+	}
+	return Match(paths, url)
+}
+
+// For returns the route for a URL, or nil.
+func (ss Senders) For(url string) *Sender {
+	if i := ss.Index(url); i >= 0 {
+		return ss[i]
+	}
+	return nil
+}
+
+// Close closes every sender.
+func (ss Senders) Close() {
+	for _, s := range ss {
+		s.Close()
+	}
+}

@@ -1,0 +1,128 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+	"time"
+
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// MaxKept is how much of a handler's answer is stored.
+const MaxKept = 256 << 10
+
+// message is one event on its way to a target.
+type message struct {
+	event *event.Event
+	// request is what to send: the event's own, or an edited or freshly signed copy.
+	request verify.Request
+	verdict verify.Verdict
+	attempt int
+	// keep is how much of the answer to read.
+	keep int
+}
+
+// Result is the outcome of one attempt.
+type Result struct {
+	event.Delivery
+	// Note says why a signature that may be stale was left as it was.
+	Note string
+	// Unreachable is set where nothing was sent, because nobody was there.
+	Unreachable bool
+
+	// final is set where trying again cannot help.
+	final      bool
+	retryAfter time.Duration
+}
+
+// Answer says in a few words what came back.
+func (r *Result) Answer() string { return Answer(&r.Delivery) }
+
+// Answer says in a few words what came back from a delivery.
+func Answer(d *event.Delivery) string {
+	switch {
+	case d.Error != "":
+		return d.Error
+	case d.Status != 0:
+		return strconv.Itoa(d.Status)
+	default:
+		return "ok"
+	}
+}
+
+// transport carries messages to one kind of target.
+type transport interface {
+	send(ctx context.Context, m *message) Result
+	close()
+}
+
+// Target is a place to deliver to.
+type Target struct {
+	// Name is the target's text, in full and less any password. Queue entries
+	// belong to it.
+	Name string
+	// AnyPath is set where the sender's path picks the handler's route.
+	AnyPath bool
+
+	transport transport
+}
+
+func newTarget(text string, options Options) (*Target, error) {
+	text = strings.TrimSpace(text)
+	if command, ok := strings.CutPrefix(text, "exec:"); ok {
+		if strings.TrimSpace(command) == "" {
+			return nil, errors.New("the target exec: has no command; write it as exec:./handle.sh")
+		}
+		return &Target{Name: text, transport: &execTransport{command: command, options: options}}, nil
+	}
+	address, user, err := parseAddress(text)
+	if err != nil {
+		return nil, err
+	}
+	transport, err := newHTTPTransport(address, user, options)
+	if err != nil {
+		return nil, err
+	}
+	if user != nil {
+		address.Origin = address.Scheme() + "://" + url.User(user.Username()).String() + "@" + address.Host()
+	}
+	return &Target{Name: address.String(), AnyPath: address.Path == "", transport: transport}, nil
+}
+
+// parseAddress reads 3000, :3000/hooks, localhost:3000/hooks or a URL.
+func parseAddress(text string) (verify.URL, *url.Userinfo, error) {
+	full := text
+	if verify.SplitURL(text).Origin == "" {
+		host := strings.TrimPrefix(text[:strings.IndexAny(text+"/", "/?")], ":")
+		if _, err := strconv.Atoi(host); err == nil {
+			full = "localhost:" + strings.TrimPrefix(text, ":")
+		}
+		full = "http://" + full
+	}
+	address := verify.SplitURL(full)
+	bad := func(cause string) (verify.URL, *url.Userinfo, error) {
+		if at := strings.LastIndexByte(text, '@'); at >= 0 {
+			text = "…" + text[at:] // what went before may be a password
+		}
+		return address, nil, fmt.Errorf("the target %q %s; write a port, HOST:PORT/PATH, a URL or exec:COMMAND", text, cause)
+	}
+	parsed, err := url.Parse(full)
+	switch {
+	case err != nil || strings.ContainsAny(full, " #"):
+		return bad("is not an address")
+	case parsed.Scheme != "http" && parsed.Scheme != "https":
+		return bad("has an unknown scheme")
+	case parsed.Hostname() == "":
+		return bad("has no host")
+	}
+	if port, err := strconv.ParseUint(parsed.Port(), 10, 16); parsed.Port() != "" && (err != nil || port == 0) {
+		return bad("has a port outside 1 to 65535")
+	}
+	address.Origin = parsed.Scheme + "://" + parsed.Host
+	return address, parsed.User, nil
+}

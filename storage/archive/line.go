@@ -1,0 +1,121 @@
+// Package archive reads and writes events outside the database. Its JSON is a
+// contract: fields may be added, but never renamed or removed.
+package archive
+
+import (
+	"encoding/base64"
+	"time"
+	"unicode/utf8"
+
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// format is the version of archive lines.
+const format = 1
+
+// EventLine is an event's summary in JSON.
+type EventLine struct {
+	Kind       string    `json:"kind"`
+	ID         event.ID  `json:"id"`
+	ReceivedAt time.Time `json:"received_at"`
+	Method     string    `json:"method"`
+	URL        string    `json:"url"`
+	// URLBase64 holds a URL that is not UTF-8, which JSON would alter.
+	URLBase64   []byte         `json:"url_base64,omitempty"`
+	Size        int64          `json:"size"`
+	Provider    string         `json:"provider"`
+	Type        string         `json:"type"`
+	EventID     string         `json:"event_id"`
+	Verdict     verify.Verdict `json:"verdict"`
+	State       event.State    `json:"state"`
+	DuplicateOf event.ID       `json:"duplicate_of,omitempty"`
+	Reason      string         `json:"reason,omitempty"`
+	Attempts    int            `json:"attempts"`
+	Status      int            `json:"status,omitempty"`
+}
+
+// NewEventLine returns the line for s.
+func NewEventLine(s *event.Summary) EventLine {
+	line := EventLine{
+		Kind: "event", ID: s.ID, ReceivedAt: s.ReceivedAt.UTC(), Method: s.Method, URL: s.URL, Size: s.Size,
+		Provider: s.Provider, Type: s.Type, EventID: s.EventID, Verdict: s.Verdict, State: s.State,
+		DuplicateOf: s.DuplicateOf, Reason: s.Reason, Attempts: s.Attempts, Status: s.Status,
+	}
+	if !utf8.ValidString(s.URL) {
+		line.URLBase64 = []byte(s.URL)
+	}
+	return line
+}
+
+// Line is a whole event in JSON.
+type Line struct {
+	EventLine
+	Format int    `json:"format"`
+	Remote string `json:"remote,omitempty"`
+	content
+	Deliveries []deliveryLine `json:"deliveries"`
+}
+
+// content is the headers and body of a request or an answer.
+type content struct {
+	// A header is [name, value], or [name, base64, "base64"].
+	Headers    [][]string `json:"headers"`
+	Body       *string    `json:"body,omitempty"`
+	BodyBase64 []byte     `json:"body_base64,omitempty"`
+}
+
+// Attempt is a delivery without its answer's content.
+type Attempt struct {
+	At         time.Time     `json:"at"`
+	Target     string        `json:"target"`
+	Trigger    event.Trigger `json:"trigger"`
+	Resigned   bool          `json:"resigned"`
+	Status     int           `json:"status"`
+	DurationMS float64       `json:"duration_ms"`
+	Error      string        `json:"error"`
+}
+
+type deliveryLine struct {
+	Attempt
+	content
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+// NewLine returns the line for e.
+func NewLine(e *event.Event) Line {
+	line := Line{EventLine: NewEventLine(&e.Summary), Format: format, Remote: e.Remote, content: newContent(e.Headers, e.Body)}
+	line.Deliveries = make([]deliveryLine, len(e.Deliveries))
+	for i := range e.Deliveries {
+		d := &e.Deliveries[i]
+		line.Deliveries[i] = deliveryLine{NewAttempt(d), newContent(d.Headers, d.Body), d.Truncated}
+	}
+	return line
+}
+
+// NewAttempt returns the JSON form of d.
+func NewAttempt(d *event.Delivery) Attempt {
+	return Attempt{
+		At: d.At.UTC(), Target: d.Target, Trigger: d.Trigger, Resigned: d.Resigned,
+		Status: d.Status, DurationMS: Milliseconds(d.Took), Error: d.Error,
+	}
+}
+
+// Milliseconds is how durations are written in JSON: to the microsecond.
+func Milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+func newContent(headers verify.Headers, body []byte) content {
+	c := content{Headers: make([][]string, len(headers))}
+	for i, h := range headers {
+		c.Headers[i] = []string{h.Name, h.Value}
+		if !utf8.ValidString(h.Value) {
+			c.Headers[i] = []string{h.Name, base64.StdEncoding.EncodeToString([]byte(h.Value)), "base64"}
+		}
+	}
+	if utf8.Valid(body) {
+		c.Body = new(string(body))
+	} else {
+		c.BodyBase64 = body
+	}
+	return c
+}

@@ -1,0 +1,129 @@
+package storage
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"hookloupe/storage/event"
+)
+
+// Key is a hashed dedup key. The zero Key matches nothing.
+type Key [16]byte
+
+// Dedup says which earlier event a request would be a repeat of.
+type Dedup struct {
+	Key Key
+	// Window limits how far apart the two may be; zero is no limit.
+	Window time.Duration
+}
+
+// recentKeys holds the keys of the events after keyIndexed.
+//
+// Keys are random, so each one put into the index would rewrite a page of its
+// own. Instead a key is committed inside its event's record, and moves to the
+// index in bulk. This map is only a cache of those records.
+type recentKeys map[Key]event.ID
+
+// indexEvery is the number of events between two such moves. It also bounds
+// the records to read after a start.
+const indexEvery = 1 << 15
+
+func (t *txn) recent() (recentKeys, error) {
+	if t.store.recent != nil {
+		return t.store.recent, nil
+	}
+	recent := recentKeys{}
+	var rec record
+	c := t.summaries.Cursor()
+	for k, v := c.Seek(bytesOf(uint64(t.counter(keyIndexed)) + 1)); k != nil; k, v = c.Next() {
+		if err := rec.decode(event.ID(number(k)), v); err != nil {
+			return nil, err
+		}
+		if rec.key != (Key{}) {
+			recent[rec.key] = rec.ID
+		}
+	}
+	t.store.recent = recent
+	return recent, nil
+}
+
+// original returns the event that rec repeats, or nil.
+func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
+	if dedup.Key == (Key{}) {
+		return nil, nil
+	}
+	recent, err := t.recent()
+	if err != nil {
+		return nil, err
+	}
+	id, ok := recent[dedup.Key]
+	if !ok {
+		id = event.ID(number(t.tx.Bucket(bucketKeys).Get(dedup.Key[:])))
+	}
+	if id == 0 {
+		return nil, nil
+	}
+	original, err := t.record(id)
+	if original != nil && dedup.Window > 0 && rec.ReceivedAt.Sub(original.ReceivedAt).Abs() > dedup.Window {
+		return nil, err
+	}
+	return original, err
+}
+
+func (r *record) markDuplicate(original *record) {
+	r.State, r.DuplicateOf, r.Legs = event.Duplicate, original.ID, nil
+	r.Reason = fmt.Sprintf("repeat of %d", original.ID)
+	if r.checksum != original.checksum || r.Size != original.Size {
+		r.Reason += event.OtherBody
+	}
+}
+
+func (t *txn) claim(rec *record, key Key) error {
+	if rec.key = key; key == (Key{}) {
+		return nil
+	}
+	if int64(rec.ID) <= t.counter(keyIndexed) {
+		delete(t.store.recent, key)
+		return t.tx.Bucket(bucketKeys).Put(rec.key[:], idKey(rec.ID))
+	}
+	recent, err := t.recent()
+	if err == nil {
+		recent[key] = rec.ID
+	}
+	return err
+}
+
+// release frees the key of an event that is being deleted.
+func (t *txn) release(rec *record) error {
+	if t.store.recent[rec.key] == rec.ID {
+		delete(t.store.recent, rec.key)
+	}
+	if keys := t.tx.Bucket(bucketKeys); event.ID(number(keys.Get(rec.key[:]))) == rec.ID {
+		return keys.Delete(rec.key[:])
+	}
+	return nil
+}
+
+// indexKeys moves the recent keys into the index, once there are enough.
+func (t *txn) indexKeys() error {
+	behind := int64(t.summaries.Sequence()) - t.counter(keyIndexed)
+	if behind < indexEvery {
+		return nil
+	}
+	recent, err := t.recent()
+	if err != nil {
+		return err
+	}
+	keys := t.tx.Bucket(bucketKeys)
+	for _, key := range slices.SortedFunc(maps.Keys(recent), func(a, b Key) int { return bytes.Compare(a[:], b[:]) }) {
+		if err := keys.Put(key[:], idKey(recent[key])); err != nil {
+			return err
+		}
+	}
+	clear(recent)
+	t.count(keyIndexed, behind)
+	return nil
+}

@@ -1,0 +1,156 @@
+// Package event holds the plain data of a captured request and its deliveries.
+package event
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"hookloupe/verify"
+)
+
+// ID numbers the events of one database in arrival order, from 1. A number is
+// never used twice.
+type ID uint64
+
+// State is where an event stands.
+type State string
+
+// The states.
+const (
+	Captured  State = "captured" // nowhere to deliver
+	Queued    State = "queued"
+	Delivered State = "delivered"
+	Failed    State = "failed"
+	Duplicate State = "duplicate"
+	Refused   State = "refused"
+	Handshake State = "handshake"
+)
+
+// States lists every state. The database stores positions in it: only append.
+var States = []State{Captured, Queued, Delivered, Failed, Duplicate, Refused, Handshake}
+
+// Summary is all that a list shows of an event.
+type Summary struct {
+	ID         ID
+	ReceivedAt time.Time
+	Method     string
+	URL        string
+	Size       int64
+	Provider   string
+	Type       string
+	EventID    string
+	Verdict    verify.Verdict
+	State      State
+	// Reason says why the event was not delivered.
+	Reason      string
+	DuplicateOf ID
+	// Attempts counts deliveries of every kind. Status and Took are of the last.
+	Attempts int
+	Status   int
+	Took     time.Duration
+	// Legs has one entry per target that the event was queued for.
+	Legs []Leg
+}
+
+// Leg is an event's way to one target.
+type Leg struct {
+	Target string
+	State  State // queued, delivered or failed
+	// Attempts counts the tries since the event was last queued.
+	Attempts int
+	// Due is when the next try may start; zero before the first.
+	Due time.Time
+}
+
+// Leg returns the way to target, or nil.
+func (s *Summary) Leg(target string) *Leg {
+	if i := slices.IndexFunc(s.Legs, func(l Leg) bool { return l.Target == target }); i >= 0 {
+		return &s.Legs[i]
+	}
+	return nil
+}
+
+// OtherBody ends the Reason of a duplicate whose body is not its original's.
+const OtherBody = ", with a different body"
+
+// BodyDiffers reports whether a duplicate came with another body.
+func (s *Summary) BodyDiffers() bool { return strings.HasSuffix(s.Reason, OtherBody) }
+
+// Waiting reports whether any target still has the event in its queue.
+func (s *Summary) Waiting() bool {
+	return slices.ContainsFunc(s.Legs, func(l Leg) bool { return l.State == Queued })
+}
+
+// NextRetry is when the earliest retry is due, or the zero time.
+func (s *Summary) NextRetry() time.Time {
+	var next time.Time
+	for _, leg := range s.Legs {
+		if leg.State == Queued && !leg.Due.IsZero() && (next.IsZero() || leg.Due.Before(next)) {
+			next = leg.Due
+		}
+	}
+	return next
+}
+
+// Event is a captured request, whole.
+type Event struct {
+	Summary
+	Headers verify.Headers
+	Body    []byte
+	// Remote is the sender's address.
+	Remote     string
+	Deliveries []Delivery
+}
+
+// Request returns the event as it arrived.
+func (e *Event) Request() verify.Request {
+	return verify.Request{Method: e.Method, URL: e.URL, Headers: e.Headers, Body: e.Body}
+}
+
+// SetRequest makes r the event's request.
+func (e *Event) SetRequest(r verify.Request) {
+	e.Method, e.URL, e.Headers, e.Body, e.Size = r.Method, r.URL, r.Headers, r.Body, int64(len(r.Body))
+}
+
+// Trigger is what caused a delivery.
+type Trigger string
+
+// The triggers.
+const (
+	ByQueue  Trigger = "queue"
+	ByReplay Trigger = "replay"
+	ByEdit   Trigger = "edit" // a replay of an edited copy
+)
+
+// Delivery is one attempt to hand an event to a target, with the answer.
+type Delivery struct {
+	At       time.Time
+	Target   string
+	Trigger  Trigger
+	Resigned bool
+	// Status is the HTTP status; 0 without an answer, or from another kind of target.
+	Status int
+	Took   time.Duration
+	// Error is set where there was no whole answer, or a command failed.
+	Error   string
+	Headers verify.Headers
+	Body    []byte
+	// Truncated marks a Body that is only the start of the answer.
+	Truncated bool
+}
+
+// OK reports whether the target took the event.
+func (d *Delivery) OK() bool { return d.Error == "" && (d.Status == 0 || d.Status/100 == 2) }
+
+// Counts is the number of events in each state.
+type Counts map[State]int64
+
+// Total is the number of events.
+func (c Counts) Total() int64 {
+	var total int64
+	for _, n := range c {
+		total += n
+	}
+	return total
+}

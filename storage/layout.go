@@ -1,0 +1,153 @@
+package storage
+
+import (
+	"encoding/binary"
+
+	bolt "go.etcd.io/bbolt"
+
+	"hookloupe/storage/event"
+)
+
+var (
+	bucketMeta       = []byte("hookloupe")  // the format, and the counters below
+	bucketSummaries  = []byte("summaries")  // id → record
+	bucketRequests   = []byte("requests")   // id → headers and body
+	bucketDeliveries = []byte("deliveries") // id, attempt → delivery
+	bucketQueues     = []byte("queues")     // target → id → nothing
+	bucketKeys       = []byte("keys")       // dedup key → id
+	bucketRefused    = []byte("refused")    // class, id → bytes
+
+	keyFormat       = []byte("format")
+	keyPaused       = []byte("paused")
+	keyIndexed      = []byte("indexed") // the dedup keys of events up to this id are in bucketKeys
+	keyRefusedCount = []byte("refused-count")
+	keyRefusedBytes = []byte("refused-bytes")
+	keyLarge        = []byte{0} // the only key of a large value's own bucket
+)
+
+func keyState(state event.State) []byte { return []byte("state:" + state) }
+
+func keyQueued(target string) []byte { return []byte("queued:" + target) }
+
+func createBuckets(tx *bolt.Tx) error {
+	for _, name := range [][]byte{bucketMeta, bucketSummaries, bucketRequests, bucketDeliveries, bucketQueues, bucketKeys, bucketRefused} {
+		if _, err := tx.CreateBucket(name); err != nil {
+			return err
+		}
+	}
+	return tx.Bucket(bucketMeta).Put(keyFormat, bytesOf(format))
+}
+
+func bytesOf(n uint64) []byte { return binary.BigEndian.AppendUint64(make([]byte, 0, 12), n) }
+
+func number(b []byte) uint64 {
+	if len(b) < 8 {
+		return 0
+	}
+	return binary.BigEndian.Uint64(b)
+}
+
+func idKey(id event.ID) []byte { return bytesOf(uint64(id)) }
+
+func deliveryKey(id event.ID, attempt int) []byte {
+	return binary.BigEndian.AppendUint32(idKey(id), uint32(attempt))
+}
+
+// txn is a transaction with the layout's operations.
+type txn struct {
+	store                                 *Store
+	tx                                    *bolt.Tx
+	meta, summaries, requests, deliveries *bolt.Bucket
+
+	// Pending changes to counters, written once at the end.
+	deltas map[string]int64
+	added  []event.Summary
+}
+
+func newTxn(s *Store, tx *bolt.Tx) *txn {
+	return &txn{
+		store: s, tx: tx, meta: tx.Bucket(bucketMeta),
+		summaries:  appendOnly(tx.Bucket(bucketSummaries)),
+		requests:   appendOnly(tx.Bucket(bucketRequests)),
+		deliveries: appendOnly(tx.Bucket(bucketDeliveries)),
+	}
+}
+
+// appendOnly fills pages completely, as suits keys that only grow.
+func appendOnly(b *bolt.Bucket) *bolt.Bucket {
+	b.FillPercent = 1
+	return b
+}
+
+func (t *txn) counter(key []byte) int64 {
+	return int64(number(t.meta.Get(key))) + t.deltas[string(key)]
+}
+
+func (t *txn) count(key []byte, delta int64) {
+	if t.deltas == nil {
+		t.deltas = map[string]int64{}
+	}
+	t.deltas[string(key)] += delta
+}
+
+func (t *txn) flushCounters() error {
+	for key := range t.deltas {
+		if err := t.meta.Put([]byte(key), bytesOf(uint64(t.counter([]byte(key))))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// largeValue is the size from which a value gets a bucket of its own. In a
+// shared page bbolt would rewrite it with each new neighbour.
+const largeValue = 32 << 10
+
+func putValue(b *bolt.Bucket, key, value []byte) error {
+	if len(value) < largeValue {
+		return b.Put(key, value)
+	}
+	own, err := b.CreateBucket(key)
+	if err != nil {
+		return err
+	}
+	return own.Put(keyLarge, value)
+}
+
+// valueAt resolves what a cursor or Get gave for key.
+func valueAt(b *bolt.Bucket, key, value []byte) []byte {
+	if value == nil {
+		if own := b.Bucket(key); own != nil {
+			return own.Get(keyLarge)
+		}
+	}
+	return value
+}
+
+func deleteValue(b *bolt.Bucket, key []byte) error {
+	if b.Bucket(key) != nil {
+		return b.DeleteBucket(key)
+	}
+	return b.Delete(key)
+}
+
+// record returns the event's record, or nil if there is no such event.
+func (t *txn) record(id event.ID) (*record, error) {
+	value := t.summaries.Get(idKey(id))
+	if value == nil {
+		return nil, nil
+	}
+	rec := new(record)
+	return rec, rec.decode(id, value)
+}
+
+// save writes rec, whose state was before, or "" for a new event.
+func (t *txn) save(rec *record, before event.State) error {
+	if before != rec.State {
+		t.count(keyState(rec.State), 1)
+		if before != "" {
+			t.count(keyState(before), -1)
+		}
+	}
+	return t.summaries.Put(idKey(rec.ID), rec.encode())
+}

@@ -1,0 +1,166 @@
+package storage
+
+import (
+	"cmp"
+	"time"
+
+	"hookloupe/storage/event"
+)
+
+func (t *txn) enqueue(target string, id event.ID) error {
+	queue, err := t.tx.Bucket(bucketQueues).CreateBucketIfNotExists([]byte(target))
+	if err != nil {
+		return err
+	}
+	t.count(keyQueued(target), 1)
+	return appendOnly(queue).Put(idKey(id), nil)
+}
+
+func (t *txn) dequeue(target string, id event.ID) error {
+	t.count(keyQueued(target), -1)
+	return t.tx.Bucket(bucketQueues).Bucket([]byte(target)).Delete(idKey(id))
+}
+
+// Queued lists, in arrival order, up to limit events after the given one that
+// wait for target.
+func (s *Store) Queued(target string, after event.ID, limit int) (ids []event.ID, err error) {
+	err = s.view(func(t *txn) error {
+		queue := t.tx.Bucket(bucketQueues).Bucket([]byte(target))
+		if queue == nil {
+			return nil
+		}
+		c := queue.Cursor()
+		for k, _ := c.Seek(idKey(after + 1)); k != nil && len(ids) < limit; k, _ = c.Next() {
+			ids = append(ids, event.ID(number(k)))
+		}
+		return nil
+	})
+	return ids, err
+}
+
+// Outcome is a delivery to be recorded.
+type Outcome struct {
+	ID       event.ID
+	Delivery event.Delivery
+	// State is where a delivery by the queue leaves its leg, and Due the time
+	// of the retry if that is Queued. A replay leaves both empty.
+	State event.State
+	Due   time.Time
+	// Reason says why the event is not delivered yet.
+	Reason string
+}
+
+// Record adds the delivery to its event, if that still exists. It does not
+// wait: done hears the result of the commit, and must not block.
+func (s *Store) Record(o Outcome, done func(error)) {
+	delivery := encodeDelivery(&o.Delivery)
+	s.submit(write{size: len(delivery), done: done, apply: func(t *txn) error {
+		rec, err := t.record(o.ID)
+		if rec == nil || err != nil {
+			return err
+		}
+		before := rec.State
+		rec.Attempts++
+		rec.Status, rec.Took = o.Delivery.Status, o.Delivery.Took
+		if err := putValue(t.deliveries, deliveryKey(rec.ID, rec.Attempts), delivery); err != nil {
+			return err
+		}
+		if err := t.advance(rec, &o); err != nil {
+			return err
+		}
+		return t.save(rec, before)
+	}})
+}
+
+// advance moves the leg that o is about.
+func (t *txn) advance(rec *record, o *Outcome) error {
+	leg := rec.Leg(o.Delivery.Target)
+	switch {
+	case leg == nil:
+		return nil
+	case o.State != "" && leg.State == event.Queued:
+		leg.State, leg.Due = o.State, o.Due
+		leg.Attempts++
+		rec.Reason = cmp.Or(o.Reason, rec.Reason)
+		rec.settle()
+		if o.State != event.Queued {
+			return t.dequeue(leg.Target, rec.ID)
+		}
+	case leg.State == event.Failed && o.Delivery.Trigger == event.ByReplay && o.Delivery.OK():
+		leg.State = event.Delivered
+		rec.settle()
+	}
+	return nil
+}
+
+// settle gives the event the worst state of its legs.
+func (r *record) settle() {
+	r.State = event.Delivered
+	for _, leg := range r.Legs {
+		if leg.State == event.Failed || leg.State == event.Queued && r.State != event.Failed {
+			r.State = leg.State
+		}
+	}
+	if r.State == event.Delivered {
+		r.Reason = ""
+	}
+}
+
+// Retry queues the failed ones among ids again, with all their attempts, and
+// returns how many those were.
+func (s *Store) Retry(ids []event.ID) (int, error) {
+	return s.each(ids, func(t *txn, rec *record) (bool, error) {
+		if rec.State != event.Failed {
+			return false, nil
+		}
+		for i, leg := range rec.Legs {
+			if leg.State == event.Failed {
+				rec.Legs[i] = event.Leg{Target: leg.Target, State: event.Queued}
+				if err := t.enqueue(leg.Target, rec.ID); err != nil {
+					return false, err
+				}
+			}
+		}
+		rec.State, rec.Reason = event.Queued, ""
+		return true, t.save(rec, event.Failed)
+	})
+}
+
+// each changes those of ids that exist in one commit, and counts the ones for
+// which change says true.
+func (s *Store) each(ids []event.ID, change func(*txn, *record) (bool, error)) (int, error) {
+	changed := 0
+	err := s.update(0, func(t *txn) error {
+		for _, id := range ids {
+			rec, err := t.record(id)
+			if err != nil {
+				return err
+			}
+			if rec == nil {
+				continue
+			}
+			did, err := change(t, rec)
+			if err != nil {
+				return err
+			}
+			if did {
+				changed++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return changed, nil
+}
+
+// SetPaused stores whether delivery is paused, so that a restart keeps it so.
+func (s *Store) SetPaused(paused bool) error {
+	return s.update(0, func(t *txn) error {
+		if paused {
+			return t.meta.Put(keyPaused, bytesOf(1))
+		}
+		return t.meta.Delete(keyPaused)
+	})
+}

@@ -1,0 +1,231 @@
+// Package storage keeps events, their dedup keys and the delivery queue in one
+// bbolt file. docs/architecture.md describes the layout.
+package storage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterr "go.etcd.io/bbolt/errors"
+
+	"hookloupe/storage/event"
+)
+
+// format is the version of the file's layout. A change that an earlier release
+// cannot read needs a new number and a migration.
+const format = 1
+
+const lockWait = 3 * time.Second
+
+// ErrLocked is returned when another process keeps the file.
+var ErrLocked = errors.New("is in use by another process")
+
+// Options says how to open a store.
+type Options struct {
+	// ReadOnly shares the file with other readers and never changes it.
+	ReadOnly bool
+	// Committed hears of each new event once it is on disk, in arrival order.
+	// It runs on the writer and must not block.
+	Committed func(event.Summary)
+}
+
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	path    string
+	options Options
+
+	swap sync.RWMutex // held exclusively while db is replaced or closed
+	db   *bolt.DB
+
+	closing sync.RWMutex // keeps sends off a closed writes channel
+	closed  bool
+	writes  chan write
+	stopped chan struct{}
+
+	// Only the writer touches these.
+	recent recentKeys
+	limits refusedLimits
+}
+
+// Open opens the database at path, making it unless ReadOnly is set. A file
+// that cannot be used is left as it is.
+func Open(path string, options Options) (*Store, error) {
+	s := &Store{path: path, options: options, limits: defaultRefusedLimits}
+	// Look before writing: bbolt changes some foreign files just by opening them.
+	err := s.open(true)
+	if options.ReadOnly {
+		return s, err
+	}
+	if err == nil {
+		err = s.db.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the database's folder: %w; choose another place with --db", err)
+	}
+	if err := s.open(false); err != nil {
+		return nil, err
+	}
+	s.writes, s.stopped = make(chan write, maxBatch), make(chan struct{})
+	go s.writer()
+	return s, nil
+}
+
+// open sets s.db. A file with nothing in it yet counts as not existing.
+func (s *Store) open(readOnly bool) error {
+	info, err := os.Stat(s.path)
+	switch {
+	case err == nil && info.IsDir():
+		return fmt.Errorf("%s is a folder; give --db a file's name", s.path)
+	case readOnly && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0):
+		return fmt.Errorf("%s: %w", s.path, fs.ErrNotExist)
+	}
+	var file *os.File
+	options := boltOptions(readOnly)
+	options.OpenFile = func(name string, flag int, mode os.FileMode) (f *os.File, err error) {
+		file, err = os.OpenFile(name, flag, mode)
+		return file, err
+	}
+	s.db = nil
+	replaced := false
+	err = s.guard(func() (err error) {
+		if s.db, err = bolt.Open(s.path, 0o600, options); err != nil {
+			return s.explainOpen(err)
+		}
+		held, err := file.Stat()
+		if err != nil {
+			return err
+		}
+		// A compaction may have put a new file here while we waited for the lock.
+		if now, err := os.Stat(s.path); err == nil && !os.SameFile(held, now) {
+			replaced = true
+			return nil
+		}
+		return s.checkFormat(held.Size(), readOnly)
+	})
+	switch {
+	case err == nil && !replaced:
+		return nil
+	case s.db != nil:
+		_ = s.db.Close()
+	case file != nil:
+		_ = file.Close()
+	}
+	if replaced {
+		return s.open(readOnly)
+	}
+	return err
+}
+
+func boltOptions(readOnly bool) *bolt.Options {
+	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, FreelistType: bolt.FreelistMapType, NoStatistics: true}
+	// A roomy map spares the writer from waiting for readers as the file grows.
+	// Windows would allocate all of it on disk.
+	if !readOnly && runtime.GOOS != "windows" {
+		options.InitialMmapSize = 256 << 20
+	}
+	return options
+}
+
+func (s *Store) explainOpen(err error) error {
+	var pathErr *fs.PathError
+	switch {
+	case errors.Is(err, bolterr.ErrTimeout):
+		return fmt.Errorf("%s %w; stop that process, or choose another file with --db", s.path, ErrLocked)
+	case errors.As(err, &pathErr):
+		return fmt.Errorf("cannot open the database: %w; fix that, or choose another file with --db", err)
+	case errors.Is(err, bolterr.ErrInvalid), errors.Is(err, bolterr.ErrVersionMismatch):
+		return s.foreign()
+	default:
+		return s.damaged(err.Error())
+	}
+}
+
+func (s *Store) foreign() error {
+	return fmt.Errorf("%s is not a hookloupe database, and was left as it is; choose another file with --db", s.path)
+}
+
+func (s *Store) damaged(detail string) error {
+	return fmt.Errorf("%s is damaged (%s), and was left as it is; restore a copy, or choose another file with --db", s.path, detail)
+}
+
+func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
+	blank := false
+	err := s.db.View(func(tx *bolt.Tx) error {
+		if tx.Size() > fileSize {
+			return s.damaged("its end is missing")
+		}
+		first, _ := tx.Cursor().First()
+		meta := tx.Bucket(bucketMeta)
+		switch {
+		case first == nil:
+			blank = true
+		case meta == nil:
+			return s.foreign()
+		case number(meta.Get(keyFormat)) > format:
+			return fmt.Errorf("%s has format %d, from a newer hookloupe (this one reads up to %d), and was left as it is; upgrade hookloupe, or choose another file with --db",
+				s.path, number(meta.Get(keyFormat)), format)
+		}
+		return nil
+	})
+	switch {
+	case err != nil || !blank:
+		return err
+	case readOnly:
+		return fmt.Errorf("%s: %w", s.path, fs.ErrNotExist)
+	}
+	if err := os.Chmod(s.path, 0o600); err != nil {
+		return err
+	}
+	s.db.AllocSize = minGrowth
+	return s.db.Update(createBuckets)
+}
+
+// guard turns the panics and memory faults of a damaged file into an error.
+func (s *Store) guard(f func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = s.damaged(fmt.Sprint(cause))
+		}
+	}()
+	if err = f(); errors.Is(err, errCorrupt) {
+		err = s.damaged(err.Error())
+	}
+	return err
+}
+
+// view runs f on a snapshot. f must be brief and wait for nothing: an open
+// snapshot keeps the writer from reusing pages.
+func (s *Store) view(f func(*txn) error) error {
+	s.swap.RLock()
+	defer s.swap.RUnlock()
+	return s.guard(func() error {
+		return s.db.View(func(tx *bolt.Tx) error { return f(newTxn(s, tx)) })
+	})
+}
+
+// Close commits what is waiting and releases the file.
+func (s *Store) Close() error {
+	s.closing.Lock()
+	first := !s.closed
+	s.closed = true
+	s.closing.Unlock()
+	if first && s.writes != nil {
+		close(s.writes)
+		<-s.stopped
+	}
+	s.swap.Lock()
+	defer s.swap.Unlock()
+	return s.db.Close()
+}

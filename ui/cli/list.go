@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hookloupe/storage"
+	"hookloupe/storage/archive"
+	"hookloupe/storage/event"
+	"hookloupe/ui/pretty"
+	"hookloupe/verify"
+)
+
+const (
+	terminalLimit = 50
+	followEvery   = 200 * time.Millisecond
+)
+
+func (a *app) listCommand() *cobra.Command {
+	var (
+		limit  int
+		follow bool
+	)
+	cmd := &cobra.Command{
+		Use: "list [IDS]", Short: "Print a line per event, oldest first",
+		Example: "  hookloupe list --limit 10\n  hookloupe list 3..9 --json",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch {
+			case limit < 0:
+				return errors.New("--limit cannot be negative; 0 lists all")
+			case follow && len(args) > 0:
+				return errors.New("--follow waits for new events, so it takes no ids")
+			case limit == 0 && !cmd.Flags().Changed("limit") && a.out.terminal:
+				limit = terminalLimit
+			}
+			source, err := a.selectEvents(cmd.Context(), args)
+			if err != nil {
+				return err
+			}
+			l := &lister{app: a, source: source.sorted(), idWidth: max(len(strconv.Itoa(int(source.last))), 3)}
+			if err := l.print(cmd.Context(), limit); err != nil {
+				return err
+			}
+			if follow {
+				return l.follow(cmd.Context())
+			}
+			if l.printed == 0 && !a.settings.JSON {
+				a.say(pretty.Dim, "no such events in %s", a.settings.DB)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().IntVar(&limit, "limit", 0, "keep the newest `N` (default 50 on a terminal, else all)")
+	cmd.Flags().BoolVar(&follow, "follow", false, "stay on, and print events as they arrive")
+	return cmd
+}
+
+type lister struct {
+	*app
+	source  *source
+	idWidth int
+	printed int
+}
+
+func (l *lister) print(ctx context.Context, limit int) error {
+	var newest []*event.Summary
+	for e, err := range l.source.events(ctx, storage.Query{Backward: limit > 0, Limit: limit}) {
+		if err != nil {
+			return err
+		}
+		if limit == 0 {
+			l.row(&e.Summary)
+		} else if newest = append(newest, &e.Summary); len(newest) == limit {
+			break
+		}
+	}
+	for _, s := range slices.Backward(newest) {
+		l.row(s)
+	}
+	return l.out.flush()
+}
+
+func (l *lister) follow(ctx context.Context) error {
+	for range time.Tick(followEvery) {
+		status, err := l.source.service.Status(ctx)
+		if err != nil {
+			return err
+		}
+		l.source.spans = []span{{from: l.source.last + 1, to: status.Last}}
+		l.source.last = max(l.source.last, status.Last)
+		if err := l.print(ctx, 0); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *lister) row(s *event.Summary) {
+	if !l.reveal {
+		*s = s.Masked()
+	}
+	l.printed++
+	if l.settings.JSON {
+		_ = l.out.json.Encode(archive.NewEventLine(s)) // flush reports it
+		return
+	}
+	now, gap := time.Now(), pretty.Space(2)
+	line := pretty.Text(pretty.Dim, strconv.Itoa(int(s.ID))).Right(max(l.idWidth, len(strconv.Itoa(int(s.ID))))).Join(
+		gap, pretty.Text(pretty.Dim, pretty.Clock(s.ReceivedAt, now)),
+		gap, pretty.Verdict(s.Verdict).Fit(11),
+		gap, pretty.Outcome(s, now).Pad(14),
+		gap, pretty.Text(pretty.Accent, s.Provider).Pad(8),
+		gap, pretty.Text(pretty.Bold, s.Type).Pad(20),
+		gap, pretty.Text(pretty.Dim, s.Method+" ").Add(pretty.Plain, verify.SplitURL(s.URL).Path),
+	)
+	if width := l.out.width(); l.out.terminal && width > 0 {
+		line = line.Cut(width)
+	}
+	l.out.lines(line)
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+	"hookloupe/ui/config"
+	"hookloupe/ui/pretty"
+)
+
+// sendingFlags belong to every command that signs and sends.
+var sendingFlags = []string{"provider", "secret", "tolerance", "timeout", "header", "insecure", "ca-file"}
+
+type replayer struct {
+	*app
+	verbatim bool
+	repeat   int
+
+	source  *source
+	senders replay.Senders
+	signing replay.Signing
+
+	mu           sync.Mutex // guards the output and what follows
+	sent, failed int
+}
+
+func (a *app) replayCommand() *cobra.Command {
+	r := &replayer{app: a}
+	cmd := &cobra.Command{
+		Use: "replay [IDS] -f TARGET", Short: "Send events again, in order, past dedup",
+		Long:    "Sends events again, in order, past dedup. An event that verifies under a secret\nconfigured now is signed afresh; with --secret, every event is. Without -f they\ngo where the listener or the config sends them.",
+		Example: "  hookloupe replay last\n  hookloupe replay 3..9 -f localhost:3000/webhooks",
+		RunE:    r.run,
+	}
+	config.AddFlags(cmd.Flags(), append([]string{"forward-to", "concurrency"}, sendingFlags...)...)
+	cmd.Flags().BoolVar(&r.verbatim, "verbatim", false, "never sign afresh")
+	cmd.Flags().IntVar(&r.repeat, "repeat", 1, "send the selection `N` times")
+	return cmd
+}
+
+func (r *replayer) run(cmd *cobra.Command, args []string) (err error) {
+	ctx := cmd.Context()
+	if r.repeat < 1 {
+		return errors.New("--repeat must be 1 or more")
+	}
+	if r.source, err = r.selectEvents(ctx, args); err != nil {
+		return err
+	}
+	if !r.source.chosen {
+		return errors.New("say what to replay: ids such as 7, 3..9 or last")
+	}
+	if r.senders, err = r.app.senders(ctx, r.source); err != nil {
+		return err
+	}
+	defer r.senders.Close()
+	if r.verbatim {
+		r.signing = replay.Verbatim
+	} else if cmd.Flags().Changed("secret") {
+		r.signing = replay.Always
+	}
+	concurrency := 1 // in order, whatever the queue's own setting
+	if cmd.Flags().Changed("concurrency") {
+		concurrency = r.senders[0].Route.Options.Concurrency
+	}
+	skipped, err := r.sendAll(ctx, concurrency)
+	if skipped > 0 {
+		r.say(pretty.Warn, "skipped %s; name one by its id to send it", pretty.Count(skipped, "refused event"))
+	}
+	switch {
+	case err != nil:
+		return err
+	case r.sent == 0:
+		return errors.New("nothing was sent: the selection holds no event to replay")
+	case r.failed > 0:
+		return errFound
+	}
+	return nil
+}
+
+func (r *replayer) sendAll(ctx context.Context, concurrency int) (skipped int, err error) {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(concurrency)
+	for range r.repeat {
+		skipped = 0
+		for e, err := range r.source.events(ctx, storage.Query{Whole: true}) {
+			if err == nil {
+				err = ctx.Err()
+			}
+			if err != nil {
+				return skipped, cmp.Or(group.Wait(), err)
+			}
+			if e.State == event.Refused && !e.named {
+				skipped++
+				continue
+			}
+			group.Go(func() error { return r.send(ctx, replay.Job{Event: e.Event, Signing: r.signing}) })
+		}
+	}
+	return skipped, group.Wait()
+}
+
+func (r *replayer) send(ctx context.Context, job replay.Job) error {
+	results, err := inspector.Replay(ctx, r.source.service, r.senders, job)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, result := range results {
+		if r.sent++; !result.OK() {
+			r.failed++
+		}
+		if r.settings.JSON {
+			_ = r.out.json.Encode(newDeliveryLine(storage.Outcome{ID: job.Event.ID, Delivery: result.Delivery}, result.Note))
+		} else {
+			r.out.lines(pretty.Replayed(&job.Event.Summary, &result))
+		}
+	}
+	return errors.Join(err, r.out.flush())
+}

@@ -1,0 +1,151 @@
+// Package cli is hookloupe's command line, with a file per command.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"hookloupe/replay"
+	"hookloupe/ui/config"
+	"hookloupe/ui/control"
+	"hookloupe/ui/pretty"
+)
+
+// errFound ends a command that ran and found something, which it has already
+// reported: a difference, a failed signature, a handler that refused.
+var errFound = errors.New("found something")
+
+// app is what every command works with.
+type app struct {
+	// settings is loaded before a command runs.
+	settings *config.Settings
+	load     func() (*config.Settings, error)
+	reveal   bool
+	out      *printer
+	// abandoned is set where out is stuck in a write that nobody reads.
+	abandoned bool
+
+	logMu sync.Mutex
+	log   *printer
+}
+
+// Main runs the command line and returns the exit status.
+func Main() int {
+	a := &app{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr)}
+	err := a.root().ExecuteContext(context.Background())
+	if !a.abandoned {
+		if flushErr := a.out.flush(); flushErr != nil && (err == nil || errors.Is(err, errFound)) {
+			err = fmt.Errorf("cannot write the output: %w", flushErr)
+		}
+	}
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errFound):
+		return 1
+	}
+	a.fail(err)
+	return 2
+}
+
+func (a *app) root() *cobra.Command {
+	root := a.listenCommand()
+	root.Use, root.Short = "hookloupe", "A self-hosted webhook inspector for the terminal"
+	root.Long = "hookloupe captures webhooks, verifies their signatures, queues them for your\nhandler, and lets you browse, diff and replay them. Without a command it listens."
+	root.Args, root.Version = nil, version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetVersionTemplate("hookloupe {{.Version}}\n")
+	root.Flags().VisitAll(hide) // 'listen --help' shows them
+
+	flags := root.PersistentFlags()
+	config.AddFlags(flags, "db", "json")
+	flags.String("config", "", "the config `FILE` (default ./hookloupe.toml, then your config folder)")
+	flags.BoolVar(&a.reveal, "reveal", false, "show, copy and export credentials")
+
+	root.AddCommand(
+		a.listenCommand(), a.listCommand(), a.showCommand(), a.replayCommand(),
+		a.statusCommand(), a.queueCommand(), a.initCommand(), a.versionCommand(),
+	)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
+	})
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if worksWithoutConfig(cmd) {
+			return nil
+		}
+		a.load = func() (*config.Settings, error) {
+			return config.Load(cmd.Flags(), func(name string) bool {
+				return slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Flags().Lookup(name) != nil })
+			})
+		}
+		a.settings, err = a.load()
+		return err
+	}
+	return root
+}
+
+// worksWithoutConfig names the commands that a broken config must not stop.
+func worksWithoutConfig(cmd *cobra.Command) bool {
+	words := strings.Fields(cmd.CommandPath())
+	return len(words) > 1 && slices.Contains([]string{"init", "version", "help", "completion", cobra.ShellCompRequestCmd}, words[1])
+}
+
+// takes checks the number of arguments, and shows the usage where it is wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least {
+			return fmt.Errorf("an argument is missing; the usage is: %s", cmd.UseLine())
+		}
+		if len(args) > most {
+			return fmt.Errorf("too many arguments; the usage is: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func (a *app) connect() (*control.Client, error) { return control.Connect(a.settings.DB) }
+
+// senders returns the routes that this command sends by: the listener's, if
+// one runs on the database, under this command's own flags.
+func (a *app) senders(ctx context.Context, source *source) (replay.Senders, error) {
+	held, err := source.endpoints(ctx)
+	if err != nil {
+		return nil, err
+	}
+	routes, err := a.settings.Routes(held)
+	if err != nil {
+		return nil, err
+	}
+	return replay.NewSenders(routes)
+}
+
+// say tells the user something on standard error, after all output so far.
+func (a *app) say(role pretty.Role, format string, args ...any) {
+	_ = a.out.flush() // Main reports it
+	a.warn(pretty.Textf(role, format, args...))
+}
+
+// warn prints on standard error, from any goroutine.
+func (a *app) warn(line pretty.Line) {
+	a.logMu.Lock()
+	defer a.logMu.Unlock()
+	a.log.lines(line)
+	_ = a.log.flush() // there is nowhere left to report it
+}
+
+func (a *app) fail(err error) {
+	for i, line := range strings.Split(strings.TrimRight(err.Error(), "\n"), "\n") {
+		prefix := pretty.Text(pretty.Bad, "hookloupe: ")
+		if i > 0 {
+			prefix = pretty.Space(2)
+		}
+		a.warn(prefix.Add(pretty.Plain, strings.TrimLeft(line, "\t")))
+	}
+}

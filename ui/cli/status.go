@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/capture/tunnel"
+	"hookloupe/replay"
+	"hookloupe/storage/event"
+	"hookloupe/ui/pretty"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "status", Short: "Print the public URL, counts by state and the handlers' health", Args: takes(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			client, err := a.connect()
+			if err != nil {
+				return err
+			}
+			status, err := client.Status(cmd.Context())
+			if err != nil {
+				return err
+			}
+			if a.settings.JSON {
+				return a.out.json.Encode(newStatusLine(&status))
+			}
+			a.out.lines(describeStatus(&status)...)
+			return nil
+		},
+	}
+}
+
+func describeStatus(s *inspector.Status) []pretty.Line {
+	lines := []pretty.Line{pretty.Fact("Database", pretty.Text(pretty.Plain, s.DB))}
+	if s.Listening {
+		public := pretty.Tunnel(s)
+		if s.Tunnel.Phase == tunnel.Off && s.Tunnel.URL == "" {
+			public = pretty.Text(pretty.Dim, "none")
+			if s.Tunnel.Reason != "" {
+				public = pretty.Text(pretty.Dim, s.Tunnel.Reason)
+			}
+		}
+		lines = append(lines, pretty.Fact("Listening", pretty.Text(pretty.Plain, s.LocalURL)), pretty.Fact("Public", public))
+	} else {
+		lines = append(lines, pretty.Fact("Listening", pretty.Text(pretty.Dim, "no")))
+	}
+	counts, separator := pretty.Text(pretty.Bold, fmt.Sprint(s.Counts.Total())), ": "
+	for _, state := range event.States {
+		if n := s.Counts[state]; n > 0 {
+			counts, separator = counts.Addf(pretty.Plain, "%s%d %s", separator, n, state), ", "
+		}
+	}
+	lines = append(lines, pretty.Fact("Events", counts))
+	if s.TurnedAway > 0 {
+		lines = append(lines, pretty.Fact("503s", pretty.Textf(pretty.Bad, "%s not stored", pretty.Count(s.TurnedAway, "request"))))
+	}
+	if s.Paused {
+		lines = append(lines, pretty.Fact("Queue", pretty.Text(pretty.Warn, "paused").Add(pretty.Dim, "; 'hookloupe queue resume' goes on")))
+	}
+	for _, t := range s.Targets {
+		line := pretty.Text(pretty.Plain, event.MaskURL(t.Name))
+		if s.Listening {
+			line = line.Join(pretty.Space(2), pretty.Health(&t))
+		}
+		if t.Health == replay.Down {
+			line = line.Addf(pretty.Plain, " since %s (%s)", pretty.Clock(t.Since, time.Now()), t.Reason)
+		}
+		lines = append(lines, pretty.Fact("Target", line.Addf(pretty.Plain, ", %d queued", t.Queued)))
+	}
+	for _, warning := range s.Warnings {
+		lines = append(lines, pretty.Fact("Warning", pretty.Text(pretty.Warn, warning)))
+	}
+	return lines
+}

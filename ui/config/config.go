@@ -1,0 +1,210 @@
+// Package config merges flags, the environment and the config file. One table
+// of keys serves all three.
+package config
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/adrg/xdg"
+	"github.com/spf13/pflag"
+
+	"hookloupe/capture"
+	"hookloupe/replay"
+)
+
+// FileName is the config file that is found without --config.
+const FileName = "hookloupe.toml"
+
+// Settings is what a command runs with.
+type Settings struct {
+	DB        string
+	JSON      bool
+	Headless  bool
+	Addr      string
+	Tunnel    string
+	PublicURL string
+
+	// File is the config file that was read, or empty.
+	File string
+
+	dir       string
+	namedFile bool
+	file      document
+	overrides []setting // the environment's, then the flags'
+}
+
+// Load reads the settings. flags is the running command's parsed flags; the
+// environment and the file fill in those of its own that were not given.
+// isFlag says which other names are the flags of some command.
+func Load(flags *pflag.FlagSet, isFlag func(name string) bool) (*Settings, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	s := &Settings{DB: filepath.Join(xdg.DataHome, "hookloupe", "events.db"), Addr: "127.0.0.1:4141", Tunnel: "auto", dir: dir}
+	if s.File, s.namedFile = findFile(flags); s.File != "" {
+		if s.file, err = readDocument(s.File, isFlag); err != nil {
+			return nil, err
+		}
+	}
+	s.overrides = append(fromEnvironment(flags, dir), fromFlags(flags, dir)...)
+	for _, v := range slices.Concat(s.file.top, s.overrides) {
+		if err := s.apply(v, flags); err != nil {
+			return nil, fmt.Errorf("%s: %w", v.where, err)
+		}
+	}
+	_, err = s.configured() // so that every command reports a bad value
+	return s, err
+}
+
+func (s *Settings) apply(v setting, flags *pflag.FlagSet) error {
+	if k := keyNamed(v.name); k != nil {
+		if k.global == nil {
+			return nil
+		}
+		return k.global(s, v)
+	}
+	if flag := flags.Lookup(v.name); flag != nil && !flag.Changed {
+		if list, ok := flag.Value.(pflag.SliceValue); ok {
+			return list.Replace(v.values)
+		}
+		return flag.Value.Set(v.one())
+	}
+	return nil
+}
+
+func findFile(flags *pflag.FlagSet) (path string, named bool) {
+	if flag := flags.Lookup("config"); flag != nil && flag.Changed {
+		return flag.Value.String(), true
+	}
+	if path := os.Getenv("HOOKLOUPE_CONFIG"); path != "" {
+		return path, true
+	}
+	for _, path := range []string{FileName, filepath.Join(xdg.ConfigHome, "hookloupe", FileName), filepath.Join(xdg.ConfigHome, FileName)} {
+		if _, err := os.Stat(path); err == nil {
+			return path, false
+		}
+	}
+	return "", false
+}
+
+// Endpoints returns the endpoints with their secrets read.
+//
+// held is what a listening process runs with, if there is one. It stands in
+// for the config file, unless that was named or the listener only captures.
+func (s *Settings) Endpoints(held []capture.Endpoint) ([]capture.Endpoint, error) {
+	endpoints, err := s.configured()
+	if err != nil {
+		return nil, err
+	}
+	if !s.namedFile && slices.ContainsFunc(held, func(e capture.Endpoint) bool { return len(e.Targets)+len(e.Verify.Secrets) > 0 }) {
+		if endpoints, err = s.adopt(held, endpoints); err != nil {
+			return nil, err
+		}
+	}
+	for i := range endpoints {
+		for j := range endpoints[i].Verify.Secrets {
+			if err := readSecret(&endpoints[i].Verify.Secrets[j]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return endpoints, nil
+}
+
+// adopt lays this command's overrides over the listener's endpoints. Where one
+// has no target or no secret, our own config can supply it.
+func (s *Settings) adopt(held, own []capture.Endpoint) ([]capture.Endpoint, error) {
+	paths := make([]string, len(own))
+	for i := range own {
+		paths[i] = own[i].Path
+	}
+	held = slices.Clone(held)
+	for i := range held {
+		e := &held[i]
+		if j := replay.Match(paths, e.Path); j >= 0 {
+			if len(e.Targets) == 0 {
+				e.Targets, e.Options = own[j].Targets, own[j].Options
+			}
+			if len(e.Verify.Secrets) == 0 {
+				e.Verify.Secrets = own[j].Verify.Secrets
+			}
+		}
+		if slices.ContainsFunc(s.overrides, func(v setting) bool { return v.name == "forward-to" }) {
+			// Another target gets neither the usual one's headers nor its folder.
+			e.Options = s.blank().Options
+		}
+		if err := applyAll(e, s.overrides); err != nil {
+			return nil, err
+		}
+	}
+	return held, nil
+}
+
+func (s *Settings) blank() capture.Endpoint {
+	return capture.Endpoint{Route: replay.Route{
+		Options: replay.Options{Dir: s.dir, Timeout: 5 * time.Minute, MaxAttempts: 8, RetryBase: time.Second, Concurrency: 1},
+	}}
+}
+
+// configured returns the file's endpoints, or one for every path if it has none.
+func (s *Settings) configured() ([]capture.Endpoint, error) {
+	tables := s.file.endpoints
+	if len(tables) == 0 {
+		tables = []endpointTable{{}}
+	}
+	endpoints := make([]capture.Endpoint, len(tables))
+	for i, table := range tables {
+		var err error
+		if endpoints[i], err = s.endpoint(table); err != nil {
+			return nil, err
+		}
+	}
+	return endpoints, nil
+}
+
+func (s *Settings) endpoint(table endpointTable) (capture.Endpoint, error) {
+	e := s.blank()
+	e.Path = table.path
+	return e, applyAll(&e, slices.Concat(s.file.top, table.settings, s.overrides))
+}
+
+// Routes returns the routes for sending stored events. Unlike a listener's,
+// they cover every path: what no endpoint takes gets the top-level settings.
+func (s *Settings) Routes(held []capture.Endpoint) ([]replay.Route, error) {
+	endpoints, err := s.Endpoints(held)
+	if err != nil || slices.ContainsFunc(endpoints, func(e capture.Endpoint) bool { return strings.Trim(e.Path, "/") == "" }) {
+		return capture.Routes(endpoints), err
+	}
+	rest, err := s.endpoint(endpointTable{})
+	// A top-level secret that cannot be read is only an error where an endpoint uses it.
+	for i := range slices.Backward(rest.Verify.Secrets) {
+		if readSecret(&rest.Verify.Secrets[i]) != nil {
+			rest.Verify.Secrets = slices.Delete(rest.Verify.Secrets, i, i+1)
+		}
+	}
+	return capture.Routes(append(endpoints, rest)), err
+}
+
+func applyAll(e *capture.Endpoint, settings []setting) error {
+	for _, v := range settings {
+		if k := keyNamed(v.name); k != nil && k.endpoint != nil {
+			if err := k.endpoint(e, v); err != nil {
+				return fmt.Errorf("%s: %w", v.where, err)
+			}
+		}
+	}
+	return nil
+}
+
+func keyNamed(name string) *key {
+	if i := slices.IndexFunc(keys, func(k key) bool { return k.name == name }); i >= 0 {
+		return &keys[i]
+	}
+	return nil
+}

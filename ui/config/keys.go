@@ -1,0 +1,71 @@
+package config
+
+import "hookloupe/capture"
+
+// key is one setting: a flag, a HOOKLOUPE_ variable and a config key at once.
+// One of global and endpoint is set.
+type key struct {
+	name, short string
+	// arg names the value in help. A key without one is a switch.
+	arg   string
+	usage string
+	list  bool
+	// global sets what holds for the whole process.
+	global func(*Settings, setting) error
+	// endpoint sets what each [[endpoint]] can have of its own.
+	endpoint func(*capture.Endpoint, setting) error
+}
+
+var keys = []key{
+	{name: "db", arg: "FILE", usage: "the database (default hookloupe/events.db in your data folder)",
+		global: func(s *Settings, v setting) error { return v.path(&s.DB) }},
+	{name: "json", usage: "print one JSON object per line",
+		global: func(s *Settings, v setting) error { return v.flag(&s.JSON) }},
+	{name: "headless", usage: "print log lines in place of the screen (default when stdout is no terminal)",
+		global: func(s *Settings, v setting) error { return v.flag(&s.Headless) }},
+	{name: "addr", arg: "HOST:PORT", usage: "the local listener; port 0 picks one (default 127.0.0.1:4141)",
+		global: func(s *Settings, v setting) error { return v.address(&s.Addr) }},
+	{name: "tunnel", arg: "KIND", usage: "auto, ngrok or none (default auto)",
+		global: func(s *Settings, v setting) error { return v.tunnel(&s.Tunnel) }},
+	{name: "public-url", arg: "URL", usage: "ngrok's fixed domain, or the outside address of your own proxy",
+		global: func(s *Settings, v setting) error { return v.origin(&s.PublicURL) }},
+
+	{name: "forward-to", short: "f", arg: "TARGET", list: true, usage: "where events go: 3000, localhost:3000/hooks, a URL or exec:COMMAND; repeatable",
+		endpoint: func(e *capture.Endpoint, v setting) error { e.Targets = v.values; return nil }},
+	{name: "provider", arg: "NAME", usage: "the signature scheme (default: detected from each request)",
+		endpoint: func(e *capture.Endpoint, v setting) error { e.Verify.Provider = v.one(); return nil }},
+	{name: "secret", arg: "SECRET", list: true, usage: "a signing secret: the value, env:NAME or file:PATH; repeatable",
+		endpoint: func(e *capture.Endpoint, v setting) error { e.Verify.Secrets = v.secrets(); return nil }},
+	{name: "tolerance", arg: "DURATION", usage: "a signature's greatest age (default: the provider's own)",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.positive(&e.Verify.Tolerance) }},
+	{name: "accept-invalid", usage: "answer 200 to a failed signature, and forward it as it came",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.flag(&e.AcceptInvalid) }},
+	{name: "events", short: "e", arg: "GLOB,…", list: true, usage: "forward only these types; the rest are kept as captured",
+		endpoint: func(e *capture.Endpoint, v setting) error { e.Events = v.split(); return nil }},
+	{name: "dedup-key", arg: "PATH,…", list: true, usage: "the fields that identify an event, such as body.id or header.x-request-id; or off",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.dedupKey(e) }},
+	{name: "relay", usage: "let the sender wait for the handler's own response",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.flag(&e.Relay) }},
+	{name: "reply-status", arg: "CODE", usage: "the status that senders get (default: what the provider expects)",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.number(&e.Reply.Status, 200, 599) }},
+	{name: "reply-body", arg: "TEXT", usage: "the body that senders get",
+		endpoint: func(e *capture.Endpoint, v setting) error { e.Reply.Body = v.one(); return nil }},
+	{name: "reply-header", arg: "'K: V'", list: true, usage: "a header that senders get; repeatable",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.headers(&e.Reply.Headers) }},
+	{name: "reply-delay", arg: "DURATION", usage: "wait this long before replying",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.duration(&e.Reply.Delay) }},
+	{name: "timeout", arg: "DURATION", usage: "the time for one delivery; 0 waits at a breakpoint for ever (default 5m)",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.duration(&e.Options.Timeout) }},
+	{name: "max-attempts", arg: "N", usage: "attempts before an event is failed (default 8)",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.number(&e.Options.MaxAttempts, 1, 1_000_000) }},
+	{name: "retry-base", arg: "DURATION", usage: "the first wait between attempts, which then doubles (default 1s)",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.positive(&e.Options.RetryBase) }},
+	{name: "concurrency", arg: "N", usage: "deliveries at once to each target (default 1)",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.number(&e.Options.Concurrency, 1, 1024) }},
+	{name: "header", short: "H", arg: "'K: V'", list: true, usage: "a header to send, Host too; repeatable",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.headers(&e.Options.Headers) }},
+	{name: "insecure", short: "k", usage: "do not check the target's TLS certificate",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.flag(&e.Options.Insecure) }},
+	{name: "ca-file", arg: "FILE", usage: "trust the certificates in this PEM file",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.path(&e.Options.CAFile) }},
+}

@@ -1,0 +1,69 @@
+package config
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"hookloupe/verify"
+)
+
+// secrets names each secret. Those in a variable or a file get their value in
+// readSecret, so that a command which needs none does not fail on one.
+func (v setting) secrets() []verify.Secret {
+	secrets := make([]verify.Secret, len(v.values))
+	for i, text := range v.values {
+		switch path, inFile := strings.CutPrefix(text, "file:"); {
+		case inFile:
+			secrets[i].Source = "file:" + v.resolve(path)
+		case strings.HasPrefix(text, "env:"):
+			secrets[i].Source = text
+		case len(v.values) > 1:
+			secrets[i] = verify.Secret{Source: fmt.Sprintf("%s (%d of %d)", v.where, i+1, len(v.values)), Value: text}
+		default:
+			secrets[i] = verify.Secret{Source: v.where, Value: text}
+		}
+	}
+	return secrets
+}
+
+func readSecret(secret *verify.Secret) error {
+	if secret.Value != "" {
+		return nil
+	}
+	if name, ok := strings.CutPrefix(secret.Source, "env:"); ok {
+		var set bool
+		if secret.Value, set = os.LookupEnv(name); !set {
+			return fmt.Errorf("the secret's variable %s is not set; export it, or leave the secret out to capture without checking", name)
+		}
+	}
+	if path, ok := strings.CutPrefix(secret.Source, "file:"); ok {
+		text, err := readText(path)
+		if err != nil {
+			return fmt.Errorf("cannot read the secret: %w", err)
+		}
+		secret.Value = strings.TrimRight(string(text), "\r\n")
+	}
+	return nil
+}
+
+// maxText bounds a config or a secret file.
+const maxText = 1 << 20
+
+// readText reads a small file as UTF-8, whatever BOM an editor gave it.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxText+1))
+	if len(text) > maxText {
+		return nil, fmt.Errorf("%s is over 1 MiB; is it the right file?", path)
+	}
+	return text, err
+}

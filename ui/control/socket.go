@@ -1,0 +1,44 @@
+// Package control carries an inspector.Service over a Unix socket, because
+// bbolt locks everyone else out of the file that a listener holds.
+package control
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// socketPath depends only on the user and the database's resolved path, so
+// that a service and a login agree on it. A hash keeps it under the 104 bytes
+// that a socket's path can have.
+func socketPath(db string) (string, error) {
+	dir, err := socketDir()
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make the folder for the control socket: %w", err)
+	}
+	if err := checkPrivate(dir); err != nil {
+		return "", err
+	}
+	absolute, err := filepath.Abs(db)
+	if err != nil {
+		return "", err
+	}
+	sum := sha256.Sum256([]byte(resolve(absolute)))
+	return filepath.Join(dir, hex.EncodeToString(sum[:10])+".sock"), nil
+}
+
+// resolve follows the links in a path whose end may not exist yet.
+func resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(resolve(parent), filepath.Base(path))
+	}
+	return path
+}

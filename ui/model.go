@@ -1,0 +1,102 @@
+package ui
+
+import (
+	"context"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/ui/pretty"
+)
+
+// model routes messages and keys. The panes hold the state.
+type model struct {
+	ctx     context.Context
+	options Options
+	theme   *pretty.Theme
+
+	width, height int
+	status        inspector.Status
+	// trouble is why the last look at the service failed.
+	trouble error
+
+	list   listPane
+	detail detailPane
+	// inDetail is set while the detail pane has the keys.
+	inDetail bool
+
+	flash      pretty.Line
+	flashUntil time.Time
+}
+
+// change is the result of a command, to be applied inside Update.
+type change func(*model) tea.Cmd
+
+func newModel(ctx context.Context, options Options) *model {
+	return &model{ctx: ctx, options: options, theme: pretty.Neutral, list: listPane{following: true}}
+}
+
+func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.poll()) }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case change:
+		cmd = msg(m)
+	case tea.KeyPressMsg:
+		cmd = m.press(msg)
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.BackgroundColorMsg:
+		m.theme = themeFor(msg)
+	}
+	m.arrange()
+	return m, tea.Batch(cmd, m.loadRows(), m.loadDetail())
+}
+
+func themeFor(background tea.BackgroundColorMsg) *pretty.Theme {
+	if background.IsDark() {
+		return pretty.Dark
+	}
+	return pretty.Light
+}
+
+// pollEvery paces the screen. It asks, and is never told, so capture cannot
+// wait for it.
+const pollEvery = 150 * time.Millisecond
+
+func (m *model) poll() tea.Cmd {
+	ctx, service := m.ctx, m.options.Service
+	return func() tea.Msg {
+		status, err := service.Status(ctx)
+		return change(func(m *model) tea.Cmd {
+			if m.trouble = err; err == nil {
+				m.list.stale = m.list.stale || status.Revision != m.status.Revision || status.Last != m.status.Last
+				m.status = status
+			}
+			return tea.Tick(pollEvery, func(time.Time) tea.Msg { return change((*model).poll) })
+		})
+	}
+}
+
+// say shows a line above the keys for a while.
+func (m *model) say(line pretty.Line) {
+	m.flash, m.flashUntil = line, time.Now().Add(6*time.Second)
+}
+
+func (m *model) sayf(role pretty.Role, format string, args ...any) {
+	m.say(pretty.Textf(role, format, args...))
+}
+
+// report is the change that shows a command's result, or else its error.
+func report(line pretty.Line, err error) change {
+	if err != nil {
+		line = pretty.Text(pretty.Bad, err.Error())
+	}
+	return func(m *model) tea.Cmd {
+		m.say(line)
+		m.list.stale = true
+		return nil
+	}
+}

@@ -1,0 +1,98 @@
+package pretty
+
+import (
+	"bytes"
+	"encoding/json"
+	"strings"
+
+	"hookloupe/replay"
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// Fact is a labelled line.
+func Fact(label string, value Line) Line { return Text(Dim, label).Fit(10).Join(value) }
+
+// Facts describes an event, short of its headers and body.
+func Facts(e *event.Event) []Line {
+	received := Text(Plain, Moment(e.ReceivedAt))
+	if e.Remote != "" {
+		received = received.Add(Dim, " from ").Add(Plain, e.Remote)
+	}
+	lines := []Line{Text(Bold, e.Method+" ").Add(Plain, e.URL), Fact("Received", received)}
+	for _, fact := range [][2]string{{"Provider", e.Provider}, {"Type", e.Type}, {"Event id", e.EventID}} {
+		if fact[1] != "" {
+			lines = append(lines, Fact(fact[0], Text(Plain, fact[1])))
+		}
+	}
+	return append(lines, Fact("Signature", Verdict(e.Verdict)), Fact("State", State(&e.Summary)), Fact("Body", Text(Plain, Size(e.Size))))
+}
+
+// State is an event's state, with the reason for it.
+func State(s *event.Summary) Line {
+	role := map[event.State]Role{event.Delivered: Good, event.Queued: Warn, event.Failed: Bad, event.Refused: Bad}[s.State]
+	line := Text(role, string(s.State))
+	if s.Reason != "" {
+		line = line.Add(Plain, ": "+s.Reason)
+	}
+	return line
+}
+
+// Headers gives a line per header.
+func Headers(headers verify.Headers) []Line {
+	lines := make([]Line, len(headers))
+	for i, h := range headers {
+		lines[i] = Text(Key, h.Name).Add(Dim, ": ").Add(Plain, h.Value)
+	}
+	return lines
+}
+
+// Attempt heads the nth delivery of an event.
+func Attempt(n int, d *event.Delivery) []Line {
+	how := Textf(Dim, "%s, by %s", Moment(d.At), d.Trigger)
+	if d.Resigned {
+		how = how.Add(Dim, ", ").Add(Accent, "signed afresh")
+	}
+	return []Line{Textf(Bold, "Attempt %d  ", n).Join(Answer(d)).Add(Dim, "  → ").Add(Plain, d.Target), how}
+}
+
+// Deliveries shows each attempt with the whole of its answer.
+func Deliveries(e *event.Event) []Line {
+	var lines []Line
+	for i := range e.Deliveries {
+		d := &e.Deliveries[i]
+		lines = append(append(append(lines, nil), Attempt(i+1, d)...), Headers(d.Headers)...)
+		if len(d.Body) > 0 {
+			lines = append(append(lines, nil), Body(d.Body)...)
+		}
+		if d.Truncated {
+			lines = append(lines, Textf(Warn, "(the answer was cut after %s)", Size(len(d.Body))))
+		}
+	}
+	return lines
+}
+
+// Body shows a body as text, indented if it is JSON.
+func Body(body []byte) []Line {
+	var indented bytes.Buffer
+	if json.Indent(&indented, body, "", "  ") == nil {
+		body = indented.Bytes()
+	}
+	var lines []Line
+	for line := range strings.Lines(string(body)) {
+		lines = append(lines, Text(Plain, strings.TrimSuffix(line, "\n")))
+	}
+	return lines
+}
+
+// Replayed reports one replay.
+func Replayed(s *event.Summary, r *replay.Result) Line {
+	line := Textf(Bold, "#%d ", s.ID).Join(What(s).Cut(40)).Add(Dim, " → ").Add(Plain, TargetName(r.Target)+"  ").Join(Answer(&r.Delivery))
+	if r.Resigned {
+		line = line.Add(Dim, ", ").Add(Accent, "signed afresh")
+	}
+	if r.Note != "" {
+		line = line.Add(Dim, ", ").Add(Warn, r.Note)
+	}
+	return line
+}

@@ -1,0 +1,122 @@
+// Package pretty turns events into lines that are safe on a terminal. Text
+// enters a Line only through Add, which escapes it, so a sender's text stays
+// text. The package is free of Bubble Tea and shared with the commands.
+package pretty
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"hookloupe/storage/event"
+)
+
+// Role is what a piece of text means; a Theme decides how that looks.
+type Role uint8
+
+// The roles.
+const (
+	Plain Role = iota
+	Dim
+	Bold
+	Accent
+	Title
+	Good
+	Warn
+	Bad
+	Key
+	String
+	Number
+	Literal
+	Escaped // the spelling of a character that is not safe to show
+	Selected
+	Match
+	roles
+)
+
+type span struct {
+	text string
+	role Role
+}
+
+// Line is one row of styled, safe text. The zero value is an empty line.
+type Line []span
+
+// Text starts a line.
+func Text(role Role, text string) Line { return Line(nil).Add(role, text) }
+
+// Textf starts a line with formatted text.
+func Textf(role Role, format string, args ...any) Line {
+	return Text(role, fmt.Sprintf(format, args...))
+}
+
+// Add returns the line with text behind it. Unsafe characters and invalid
+// UTF-8 are spelled out. The receiver is left as it is.
+func (l Line) Add(role Role, text string) Line {
+	l = l[:len(l):len(l)]
+	start := 0
+	for i := 0; i < len(text); {
+		if c := text[i]; ' ' <= c && c < 0x7f {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		if invalid := r == utf8.RuneError && size == 1; invalid || event.Unsafe(r) || r == '\ufeff' {
+			l = l.push(role, text[start:i]).push(Escaped, spell(r, text[i], invalid))
+			start = i + size
+		}
+		i += size
+	}
+	return l.push(role, text[start:])
+}
+
+// Addf is Add with formatting.
+func (l Line) Addf(role Role, format string, args ...any) Line {
+	return l.Add(role, fmt.Sprintf(format, args...))
+}
+
+func (l Line) push(role Role, text string) Line {
+	if text == "" {
+		return l
+	}
+	return append(l, span{text, role})
+}
+
+func spell(r rune, first byte, invalid bool) string {
+	switch {
+	case r == '\n':
+		return `\n`
+	case r == '\r':
+		return `\r`
+	case r == '\t':
+		return `\t`
+	case invalid || r < 0x80:
+		return fmt.Sprintf(`\x%02x`, first)
+	default:
+		return fmt.Sprintf(`\u%04x`, r)
+	}
+}
+
+// Join returns the line with others behind it.
+func (l Line) Join(others ...Line) Line {
+	l = l[:len(l):len(l)]
+	for _, other := range others {
+		l = append(l, other...)
+	}
+	return l
+}
+
+// As returns the line all in one role.
+func (l Line) As(role Role) Line { return Line(nil).push(role, l.String()) }
+
+// String is the line without styles.
+func (l Line) String() string {
+	var b strings.Builder
+	for _, s := range l {
+		b.WriteString(s.text)
+	}
+	return b.String()
+}
+
+// Safe returns text with all that is unsafe spelled out, line ends included.
+func Safe(text string) string { return Text(Plain, text).String() }

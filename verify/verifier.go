@@ -1,0 +1,203 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Verdict is the outcome of a signature check.
+type Verdict string
+
+// The verdicts.
+const (
+	Valid     Verdict = "valid"
+	Invalid   Verdict = "invalid"
+	Expired   Verdict = "expired"   // it matches, but its time is outside the window
+	Missing   Verdict = "missing"   // no signature, an empty one, or a signed header absent
+	Unchecked Verdict = "unchecked" // no secret is configured
+)
+
+// Verdicts lists every verdict.
+var Verdicts = []Verdict{Valid, Invalid, Expired, Missing, Unchecked}
+
+// Failed reports whether a check was made and did not pass.
+func (v Verdict) Failed() bool { return v == Invalid || v == Expired || v == Missing }
+
+// Secret is a configured secret. Only its Source may be shown.
+type Secret struct {
+	Source string // such as "env:STRIPE_SECRET"
+	Value  string
+}
+
+// String keeps the value out of any message.
+func (s Secret) String() string { return s.Source }
+
+// Config is what the user says about an endpoint's signatures.
+type Config struct {
+	// Provider names a scheme; empty means detect it from each request.
+	Provider string
+	Secrets  []Secret
+	// Tolerance overrides the provider's time window.
+	Tolerance time.Duration
+	// SignURL is the URL that the handler computes, for schemes that sign one.
+	SignURL string
+}
+
+// Verifier checks and signs requests under one Config. It is safe for
+// concurrent use.
+type Verifier struct {
+	config  Config
+	schemes []*Scheme
+	named   *Scheme
+}
+
+// New checks config and returns its Verifier.
+func New(config Config) (*Verifier, error) {
+	v := &Verifier{config: config, schemes: builtin}
+	if config.Provider != "" {
+		if v.named = v.Scheme(config.Provider); v.named == unknown {
+			return nil, fmt.Errorf("unknown provider %q; use one of %s", config.Provider, strings.Join(v.names(), ", "))
+		}
+	}
+	for _, secret := range config.Secrets {
+		if secret.Value == "" {
+			return nil, fmt.Errorf("the secret in %s is empty; give it a value, or leave it out to capture without checking", secret)
+		}
+	}
+	return v, nil
+}
+
+func (v *Verifier) names() []string {
+	var names []string
+	for _, s := range v.schemes {
+		names = append(names, s.Name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Scheme returns the scheme of that name, or one without a name or signatures.
+func (v *Verifier) Scheme(name string) *Scheme {
+	for _, s := range v.schemes {
+		if strings.EqualFold(s.Name, name) {
+			return s
+		}
+	}
+	return unknown
+}
+
+// HasSecret reports whether requests are checked at all.
+func (v *Verifier) HasSecret() bool { return len(v.config.Secrets) > 0 }
+
+// Detect returns the named provider's scheme, or else the one that r looks like.
+func (v *Verifier) Detect(r *Request) *Scheme {
+	if v.named != nil {
+		return v.named
+	}
+	for _, s := range v.schemes {
+		if s.detects(r) {
+			return s
+		}
+	}
+	return unknown
+}
+
+// Result is the outcome of Check.
+type Result struct {
+	Verdict Verdict
+	Scheme  *Scheme
+	// Reason says, for a verdict other than valid, what was wrong. It holds
+	// nothing secret.
+	Reason string
+	// Secret is the source of the secret that matched.
+	Secret string
+	// SignedAt is the signed time, if the scheme has one, and Window its limit.
+	SignedAt time.Time
+	Window   time.Duration
+}
+
+// Check judges r as of its arrival.
+func (v *Verifier) Check(r *Request, arrived time.Time) Result {
+	res := Result{Verdict: Unchecked, Scheme: v.Detect(r)}
+	if !v.HasSecret() {
+		return res
+	}
+	res.Verdict = Missing
+	var absent string
+	for i := range res.Scheme.Signatures {
+		sig := &res.Scheme.Signatures[i]
+		if sig.role == legacy {
+			continue
+		}
+		c := sig.claim(r)
+		if c.absent != "" {
+			if absent == "" || len(c.offered) > 0 {
+				absent = c.absent
+			}
+			continue
+		}
+		res.Verdict = Invalid
+		for _, secret := range v.config.Secrets {
+			for _, key := range sig.Key.keys(secret.Value) {
+				if sig.proves(c, key) {
+					res.Secret = secret.Source
+					v.judgeAge(&res, sig, c.stamp, arrived)
+					return res
+				}
+			}
+		}
+	}
+	switch {
+	case res.Verdict == Invalid:
+		res.Reason = "the signature does not match"
+	case absent != "":
+		res.Reason = "the request has no " + absent
+	default:
+		res.Reason = "the request has no signature of a known provider"
+	}
+	return res
+}
+
+// judgeAge settles the verdict of a signature that matches.
+func (v *Verifier) judgeAge(res *Result, sig *Signature, stamp string, arrived time.Time) {
+	res.Verdict = Valid
+	if sig.Timestamp == "" {
+		return
+	}
+	signedAt, err := sig.TimeFormat.parse(stamp)
+	if err != nil {
+		res.Verdict, res.Reason = Invalid, "the signed timestamp is not a time"
+		return
+	}
+	res.SignedAt, res.Window = signedAt, cmp.Or(v.config.Tolerance, sig.Window, undocumentedWindow)
+	if signedAt.Nanosecond() == 0 && res.Window >= time.Second {
+		arrived = arrived.Truncate(time.Second) // as coarse as the stamp, like the providers' SDKs
+	}
+	if age := arrived.Sub(signedAt); age.Abs() > res.Window {
+		side := "before"
+		if age < 0 {
+			side = "after"
+		}
+		res.Verdict = Expired
+		res.Reason = fmt.Sprintf("signed %s %s it arrived; the limit is %s", Span(age.Abs()), side, Span(res.Window))
+	}
+}
+
+// Span writes a duration as people say it: 340 ms, 45 s, 12 min, 3 h, 30 days.
+func Span(d time.Duration) string {
+	switch {
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", d.Milliseconds())
+	case d < 2*time.Minute || d < 10*time.Minute && d.Round(time.Second)%time.Minute != 0:
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	case d < 2*time.Hour:
+		return fmt.Sprintf("%.0f min", d.Minutes())
+	case d < 48*time.Hour:
+		return fmt.Sprintf("%.0f h", d.Hours())
+	default:
+		return fmt.Sprintf("%.0f days", d.Hours()/24)
+	}
+}
