@@ -137,8 +137,8 @@ func (w *worker) startAttempts(abort context.Context) {
 			w.steps.Store(0)
 			return
 		}
-		if w.start(abort, id, first) && stepping {
-			w.steps.Add(-1)
+		if w.start(abort, id, first) && stepping && w.steps.Add(-1) < 0 {
+			w.steps.Add(1) // a resume cleared the count meanwhile; a debt would swallow the next step
 		}
 	}
 }

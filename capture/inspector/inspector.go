@@ -16,6 +16,7 @@ import (
 	"hookloupe/replay"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/verify"
 )
 
 // Config is what a listener runs with.
@@ -85,8 +86,11 @@ func Open(config Config) (_ *Inspector, err error) {
 func (in *Inspector) checkLoops() error {
 	port := in.listener.Addr().(*net.TCPAddr).Port
 	for _, target := range in.dispatcher.Targets() {
+		address := verify.SplitURL(target.Name)
+		host := address.Host()
+		origin := address.Scheme() + "://" + host[strings.LastIndexByte(host, '@')+1:]
 		for _, own := range []string{in.LocalURL(), fmt.Sprintf("http://localhost:%d", port)} {
-			if strings.HasPrefix(target.Name+"/", own+"/") {
+			if strings.EqualFold(origin, own) {
 				return fmt.Errorf("the target %s is hookloupe's own address; give -f your handler's", target.Name)
 			}
 		}
