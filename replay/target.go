@@ -88,7 +88,7 @@ func newTarget(text string, options Options) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if user != nil {
+	if _, hasPassword := user.Password(); hasPassword { // a name alone is a token
 		address.Origin = address.Scheme() + "://" + url.User(user.Username()).String() + "@" + address.Host()
 	}
 	return &Target{Name: address.String(), AnyPath: address.Path == "", transport: transport}, nil

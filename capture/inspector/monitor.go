@@ -60,14 +60,13 @@ func (m *monitor) arrived(s event.Summary) {
 		counter.slot, counter.count = slot, 0
 	}
 	counter.count++
-	if time.Since(m.troubleAt) > trafficSlot {
-		m.trouble = ""
-	}
 	m.mu.Unlock()
+	m.committed()
 	m.tell(Notice{Event: &s})
 }
 
 func (m *monitor) attempted(s event.Summary, o storage.Outcome) {
+	m.committed()
 	o.Delivery.Body, o.Delivery.Headers = nil, nil
 	m.tell(Notice{Delivery: &DeliveryNotice{Event: s, Outcome: o}})
 }
@@ -107,7 +106,16 @@ func plainCause(err error) string {
 	return err.Error()
 }
 
-// setTrouble keeps the text until an event is stored again, and announces it
+// committed ends a trouble that has not recurred for a moment.
+func (m *monitor) committed() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.trouble != "" && time.Since(m.troubleAt) > 2*time.Second {
+		m.trouble = ""
+	}
+}
+
+// setTrouble keeps the text until commits succeed again, and announces it
 // when it is news.
 func (m *monitor) setTrouble(text string) {
 	m.mu.Lock()

@@ -1,0 +1,104 @@
+// Command bench measures the built binary against other receivers, all in one
+// run and on loopback. docs/performance.md has the method and the figures.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// bench is one run.
+type bench struct {
+	dir, binary string
+	payloads    *payloads
+	rounds      int
+	round       time.Duration
+}
+
+// part is a group of rows that can be run alone.
+type part struct {
+	name string
+	run  func(*bench) error
+}
+
+var parts = []part{
+	{"capture", (*bench).capture},
+}
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run() (err error) {
+	if len(os.Args) == 4 && os.Args[1] == "limit" {
+		return serveLimit(os.Args[2], os.Args[3])
+	}
+	var b bench
+	folder := flag.String("payloads", "", "a folder with push.json and github.jsonl (default: generated bodies)")
+	only := flag.String("only", "", "run only these parts, separated by commas")
+	flag.IntVar(&b.rounds, "rounds", 5, "rounds per contender; the median counts")
+	flag.DurationVar(&b.round, "round", 3*time.Second, "the length of a round of load")
+	flag.Parse()
+	if b.payloads, err = loadPayloads(*folder); err != nil {
+		return err
+	}
+	if b.dir, err = os.MkdirTemp("", "hookloupe-bench"); err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
+	b.binary = filepath.Join(b.dir, "hookloupe")
+	if out, err := exec.Command("go", "build", "-o", b.binary, "hookloupe").CombinedOutput(); err != nil {
+		return fmt.Errorf("cannot build hookloupe; run this inside its checkout: %s", out)
+	}
+	for _, p := range parts {
+		if *only == "" || slices.Contains(strings.Split(*only, ","), p.name) {
+			fmt.Printf("\n%s\n", p.name)
+			if err := p.run(&b); err != nil {
+				return fmt.Errorf("%s: %w", p.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+// trial is one thing to measure.
+type trial struct {
+	name    string
+	measure func() (float64, error)
+}
+
+// compare runs the trials in turn, round after round, so that a change in the
+// machine's mood hits all alike. It prints each median, and the first trial's
+// as a multiple of it.
+func (b *bench) compare(unit string, trials ...trial) error {
+	results := make([][]float64, len(trials))
+	for range b.rounds {
+		for i, t := range trials {
+			value, err := t.measure()
+			if err != nil {
+				return fmt.Errorf("%s: %w", t.name, err)
+			}
+			results[i] = append(results[i], value)
+		}
+	}
+	for i, t := range trials {
+		fmt.Printf("  %-34s %10.1f %-6s (%.1f to %.1f)", t.name, median(results[i]), unit, slices.Min(results[i]), slices.Max(results[i]))
+		if i > 0 {
+			fmt.Printf("  first/this = %.2f", median(results[0])/median(results[i]))
+		}
+		fmt.Println()
+	}
+	return nil
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -1,0 +1,191 @@
+package e2e
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	// The binary is built by a subprocess, which the test cache cannot see.
+	_ "hookloupe/ui/cli"
+)
+
+const (
+	patience = 30 * time.Second
+	tick     = 10 * time.Millisecond
+)
+
+var binary string
+
+func TestMain(m *testing.M) {
+	dir, err := os.MkdirTemp("", "hookloupe-e2e")
+	if err == nil {
+		binary = filepath.Join(dir, "hookloupe")
+		build := exec.Command("go", "build", "-o", binary, "hookloupe")
+		build.Stderr = os.Stderr
+		err = build.Run()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cannot build hookloupe:", err)
+		os.Exit(1)
+	}
+	status := m.Run()
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+// user has a folder, a database and an environment that nobody else touches.
+type user struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func newUser(t *testing.T) *user {
+	dir := t.TempDir()
+	return &user{t: t, dir: dir, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "HOOKLOUPE_DB=" + filepath.Join(dir, "events.db"), "TZ=UTC"}}
+}
+
+func (u *user) db() string { return filepath.Join(u.dir, "events.db") }
+
+func (u *user) command(args ...string) *exec.Cmd {
+	cmd := exec.Command(binary, args...)
+	cmd.Dir, cmd.Env = u.dir, u.env[:len(u.env):len(u.env)]
+	return cmd
+}
+
+// try runs a command and returns its output and exit status.
+func (u *user) try(args ...string) (stdout, stderr string, status int) {
+	var out, errs bytes.Buffer
+	cmd := u.command(args...)
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	if exit := new(exec.ExitError); !errors.As(cmd.Run(), &exit) {
+		require.NotNil(u.t, cmd.ProcessState, "it did not start")
+	}
+	return out.String(), errs.String(), cmd.ProcessState.ExitCode()
+}
+
+// run runs a command that must succeed.
+func (u *user) run(args ...string) string {
+	u.t.Helper()
+	stdout, stderr, status := u.try(args...)
+	require.Zero(u.t, status, "hookloupe %v\n%s%s", args, stdout, stderr)
+	return stdout
+}
+
+// line has the fields that tests read from event, delivery and ready lines.
+type line struct {
+	Kind, Method, URL, Provider, Type, Verdict, State, Reason string
+
+	ID          int
+	Status      int
+	Attempts    int
+	Resigned    bool
+	EventID     string `json:"event_id"`
+	DuplicateOf int    `json:"duplicate_of"`
+	LocalURL    string `json:"local_url"`
+}
+
+func parseLines[T any](t *testing.T, text string) []T {
+	t.Helper()
+	var lines []T
+	for text := range strings.Lines(text) {
+		var l T
+		require.NoError(t, json.Unmarshal([]byte(text), &l), text)
+		lines = append(lines, l)
+	}
+	return lines
+}
+
+func (u *user) list(args ...string) []line {
+	u.t.Helper()
+	return parseLines[line](u.t, u.run(append([]string{"list", "--json"}, args...)...))
+}
+
+type statusLine struct {
+	Listening bool
+	LocalURL  string `json:"local_url"`
+	Counts    map[string]int
+}
+
+func (u *user) status() statusLine { return parseLines[statusLine](u.t, u.run("status", "--json"))[0] }
+
+// await waits until n events are in a state.
+func (u *user) await(n int, state string) {
+	u.t.Helper()
+	require.Eventually(u.t, func() bool { return u.status().Counts[state] == n }, patience, 5*tick, "%d %s", n, state)
+}
+
+// listener is a running 'hookloupe listen --json'.
+type listener struct {
+	*exec.Cmd
+	url    string
+	stderr output
+	stdout output
+	read   chan struct{}
+}
+
+type output struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+var local = []string{"listen", "--tunnel", "none", "--addr", "127.0.0.1:0"}
+
+func (u *user) listen(args ...string) *listener {
+	u.t.Helper()
+	return u.start(u.command(append(append(local[:len(local):len(local)], "--json"), args...)...))
+}
+
+func (u *user) start(cmd *exec.Cmd) *listener {
+	u.t.Helper()
+	l := &listener{Cmd: cmd, read: make(chan struct{})}
+	l.Stderr = &l.stderr
+	pipe, err := l.StdoutPipe()
+	require.NoError(u.t, err)
+	require.NoError(u.t, l.Start())
+	u.t.Cleanup(l.kill)
+	stdout := bufio.NewReader(pipe)
+	first, err := stdout.ReadString('\n')
+	go func() {
+		defer close(l.read)
+		_, _ = stdout.WriteTo(&l.stdout)
+	}()
+	require.NoError(u.t, err, "no ready line: %s", &l.stderr)
+	ready := parseLines[line](u.t, first)[0]
+	require.Equal(u.t, "ready", ready.Kind)
+	l.url = ready.LocalURL
+	return l
+}
+
+func (l *listener) kill() {
+	_ = l.Process.Kill()
+	_ = l.wait()
+}
+
+func (l *listener) wait() error {
+	<-l.read
+	return l.Wait()
+}

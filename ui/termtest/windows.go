@@ -1,0 +1,7 @@
+//go:build windows
+
+package termtest
+
+import "syscall"
+
+func controlling() *syscall.SysProcAttr { return nil }
