@@ -1,0 +1,156 @@
+package diff
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"hookloupe/ui/pretty"
+	"hookloupe/verify"
+)
+
+const maxInflated = 64 << 20
+
+func (c *comparison) bodies(a, b Side) {
+	if bytes.Equal(a.Body, b.Body) {
+		return
+	}
+	from, to := c.inflate(a.Body), c.inflate(b.Body)
+	how := "its compression"
+	switch {
+	case from == to:
+	case isBinary(from) || isBinary(to):
+		c.binary(from, to)
+	case c.json(from, to):
+		how = c.jsonLayout()
+	case isForm(a, from) && isForm(b, to):
+		c.fields(verify.ParseForm(from), verify.ParseForm(to), c.report)
+		how = "the order, layout or escapes of its fields"
+	default:
+		c.lines(from, to)
+		how = "its line ends"
+	}
+	if c.found == 0 {
+		c.layout(how)
+	}
+}
+
+func (c *comparison) inflate(body []byte) string {
+	r, err := gzip.NewReader(bytes.NewReader(body))
+	if err != nil {
+		return string(body)
+	}
+	var text strings.Builder
+	switch n, err := io.Copy(&text, io.LimitReader(r, maxInflated+1)); {
+	case err != nil:
+		c.note("A gzip body is damaged, and is compared as it came.")
+	case n > maxInflated:
+		c.note("A gzip body inflates to more than 64 MiB, and is compared as it came.")
+	default:
+		return text.String()
+	}
+	return string(body)
+}
+
+// json compares two texts as JSON, if both are, or if one is and the other is empty.
+func (c *comparison) json(from, to string) bool {
+	a, aDeep := parse(from)
+	b, bDeep := parse(to)
+	switch {
+	case a != nil && b != nil:
+		documents{c, a, b}.values(value{}, value{})
+	case a != nil && to == "":
+		c.report(a.text, "")
+	case b != nil && from == "":
+		c.report("", b.text)
+	default:
+		if aDeep || bDeep {
+			c.note("JSON deeper than 1,000 levels is compared as text.")
+		}
+		return false
+	}
+	return true
+}
+
+func (c *comparison) jsonLayout() string {
+	switch {
+	case c.reordered && c.escaped:
+		return "key order and escapes"
+	case c.reordered:
+		return "key order"
+	case c.escaped:
+		return "escapes"
+	default:
+		return "layout (white space or a byte order mark)"
+	}
+}
+
+// isForm asks for more than the content type, which curl gives to any text.
+func isForm(s Side, text string) bool {
+	r := verify.Request{Headers: s.Headers}
+	return text == "" || r.IsForm() && strings.Contains(text, "=") && !strings.Contains(strings.TrimSpace(text), "\n") && !verify.LooksLikeJSON([]byte(text))
+}
+
+// isBinary lets text in another character set pass as text.
+func isBinary(text string) bool {
+	return strings.Contains(text, "\x00") || !utf8.ValidString(text) && strings.ContainsFunc(text, func(r rune) bool {
+		return r < ' ' && !strings.ContainsRune("\t\n\r\f\x1b", r)
+	})
+}
+
+func (c *comparison) binary(a, b string) {
+	at := sharedPrefix(a, b)
+	describe := func(text string) string {
+		if text == "" {
+			return ""
+		}
+		if at == len(text) {
+			return quote(pretty.Count(len(text), "byte"))
+		}
+		return quote(fmt.Sprintf("%s; at offset %d: % x", pretty.Count(len(text), "byte"), at, text[at:min(at+8, len(text))]))
+	}
+	if c.report(describe(a), describe(b)); len(c.Changes) > 0 {
+		c.note(fmt.Sprintf("A body is binary. They first differ at offset %d.", at))
+	}
+}
+
+func sharedPrefix(a, b string) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func (c *comparison) lines(from, to string) {
+	a, aHashes := splitLines(from)
+	b, bHashes := splitLines(to)
+	c.under("line", func() {
+		walk(aHashes, bHashes, nil, func(i, j int) {
+			switch {
+			case j == absent:
+				c.at(i, j, 1, func() { c.report(quote(a(i)), "") })
+			case i == absent:
+				c.at(i, j, 1, func() { c.report("", quote(b(j))) })
+			case a(i) != b(j):
+				c.at(i, j, 1, func() { c.report(quote(a(i)), quote(b(j))) })
+			}
+		})
+	})
+}
+
+// splitLines returns a way to each line, without its end, and their hashes.
+func splitLines(text string) (line func(int) string, sums []uint64) {
+	n := strings.Count(text, "\n") + 1
+	starts, sums := make([]int, 1, n+1), make([]uint64, 0, n)
+	line = func(i int) string {
+		return strings.TrimSuffix(strings.TrimSuffix(text[starts[i]:starts[i+1]], "\n"), "\r")
+	}
+	for whole := range strings.Lines(text) {
+		starts = append(starts, starts[len(sums)]+len(whole))
+		sums = append(sums, hash(line(len(sums))))
+	}
+	return line, sums
+}

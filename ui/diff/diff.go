@@ -1,0 +1,130 @@
+// Package diff compares two requests, responses or outputs: by structure where
+// they have one, and else by line. It is free of Bubble Tea and shared with the
+// commands.
+package diff
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"hookloupe/storage/event"
+	"hookloupe/ui/pretty"
+	"hookloupe/verify"
+)
+
+// Side is one of the two things compared. A method, URL or status that either
+// side lacks is not compared; headers or a body that one lacks are a change.
+type Side struct {
+	Method, URL string
+	Status      int
+	Headers     verify.Headers
+	Body        []byte
+
+	failure string // why a delivery got no whole answer
+	partial bool   // Body is not all that was sent
+}
+
+// OfEvent is an event's request.
+func OfEvent(e *event.Event) Side {
+	return Side{Method: e.Method, URL: e.URL, Headers: e.Headers, Body: e.Body, partial: int64(len(e.Body)) < e.Size}
+}
+
+// OfDelivery is the answer to a delivery.
+func OfDelivery(d *event.Delivery) Side {
+	return Side{Status: d.Status, Headers: d.Headers, Body: d.Body, failure: d.Error, partial: d.Truncated}
+}
+
+// Options say what a comparison leaves out.
+type Options struct {
+	// Ignore holds paths such as body.data.id or header.date. Each covers all
+	// that is under it, and a * stands for any one step.
+	Ignore []string
+	// Stable hides changes of ids, timestamps and signatures.
+	Stable bool
+	// Reveal shows credentials. Without it, their values are event.Mask.
+	Reveal bool
+}
+
+// Kind is what happened at a path.
+type Kind string
+
+// The kinds.
+const (
+	Added   Kind = "added"
+	Removed Kind = "removed"
+	Changed Kind = "changed"
+)
+
+// Change is one difference. The last step of a removed element or line is its
+// place in A; every other position is one in B. Text has the paths
+// body.line.N, from 1. A value is left out on the side that lacks it.
+type Change struct {
+	Path string          `json:"path"`
+	Kind Kind            `json:"change"`
+	From json.RawMessage `json:"from,omitempty"`
+	To   json.RawMessage `json:"to,omitempty"`
+}
+
+// Result is all that differs between two sides.
+type Result struct {
+	Changes []Change
+	// Layout names the parts, body or query, that say the same in other bytes.
+	Layout []string
+	Notes  []string
+	// Hidden counts the changes that Stable or Ignore hid.
+	Hidden int
+	// Unlisted counts the changes past the 100,000 that Changes holds.
+	Unlisted int
+}
+
+// Compare finds what turns a into b.
+func Compare(a, b Side, o Options) *Result {
+	c := newComparison(o)
+	if a.Method != "" && b.Method != "" {
+		c.under("method", func() { c.texts(a.Method, b.Method) })
+	}
+	if a.URL != "" && b.URL != "" {
+		c.urls(verify.SplitURL(a.URL), verify.SplitURL(b.URL))
+	}
+	if a.Status != 0 && b.Status != 0 && a.Status != b.Status {
+		c.under("status", func() { c.report(strconv.Itoa(a.Status), strconv.Itoa(b.Status)) })
+	}
+	c.under("error", func() { c.texts(a.failure, b.failure) })
+
+	// The body goes first, since what it hides decides on Content-Length.
+	body := newComparison(o)
+	body.under("body", func() { body.bodies(a, b) })
+	if o.Stable || body.Hidden > 0 {
+		c.ignore = append(c.ignore, []string{"header", "content-length"})
+	}
+	c.under("header", func() { c.fields(headerFields(a.Headers), headerFields(b.Headers), c.credential) })
+	c.absorb(&body.Result)
+	if a.partial || b.partial {
+		c.note("A body was not kept whole; only what was kept is compared.")
+	}
+	return &c.Result
+}
+
+// Same reports whether there is nothing to report, not even another layout.
+func (r *Result) Same() bool { return len(r.Changes) == 0 && len(r.Layout) == 0 }
+
+// Summary is the result in a few words.
+func (r *Result) Summary() string {
+	switch {
+	case len(r.Changes) > 0:
+		return pretty.Count(len(r.Changes)+r.Unlisted, "change")
+	case len(r.Layout) > 0:
+		return "only the layout differs"
+	default:
+		return "no difference"
+	}
+}
+
+func headerFields(headers verify.Headers) verify.Form {
+	form := make(verify.Form, len(headers))
+	for i, h := range headers {
+		form[i] = verify.FormField{Name: strings.ToLower(h.Name), Value: h.Value}
+	}
+	return form
+}

@@ -1,0 +1,186 @@
+package diff
+
+import (
+	"encoding/json"
+	"iter"
+	"strings"
+	"unicode/utf8"
+)
+
+const maxDepth = 1000
+
+// document is valid JSON with an index of its objects and arrays, so that any
+// of them is skipped, and known by its hash, without being read again.
+type document struct {
+	text  string
+	boxes []box // in the order that they open
+}
+
+type box struct {
+	hash       uint64 // whatever the layout, escapes and key order
+	end, after int32  // the byte, and the box, that follow it
+	count      int32
+}
+
+// value is a place in a document, and the first box from there on.
+type value struct{ start, box int32 }
+
+// parse indexes text. It returns nil for what is not JSON, or is too deep.
+func parse(text string) (d *document, tooDeep bool) {
+	text = strings.Trim(strings.TrimPrefix(text, "\ufeff"), " \t\r\n")
+	if len(text) >= 1<<31 || !utf8.ValidString(text) {
+		return nil, false
+	}
+	var none struct{}
+	if raw := []byte(text); !json.Valid(raw) {
+		// The standard library has a limit of its own, and calls all past it invalid.
+		return nil, strings.Contains(json.Unmarshal(raw, &none).Error(), "max depth")
+	}
+	d = &document{text: text}
+	if _, _, ok := d.index(0, 1); !ok {
+		return nil, true
+	}
+	return d, false
+}
+
+func (d *document) index(at int32, depth int) (end int32, h uint64, ok bool) {
+	open := d.text[at]
+	if open != '{' && open != '[' {
+		end = d.scalarEnd(at)
+		return end, scalarHash(d.text[at:end]), true
+	}
+	if depth > maxDepth {
+		return 0, 0, false
+	}
+	self, b := len(d.boxes), box{hash: uint64(open)}
+	d.boxes = append(d.boxes, b)
+	for at = d.skip(at + 1); d.text[at] != '}' && d.text[at] != ']'; at = d.skip(end) {
+		key := ""
+		if open == '{' {
+			key, at = d.key(at)
+		}
+		if end, h, ok = d.index(at, depth+1); !ok {
+			return 0, 0, false
+		}
+		if b.count++; open == '{' {
+			b.hash += memberHash(key, h)
+		} else {
+			b.hash = stir(b.hash*31 + h)
+		}
+	}
+	b.end, b.after = at+1, int32(len(d.boxes))
+	d.boxes[self] = b
+	return b.end, b.hash, true
+}
+
+func memberHash(key string, value uint64) uint64 { return stir(scalarHash(key)*31 + value) }
+
+func scalarHash(raw string) uint64 {
+	if raw != "" && raw[0] == '"' {
+		return hash(unquote(raw)) + 1
+	}
+	return hash(raw)
+}
+
+func isFiller(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
+
+func (d *document) skip(at int32) int32 {
+	for isFiller(d.text[at]) {
+		at++
+	}
+	return at
+}
+
+// key returns the key at a place as it is written, and where its value starts.
+func (d *document) key(at int32) (string, int32) {
+	end := d.scalarEnd(at)
+	return d.text[at:end], d.skip(end)
+}
+
+func (d *document) scalarEnd(at int32) int32 {
+	if d.text[at] == '"' {
+		for at++; d.text[at] != '"'; at++ {
+			if d.text[at] == '\\' {
+				at++
+			}
+		}
+		return at + 1
+	}
+	for int(at) < len(d.text) && !isFiller(d.text[at]) && d.text[at] != ']' && d.text[at] != '}' {
+		at++
+	}
+	return at
+}
+
+func (d *document) isBox(v value) bool { return d.text[v.start] == '{' || d.text[v.start] == '[' }
+
+func (d *document) raw(v value) string {
+	if d.isBox(v) {
+		return d.text[v.start:d.boxes[v.box].end]
+	}
+	return d.text[v.start:d.scalarEnd(v.start)]
+}
+
+func (d *document) hash(v value) uint64 {
+	if d.isBox(v) {
+		return d.boxes[v.box].hash
+	}
+	return scalarHash(d.raw(v))
+}
+
+// children yields an object's members with their keys as written, or an
+// array's elements.
+func (d *document) children(v value) iter.Seq2[string, value] {
+	return func(yield func(string, value) bool) {
+		at, next := v.start+1, v.box+1
+		for range d.boxes[v.box].count {
+			key := ""
+			if at = d.skip(at); d.text[v.start] == '{' {
+				key, at = d.key(at)
+			}
+			child := value{at, next}
+			if !yield(key, child) {
+				return
+			}
+			if at += int32(len(d.raw(child))); d.isBox(child) {
+				next = d.boxes[next].after
+			}
+		}
+	}
+}
+
+// unquote decodes a JSON string. One with half a surrogate pair stays as it is
+// written, since decoding would make all such halves equal.
+func unquote(raw string) string {
+	text := raw[1 : len(raw)-1]
+	if !strings.Contains(text, `\`) {
+		return text
+	}
+	var decoded string
+	_ = json.Unmarshal([]byte(raw), &decoded) // the document is valid
+	if strings.Contains(decoded, "\ufffd") && strings.Contains(strings.ToLower(text), `\ud`) {
+		return text
+	}
+	return decoded
+}
+
+// typeOf names the type of a JSON value; "" for one that is absent.
+func typeOf(raw string) string {
+	if raw == "" {
+		return ""
+	}
+	switch raw[0] {
+	case '{':
+		return "object"
+	case '[':
+		return "array"
+	case '"':
+		return "string"
+	case 't', 'f':
+		return "boolean"
+	case 'n':
+		return "null"
+	default:
+		return "number"
+	}
+}

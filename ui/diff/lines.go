@@ -1,0 +1,146 @@
+package diff
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/big"
+	"strings"
+	"unicode/utf8"
+
+	"hookloupe/ui/pretty"
+)
+
+const (
+	sideBySide = 110  // the least columns for two values in a row
+	maxRows    = 5000 // after which Lines begins no further change
+	maxShown   = 1000 // bytes of one value or path
+	lead       = 60   // bytes shown before a long value's first difference
+)
+
+// Lines is the result for people, without the Summary. No line is wider than
+// width, where 0 is no limit.
+func (r *Result) Lines(width int) []pretty.Line {
+	var lines, notes []pretty.Line
+	for i, change := range r.Changes {
+		if len(lines) >= maxRows {
+			notes = wrap(pretty.Textf(pretty.Warn, "%s not shown; 'hookloupe diff --json' lists more.", pretty.Count(len(r.Changes)-i+r.Unlisted, "further change")), width, 0)
+			break
+		}
+		lines = append(lines, change.lines(width)...)
+	}
+	for _, note := range r.Notes {
+		notes = append(notes, wrap(pretty.Text(pretty.Warn, "! "+note), width, 2)...)
+	}
+	if r.Hidden > 0 {
+		notes = append(notes, wrap(pretty.Text(pretty.Dim, pretty.Count(r.Hidden, "change")+" hidden"), width, 0)...)
+	}
+	if len(lines) > 0 && len(notes) > 0 {
+		lines = append(lines, nil)
+	}
+	return append(lines, notes...)
+}
+
+func (c Change) lines(width int) []pretty.Line {
+	title := pretty.Text(pretty.Warn, "~ ")
+	switch c.Kind {
+	case Added:
+		title = pretty.Text(pretty.Good, "+ ")
+	case Removed:
+		title = pretty.Text(pretty.Bad, "- ")
+	}
+	title = title.Join(excerpt(pretty.Key, c.Path, 0))
+	if remark := c.remark(); remark != "" {
+		title = title.Add(pretty.Dim, "  "+remark)
+	}
+	lines := wrap(title, width, 4)
+
+	from, to := string(c.From), string(c.To)
+	differs, column := sharedPrefix(from, to), width
+	if width >= sideBySide {
+		column = (width - 2) / 2
+	}
+	side := func(role pretty.Role, sign, value string) []pretty.Line {
+		if value == "" {
+			return nil
+		}
+		return wrap(pretty.Text(role, sign).Join(excerpt(role, value, differs)), column, 4)
+	}
+	left, right := side(pretty.Bad, "  - ", from), side(pretty.Good, "  + ", to)
+	if width < sideBySide {
+		return append(append(lines, left...), right...)
+	}
+	for i := range max(len(left), len(right)) {
+		var row pretty.Line
+		if i < len(left) {
+			row = left[i]
+		}
+		if row = row.Fit(column).Add(pretty.Dim, " │"); i < len(right) {
+			row = row.Join(right[i])
+		}
+		lines = append(lines, row)
+	}
+	return lines
+}
+
+// remark says in words what the two values alone may not show.
+func (c Change) remark() string {
+	from, to := typeOf(string(c.From[:min(1, len(c.From))])), typeOf(string(c.To[:min(1, len(c.To))]))
+	switch {
+	case c.Kind != Changed:
+		return string(c.Kind)
+	case from != to:
+		return from + " became " + to
+	case bytes.Equal(c.From, c.To):
+		return "changed; --reveal shows how"
+	case from == "number" && sameNumber(c.From, c.To):
+		return "the same number, spelled differently"
+	default:
+		return ""
+	}
+}
+
+func sameNumber(a, b json.RawMessage) bool {
+	exact := func(raw json.RawMessage) *big.Rat {
+		if e := bytes.IndexAny(raw, "eE"); len(raw) > 100 || e >= 0 && len(raw)-e > 5 {
+			return nil // too large to work out
+		}
+		n, _ := new(big.Rat).SetString(string(raw))
+		return n
+	}
+	x, y := exact(a), exact(b)
+	return x != nil && y != nil && x.Cmp(y) == 0
+}
+
+// excerpt is text or, where that is long, the part of it around a byte.
+func excerpt(role pretty.Role, text string, around int) pretty.Line {
+	if len(text) <= maxShown {
+		return pretty.Text(role, text)
+	}
+	boundary := func(i int) int {
+		for i > 0 && i < len(text) && !utf8.RuneStart(text[i]) {
+			i--
+		}
+		return i
+	}
+	start := boundary(max(around-lead, 0))
+	end := boundary(min(start+maxShown, len(text)))
+	var line pretty.Line
+	if start > 0 {
+		line = pretty.Textf(pretty.Dim, "(%s before) …", pretty.Size(start))
+	}
+	if line = line.Add(role, strings.Clone(text[start:end])); end < len(text) {
+		line = line.Addf(pretty.Dim, "… (%s more)", pretty.Size(len(text)-end))
+	}
+	return line
+}
+
+func wrap(line pretty.Line, width, indent int) []pretty.Line {
+	if width <= 0 {
+		return []pretty.Line{line}
+	}
+	rows := line.Wrap(width, indent)
+	for i, row := range rows {
+		rows[i] = row.Cut(width) // a character can be wider than a very narrow row
+	}
+	return rows
+}
