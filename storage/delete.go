@@ -2,9 +2,35 @@ package storage
 
 import (
 	"errors"
+	"slices"
 
 	"hookloupe/storage/event"
 )
+
+// deleteBatch keeps a commit small, since arrivals wait for it.
+const deleteBatch = 256
+
+// Delete removes those of ids that exist, queued ones too, and returns how
+// many that was. It takes several commits, so an error can leave some deleted.
+func (s *Store) Delete(ids []event.ID) (int, error) {
+	return s.deleteIf(ids, func(*record) bool { return true })
+}
+
+func (s *Store) deleteIf(ids []event.ID, goes func(*record) bool) (int, error) {
+	deleted := 0
+	for batch := range slices.Chunk(ids, deleteBatch) {
+		n, err := s.each(batch, func(t *txn, rec *record) (bool, error) {
+			if !goes(rec) {
+				return false, nil
+			}
+			return true, t.remove(rec)
+		})
+		if deleted += n; err != nil {
+			return deleted, err
+		}
+	}
+	return deleted, nil
+}
 
 // remove deletes every trace of an event.
 func (t *txn) remove(rec *record) error {

@@ -1,16 +1,25 @@
 package storage
 
 import (
-	"math"
+	"slices"
 	"time"
 
 	"hookloupe/storage/event"
+	"hookloupe/storage/filter"
 )
 
 // Query asks for one page of events.
 type Query struct {
 	// From and To bound the ids, both included. A zero To is no bound.
 	From, To event.ID
+	// IDs, unless nil, stands in place of From and To: exactly those events,
+	// as far as they exist. It must be ascending.
+	IDs []event.ID
+	// Filter keeps only the events that match. A mistake in it is a
+	// *filter.SyntaxError.
+	Filter string
+	// Now is what the filter's spans count back from; zero is the present.
+	Now time.Time
 	// Backward starts at the newest.
 	Backward bool
 	// Limit is the most events to return; zero leaves that to the page's bounds.
@@ -23,7 +32,8 @@ type Query struct {
 // and still have more behind it.
 type Page struct {
 	Events []event.Event
-	// Rest continues the query, where More is set.
+	// Rest continues the query, where More is set. Its From, or going
+	// backward its To, is the next id to be looked at.
 	Rest Query
 	More bool
 }
@@ -38,13 +48,22 @@ const (
 
 // Page answers q, or the first part of it.
 func (s *Store) Page(q Query) (page Page, err error) {
+	if q.Filter != "" && q.Now.IsZero() {
+		q.Now = time.Now() // Rest keeps it, so that every page has the same window
+	}
+	f, err := filter.Parse(q.Filter, q.Now)
+	if err != nil {
+		return page, err
+	}
 	err = s.view(func(t *txn) error {
-		walk := t.walk(q)
-		deadline, size := time.Now().Add(pageTime), 0
-		for walk.valid() {
-			var rec record
-			if err := rec.decode(walk.id, walk.value); err != nil {
+		search := search{txn: t, walk: t.walk(q), filter: f, deadline: time.Now().Add(pageTime)}
+		for size := 0; ; {
+			rec, err := search.next()
+			if err != nil {
 				return err
+			}
+			if rec == nil {
+				break
 			}
 			e := event.Event{Summary: rec.Summary}
 			if q.Whole {
@@ -54,18 +73,33 @@ func (s *Store) Page(q Query) (page Page, err error) {
 			}
 			page.Events = append(page.Events, e)
 			size += weight(&e)
-			walk.step()
 			if len(page.Events) == q.Limit {
 				return nil
 			}
-			if len(page.Events) >= pageEvents || size >= pageBytes || time.Now().After(deadline) {
+			if len(page.Events) >= pageEvents || size >= pageBytes || time.Now().After(search.deadline) {
 				break
 			}
 		}
-		page.Rest, page.More = walk.rest(len(page.Events)), walk.valid()
+		if next := search.position(); next != 0 {
+			page.Rest, page.More = q.rest(next, len(page.Events)), true
+		}
 		return nil
 	})
 	return page, err
+}
+
+// rest is the query from next on, after taken events.
+func (q Query) rest(next event.ID, taken int) Query {
+	at, _ := slices.BinarySearch(q.IDs, next)
+	if q.Backward {
+		q.To, q.IDs = next, q.IDs[:min(at+1, len(q.IDs))]
+	} else {
+		q.From, q.IDs = next, q.IDs[at:]
+	}
+	if q.Limit > 0 {
+		q.Limit -= taken
+	}
+	return q
 }
 
 func weight(e *event.Event) int {
@@ -74,53 +108,6 @@ func weight(e *event.Event) int {
 		size += len(d.Body)
 	}
 	return size
-}
-
-// walk moves over the summaries within a query's bounds.
-type walk struct {
-	query Query
-	next  func() (key, value []byte)
-	id    event.ID // 0 at the end
-	value []byte
-}
-
-func (t *txn) walk(q Query) *walk {
-	if q.To == 0 {
-		q.To = math.MaxInt64
-	}
-	c := t.summaries.Cursor()
-	w := &walk{query: q, next: c.Next}
-	if !q.Backward {
-		w.at(c.Seek(idKey(q.From)))
-		return w
-	}
-	w.next = c.Prev
-	if after, _ := c.Seek(idKey(q.To + 1)); after == nil {
-		w.at(c.Last())
-	} else {
-		w.step()
-	}
-	return w
-}
-
-func (w *walk) at(key, value []byte) { w.id, w.value = event.ID(number(key)), value }
-
-func (w *walk) step() { w.at(w.next()) }
-
-func (w *walk) valid() bool { return w.id != 0 && w.id >= w.query.From && w.id <= w.query.To }
-
-// rest is the query from here on, after taken events.
-func (w *walk) rest(taken int) Query {
-	q := w.query
-	if q.Backward {
-		q.To = w.id
-	} else {
-		q.From = w.id
-	}
-	if q.Limit > 0 {
-		q.Limit -= taken
-	}
-	return q
 }
 
 // fill adds the request and the deliveries to e.
@@ -172,7 +159,7 @@ func (s *Store) Stats() (Stats, error) {
 		for _, state := range event.States {
 			stats.Counts[state] = t.counter(keyState(state))
 		}
-		stats.Paused, stats.Revision = t.counter(keyPaused) == 1, t.tx.ID()
+		stats.Paused, stats.Revision = t.counter(keyPaused) == 1, s.revisions+t.tx.ID()
 		stats.First, stats.Last = t.walk(Query{}).id, t.walk(Query{Backward: true}).id
 		return t.tx.Bucket(bucketQueues).ForEachBucket(func(target []byte) error {
 			if n := t.counter(keyQueued(string(target))); n > 0 {

@@ -44,6 +44,11 @@ type Store struct {
 
 	swap sync.RWMutex // held exclusively while db is replaced or closed
 	db   *bolt.DB
+	// revisions counts the commits to the files that db has replaced.
+	revisions int
+
+	writing sync.Mutex // held by a commit, or by a compaction to keep commits out
+	ages    ages
 
 	closing sync.RWMutex // keeps sends off a closed writes channel
 	closed  bool
@@ -62,7 +67,10 @@ func Open(path string, options Options) (*Store, error) {
 	// Look before writing: bbolt changes some foreign files just by opening them.
 	err := s.open(true)
 	if options.ReadOnly {
-		return s, err
+		if err != nil {
+			return nil, err
+		}
+		return s, nil
 	}
 	if err == nil {
 		err = s.db.Close()
@@ -76,6 +84,7 @@ func Open(path string, options Options) (*Store, error) {
 	if err := s.open(false); err != nil {
 		return nil, err
 	}
+	s.removeLeftover()
 	s.writes, s.stopped = make(chan write, maxBatch), make(chan struct{})
 	go s.writer()
 	return s, nil

@@ -64,6 +64,8 @@ func (s *Store) writer() {
 }
 
 func (s *Store) commit(batch []write) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
 	s.swap.RLock()
 	defer s.swap.RUnlock()
 	var t *txn

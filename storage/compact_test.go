@@ -1,0 +1,103 @@
+package storage
+
+import (
+	"crypto/rand"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"hookloupe/storage/event"
+)
+
+func (f *fixture) compactNow() (before, after int64) {
+	f.t.Helper()
+	before, after, err := f.Compact()
+	require.NoError(f.t, err)
+	return before, after
+}
+
+func TestCompactKeepsAllButTheFreePages(t *testing.T) {
+	f := newFixture(t, Options{})
+	noise := make([]byte, 2<<20)
+	_, _ = rand.Read(noise)
+	f.add(arrival(1, string(noise[:2*largeValue]), "a", "b"))
+	f.attempt(1, "a", event.Delivered)
+	f.add(refusal("", 1))
+	_, err := f.Delete([]event.ID{f.add(arrival(0, string(noise))).ID})
+	require.NoError(t, err)
+	want, _ := f.list(Query{Whole: true})
+	revision := f.stats().Revision
+
+	before, after := f.compactNow()
+	assert.Less(t, after, before/4)
+	info, err := os.Stat(f.path)
+	require.NoError(t, err)
+	assert.Equal(t, after, info.Size())
+	if runtime.GOOS != "windows" {
+		assert.EqualValues(t, 0o600, info.Mode().Perm())
+	}
+	assert.Greater(t, f.stats().Revision, revision)
+	f.reopen()
+	got, _ := f.list(Query{Whole: true})
+	assert.Equal(t, want, got)
+	repeat := f.add(arrival(1, "x", "a", "b"))
+	assert.Equal(t, event.Duplicate, repeat.State)
+	assert.EqualValues(t, 4, repeat.ID, "the deleted id is not used again")
+}
+
+func TestCompactLosesNoConcurrentWrite(t *testing.T) {
+	f := newFixture(t, Options{})
+	var clients errgroup.Group
+	for range 4 {
+		clients.Go(func() error {
+			for range 25 {
+				_, appendErr := f.Append(arrival(0, "x", "a"))
+				if _, err := f.Page(Query{Filter: "x"}); err != nil || appendErr != nil {
+					return errors.Join(appendErr, err)
+				}
+			}
+			return nil
+		})
+	}
+	for range 5 {
+		f.compactNow()
+	}
+	require.NoError(t, clients.Wait())
+	f.reopen()
+	assert.Len(t, f.queue("a"), 100)
+}
+
+func TestCompactFollowsALinkAndClearsLeftovers(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.add(arrival(0, "x"))
+	file, link := f.path, tempPath(t)
+	if err := os.Symlink(file, link); err != nil {
+		t.Skip("no symbolic links here:", err)
+	}
+	f.path = link
+	for _, step := range []func(){f.reopen, func() { f.compactNow() }} {
+		require.NoError(t, os.WriteFile(file+compactSuffix, []byte("half a copy"), 0o600))
+		step()
+		assert.NoFileExists(t, file+compactSuffix)
+	}
+	_, err := os.Readlink(link)
+	require.NoError(t, err)
+	f.add(arrival(0, "y"))
+	f.path = file
+	f.reopen()
+	assert.Equal(t, []event.ID{1, 2}, f.ids(Query{}))
+}
+
+func TestAFailedCompactionLeavesTheStoreWorking(t *testing.T) {
+	f := newFixture(t, Options{})
+	require.NoError(t, os.MkdirAll(filepath.Join(f.path+compactSuffix, "in the way"), 0o700))
+	_, _, err := f.Compact()
+	require.ErrorContains(t, err, "cannot compact")
+	assert.EqualValues(t, 1, f.add(arrival(0, "x")).ID)
+}

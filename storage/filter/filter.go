@@ -1,0 +1,64 @@
+// Package filter is the one filter language of the screen, the commands and
+// the poller. docs/filter.md is its reference.
+package filter
+
+import (
+	"slices"
+
+	"hookloupe/storage/event"
+)
+
+// Filter is a parsed filter: terms that must all hold. It never changes, so it
+// is safe for concurrent use. A nil Filter is empty.
+type Filter struct {
+	summary      []test[*event.Summary]
+	request      []test[*request]
+	volatile     bool
+	namesRefused bool
+}
+
+// subject is what a test looks at; a string is the value of a field.
+type subject interface {
+	*event.Summary | *request | string
+}
+
+type test[T subject] func(T) bool
+
+// oneOf holds where any of tests does, or, negated, where none does.
+func oneOf[T subject](tests []test[T], negated bool) test[T] {
+	return func(s T) bool {
+		return slices.ContainsFunc(tests, func(t test[T]) bool { return t(s) }) != negated
+	}
+}
+
+// Empty reports whether the filter has no terms, and so matches every event.
+func (f *Filter) Empty() bool { return f == nil || len(f.summary)+len(f.request) == 0 }
+
+// Volatile reports whether the filter has a term on state, status or verdict,
+// so that its result for a stored event can change.
+func (f *Filter) Volatile() bool { return f != nil && f.volatile }
+
+// NamesRefused reports whether a positive term asks for the state refused, or
+// for a verdict that leads to it.
+func (f *Filter) NamesRefused() bool { return f != nil && f.namesRefused }
+
+// NeedsRequest reports whether Match looks at headers or the body. If not,
+// MatchSummary gives the whole answer.
+func (f *Filter) NeedsRequest() bool { return f != nil && len(f.request) > 0 }
+
+// MatchSummary reports whether the terms that need no headers or body hold.
+func (f *Filter) MatchSummary(s *event.Summary) bool {
+	return f == nil || !slices.ContainsFunc(f.summary, func(t test[*event.Summary]) bool { return !t(s) })
+}
+
+// Match reports whether every term holds for e.
+func (f *Filter) Match(e *event.Event) bool {
+	if !f.MatchSummary(&e.Summary) {
+		return false
+	}
+	if !f.NeedsRequest() {
+		return true
+	}
+	r := newRequest(e)
+	return !slices.ContainsFunc(f.request, func(t test[*request]) bool { return !t(r) })
+}
