@@ -1,9 +1,12 @@
 package storage
 
 import (
+	"bufio"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -100,4 +103,44 @@ func TestAFailedCompactionLeavesTheStoreWorking(t *testing.T) {
 	_, _, err := f.Compact()
 	require.ErrorContains(t, err, "cannot compact")
 	assert.EqualValues(t, 1, f.add(arrival(0, "x")).ID)
+}
+
+// The test runs itself as a process that appends and compacts in turn, and
+// kills that as it starts a compaction.
+func TestAKilledCompactionLosesNothing(t *testing.T) {
+	const variable = "HOOKLOUPE_TEST_COMPACT"
+	if path := os.Getenv(variable); path != "" {
+		s, err := Open(path, Options{})
+		require.NoError(t, err)
+		for {
+			_, err := s.Append(arrival(0, "x", "a"))
+			require.NoError(t, err)
+			fmt.Println("acknowledged")
+			_, _, err = s.Compact()
+			require.NoError(t, err)
+		}
+	}
+	path, acknowledged := tempPath(t), 0
+	for round := 1; round <= 4; round++ {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), variable+"="+path)
+		out, err := child.StdoutPipe()
+		require.NoError(t, err)
+		require.NoError(t, child.Start())
+		for lines, n := bufio.NewScanner(out), 1; lines.Scan(); n++ {
+			require.Equal(t, "acknowledged", lines.Text())
+			if acknowledged++; n == round {
+				require.NoError(t, child.Process.Kill())
+			}
+		}
+		require.Error(t, child.Wait())
+
+		s, err := Open(path, Options{})
+		require.NoError(t, err)
+		f := &fixture{s, t}
+		f.audit()
+		assert.GreaterOrEqual(t, len(f.queue("a")), acknowledged)
+		assert.NoFileExists(t, path+compactSuffix)
+		require.NoError(t, s.Close())
+	}
 }
