@@ -52,8 +52,10 @@ func Textf(role Role, format string, args ...any) Line {
 
 // Add returns the line with text behind it. Unsafe characters and invalid
 // UTF-8 are spelled out. The receiver is left as it is.
-func (l Line) Add(role Role, text string) Line {
-	l = l[:len(l):len(l)]
+func (l Line) Add(role Role, text string) Line { return l[:len(l):len(l)].add(role, text) }
+
+// add is Add for a line that the caller owns: it may write to spare capacity.
+func (l Line) add(role Role, text string) Line {
 	start := 0
 	for i := 0; i < len(text); {
 		if c := text[i]; ' ' <= c && c < 0x7f {
@@ -82,6 +84,13 @@ func (l Line) push(role Role, text string) Line {
 	return append(l, span{text, role})
 }
 
+var spelledBytes = func() (table [256]string) {
+	for i := range table {
+		table[i] = fmt.Sprintf(`\x%02x`, i)
+	}
+	return table
+}()
+
 func spell(r rune, first byte, invalid bool) string {
 	switch {
 	case r == '\n':
@@ -91,7 +100,7 @@ func spell(r rune, first byte, invalid bool) string {
 	case r == '\t':
 		return `\t`
 	case invalid || r < 0x80:
-		return fmt.Sprintf(`\x%02x`, first)
+		return spelledBytes[first]
 	default:
 		return fmt.Sprintf(`\u%04x`, r)
 	}

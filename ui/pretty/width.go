@@ -52,22 +52,25 @@ func (l Line) Width() int {
 	return total
 }
 
-// head returns as much of the line as fits in columns, and where the rest
-// starts: a span, and a byte of it. It costs no more than the head is long.
-func (l Line) head(columns int) (head Line, next, offset int) {
-	for i, s := range l {
+// head returns as much of the line as fits in columns, and whether that is
+// all of it. It costs no more than the head is long.
+func (l Line) head(columns int) (head Line, whole bool) {
+	for _, s := range l {
 		end, used := fitting(s.text, columns)
 		head = head.push(s.role, steady(s.text[:end]))
 		if end < len(s.text) {
-			return head, i, end
+			return head, false
 		}
 		columns -= used
 	}
-	return head, len(l), 0
+	return head, true
 }
 
 // fitting returns how many bytes of text fit in columns, and their width.
 func fitting(text string, columns int) (end, used int) {
+	if n := max(min(columns, len(text)), 0); isASCII(text[:min(n+1, len(text))]) {
+		return n, n
+	}
 	for end < len(text) {
 		size, w := 1, 1
 		if text[end] >= 0x80 || end+1 < len(text) && text[end+1] >= 0x80 {
@@ -84,11 +87,11 @@ func fitting(text string, columns int) (end, used int) {
 
 // Cut returns the line in at most the given columns, with "…" where it lost its end.
 func (l Line) Cut(columns int) Line {
-	head, next, _ := l.head(columns)
-	if next == len(l) || columns < 1 {
+	head, whole := l.head(columns)
+	if whole || columns < 1 {
 		return head
 	}
-	head, _, _ = head.head(columns - 1)
+	head, _ = head.head(columns - 1)
 	return head.push(Dim, "…")
 }
 
@@ -124,33 +127,83 @@ func Spread(left, right Line, columns int) Line {
 	return left.Fit(room).Join(right)
 }
 
-// Wrap breaks the line into rows of at most the given columns, at a blank
-// where one is near. Rows after the first are indented.
+// Wrap breaks the line into rows of at most the given columns, which count as
+// one or more, at a blank where one is near. Rows after the first are indented.
 func (l Line) Wrap(columns, indent int) []Line {
-	columns = max(columns, 2)
-	indent = min(indent, columns/2, columns-2)
+	columns = max(columns, 1)
 	l = slices.Clone(l)
 	var rows []Line
-	for margin := 0; ; margin = indent {
-		head, next, offset := l.head(columns - margin)
-		if next < len(l) && l[next].text[offset] != ' ' {
-			text := head.String()
-			if blank := strings.LastIndexByte(text, ' '); blank >= 0 && width(text[:blank]) >= columns/2 {
-				head, next, offset = l.head(width(text[:blank+1]))
-			}
-		}
-		if next == 0 && offset == 0 && len(l) > 0 { // one cluster, wider than the row
-			_, offset = utf8.DecodeRuneInString(l[0].text)
-			head = Line{{l[0].text[:offset], l[0].role}}
-		}
-		rows = append(rows, Space(margin).Join(head))
-		if l = l[next:]; len(l) > 0 {
-			if l[0].text = l[0].text[offset:]; l[0].text == "" {
-				l = l[1:]
-			}
-		}
-		if len(l) == 0 {
+	for margin := 0; ; margin = hanging(indent, columns) {
+		size, _ := l.rowSize(columns - margin)
+		rows = append(rows, l.row(size, margin, columns))
+		if l = l.drop(size); len(l) == 0 {
 			return rows
 		}
 	}
+}
+
+// hanging bounds an indent, so that it leaves room for text.
+func hanging(indent, columns int) int { return max(min(indent, columns/2, columns-2), 0) }
+
+// rowSize returns how many bytes of the line go into its first row, and
+// whether that is all of them. A row takes at least one character.
+func (l Line) rowSize(columns int) (size int, whole bool) {
+	if size = l.size(); size <= columns { // no character has more columns than bytes
+		return size, true
+	}
+	size = 0
+	blank := 0
+	for _, s := range l {
+		end, used := fitting(s.text, columns)
+		if i := strings.LastIndexByte(s.text[:min(end+1, len(s.text))], ' '); i >= 0 {
+			blank = size + min(i+1, end)
+		}
+		size, columns = size+end, columns-used
+		switch {
+		case end == len(s.text):
+			continue
+		case size == 0:
+			_, size = utf8.DecodeRuneInString(s.text)
+		case blank > size/2:
+			size = blank
+		}
+		return size, false
+	}
+	return size, true
+}
+
+// row returns the first size bytes behind a margin. A character that is wider
+// than the whole row shows as "…".
+func (l Line) row(size, margin, columns int) Line {
+	row := Space(margin)
+	for _, s := range l {
+		if size == 0 {
+			break
+		}
+		text := s.text[:min(size, len(s.text))]
+		row, size = row.push(s.role, text), size-len(text)
+	}
+	if columns > 0 {
+		return row.Cut(columns)
+	}
+	return row
+}
+
+// drop removes the first size bytes of a line that the caller owns.
+func (l Line) drop(size int) Line {
+	for len(l) > 0 && size >= len(l[0].text) {
+		size, l = size-len(l[0].text), l[1:]
+	}
+	if len(l) > 0 {
+		l[0].text = l[0].text[size:]
+	}
+	return l
+}
+
+func (l Line) size() int {
+	total := 0
+	for _, s := range l {
+		total += len(s.text)
+	}
+	return total
 }

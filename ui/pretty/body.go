@@ -1,0 +1,240 @@
+package pretty
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"iter"
+	"maps"
+	"mime"
+	"mime/multipart"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+	"unsafe"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"hookloupe/verify"
+)
+
+const (
+	maxInflated = 64 << 20
+	maxParts    = 10_000
+	// sniffSize is how much of a body decides between text and binary.
+	sniffSize = 4096
+)
+
+// BodyDoc returns a view of body, and a word or two for what it holds. The Doc
+// reads body as it is scrolled, so body must not change.
+func BodyDoc(headers verify.Headers, body []byte, view View) (doc Doc, kind string) {
+	switch {
+	case len(body) == 0:
+		return newPager(nil), "empty"
+	case view == Hex:
+		return &hexDoc{data: borrow(body), perRow: 16}, "hex"
+	case view == Raw:
+		return newPager([]section{{syntax: rawText, text: borrow(body)}}), "raw"
+	}
+	sections, kind := format(headers, body)
+	if len(sections) == 1 && sections[0].syntax == hexText {
+		return &hexDoc{data: sections[0].text, perRow: 16}, kind
+	}
+	return newPager(sections), kind
+}
+
+// Body streams the Formatted view of body, unwrapped.
+func Body(headers verify.Headers, body []byte) iter.Seq[Line] {
+	return func(yield func(Line) bool) {
+		sections, _ := format(headers, body)
+		for c := (cursor{}); ; {
+			line, ok := c.read(sections, nil, nil)
+			for c.midLine {
+				line, _ = c.read(sections, nil, line)
+			}
+			if !ok || !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// borrow spares a large body its copy.
+func borrow(body []byte) string { return unsafe.String(unsafe.SliceData(body), len(body)) }
+
+func format(headers verify.Headers, body []byte) (sections []section, kind string) {
+	if isGzip(body) {
+		inflated, err := inflate(body)
+		if err != nil {
+			return rawWithReason(err.Error(), borrow(body)), "raw"
+		}
+		body, kind = inflated, "gzip → "
+	}
+	if len(body) == 0 {
+		return nil, kind + "empty"
+	}
+	contentType := headers.Get("Content-Type")
+	if parts, ok := splitParts(contentType, body); ok {
+		return partSections(parts), kind + "multipart"
+	}
+	sections, inner := formatPlain(contentType, body, "body")
+	return sections, kind + inner
+}
+
+// formatPlain formats a body that is neither packed nor in parts.
+func formatPlain(contentType string, body []byte, path string) ([]section, string) {
+	text := strings.TrimPrefix(borrow(body), "\ufeff")
+	if opensJSON(text) || strings.Contains(contentType, "json") && isJSONScalar(text) {
+		fault := jsonFault(text)
+		if fault == "" {
+			return []section{{syntax: jsonText, text: text, path: path}}, "JSON"
+		}
+		// Text such as "[error] no such user" never claimed to be JSON.
+		if strings.Contains(contentType, "json") || jsonStart.MatchString(text[:min(len(text), sniffSize)]) {
+			return rawWithReason(fault, borrow(body)), "raw"
+		}
+	}
+	if isLatin1(contentType, text) {
+		if decoded, err := charmap.Windows1252.NewDecoder().String(text); err == nil {
+			text = decoded
+		}
+	}
+	if path == "body" {
+		path = ""
+	}
+	switch {
+	case isBinary(text):
+		return []section{{syntax: hexText, text: borrow(body)}}, "binary"
+	case isXML(contentType, text):
+		return []section{{syntax: xmlText, text: text, path: path}}, "XML"
+	case isForm(contentType, text):
+		return formSections(text), "form"
+	}
+	return []section{{syntax: plainText, text: text, path: path}}, "text"
+}
+
+func rawWithReason(reason, text string) []section {
+	return []section{{label: Text(Warn, "("+reason+"; shown raw)")}, {syntax: rawText, text: text}}
+}
+
+var (
+	jsonStart   = regexp.MustCompile(`^\s*(\{|\[\s*([\[\]{"\d-]|true|false|null|$))`)
+	latin1      = regexp.MustCompile(`(?i)(charset|^<\?xml[^>]*encoding)\s*=\s*["']?(iso[-_]?8859-1|latin-?1|windows-1252)\b`)
+	htmlOpening = regexp.MustCompile(`(?i)^<(!doctype html|html)`)
+)
+
+func opensJSON(text string) bool {
+	first := byteAt(text, skipBlanks(text, 0))
+	return first == '{' || first == '['
+}
+
+func isJSONScalar(text string) bool {
+	return strings.IndexByte(`"-0123456789tfn`, byteAt(text, skipBlanks(text, 0))) >= 0
+}
+
+func isLatin1(contentType, text string) bool {
+	return latin1.MatchString(contentType) || strings.HasPrefix(text, "<?xml") && latin1.MatchString(text[:min(len(text), 100)])
+}
+
+// isXML leaves out HTML, whose unclosed tags would indent without end.
+func isXML(contentType, text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "<") && (strings.HasSuffix(text, ">") || strings.Contains(contentType, "xml")) &&
+		!strings.Contains(contentType, "text/html") && !htmlOpening.MatchString(text[:min(len(text), 20)])
+}
+
+// isForm wants a field too, since curl labels any body as a form.
+func isForm(contentType, text string) bool {
+	return strings.Contains(strings.ToLower(contentType), "x-www-form-urlencoded") && strings.Contains(text, "=")
+}
+
+// isBinary reports whether a tenth of the start of text cannot be text.
+func isBinary(text string) bool {
+	text = text[:min(len(text), sniffSize)]
+	odd := 0
+	for _, r := range text {
+		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\t\n\r\x1b", r) {
+			odd++
+		}
+	}
+	return odd*10 > len(text)
+}
+
+func isGzip(body []byte) bool { return bytes.HasPrefix(body, []byte("\x1f\x8b\x08")) }
+
+func inflate(body []byte) ([]byte, error) {
+	packed, err := gzip.NewReader(bytes.NewReader(body))
+	if err == nil {
+		body, err = io.ReadAll(io.LimitReader(packed, maxInflated+1))
+	}
+	switch {
+	case err != nil:
+		return nil, errors.New("broken gzip: " + strings.TrimPrefix(err.Error(), "gzip: "))
+	case len(body) > maxInflated:
+		return nil, errors.New("gzip that inflates past 64 MiB")
+	}
+	return body, nil
+}
+
+func formSections(text string) []section {
+	var sections []section
+	for _, field := range verify.ParseForm(text) {
+		s := section{syntax: plainText, label: Text(Key, field.Name).Add(Dim, " = "), text: field.Value, path: "body." + field.Name}
+		if opensJSON(s.text) && jsonFault(s.text) == "" {
+			s.syntax = jsonText
+		}
+		sections = append(sections, s)
+	}
+	return sections
+}
+
+// part is one part of a multipart body.
+type part struct {
+	*multipart.Part
+	body []byte
+}
+
+// splitParts reports false unless body is multipart, and whole.
+func splitParts(contentType string, body []byte) ([]part, bool) {
+	kind, params, _ := mime.ParseMediaType(contentType)
+	if !strings.HasPrefix(kind, "multipart/") {
+		return nil, false
+	}
+	var parts []part
+	for reader := multipart.NewReader(bytes.NewReader(body), params["boundary"]); len(parts) < maxParts; {
+		next, err := reader.NextRawPart()
+		if err != nil {
+			return parts, errors.Is(err, io.EOF) && len(parts) > 0
+		}
+		content, err := io.ReadAll(next)
+		if err != nil {
+			break
+		}
+		parts = append(parts, part{next, content})
+	}
+	return nil, false
+}
+
+func partSections(parts []part) []section {
+	var sections []section
+	for i, p := range parts {
+		if i > 0 {
+			sections = append(sections, section{})
+		}
+		path := ""
+		if p.FormName() != "" && p.FileName() == "" {
+			path = "body." + p.FormName()
+		}
+		sections = append(sections, section{label: Textf(Bold, "Part %d", i+1).Add(Dim, "  "+Size(len(p.body))), path: path})
+		for _, name := range slices.Sorted(maps.Keys(p.Header)) {
+			for _, value := range p.Header[name] {
+				sections = append(sections, section{label: Text(Key, name).Add(Dim, ": ").Add(Plain, value), path: path})
+			}
+		}
+		content, _ := formatPlain(p.Header.Get("Content-Type"), p.body, path)
+		sections = append(sections, content...)
+	}
+	return sections
+}

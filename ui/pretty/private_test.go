@@ -1,0 +1,49 @@
+package pretty
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+func TestPrivateBody(t *testing.T) {
+	const part = "--b\r\nContent-Disposition: form-data; name=\"phone\"\r\n\r\n%s\r\n--b--\r\n"
+	for _, c := range []struct{ name, contentType, body, want string }{
+		{"keys", "", `{ "firstName": "Al", "zip":12345, "amount": 5, "email":null }`, `{ "firstName": "#", "zip":"#", "amount": 5, "email":null }`},
+		{"inside", "", `{"card":{"id":"c_1","a":[{"b":"x"}]},"type":"card.new"}`, `{"card":{"id":"c_1","a":[{"b":"#"}]},"type":"card.new"}`},
+		{"names", "", `{"repository":{"name":"r"},"author":{"name":"Al"}}`, `{"repository":{"name":"r"},"author":{"name":"#"}}`},
+		{"shapes", "", `["to al\u0040example.com","+1 415 555 0100","whsec_abc","2026-01-02T03:04:05+01:00"]`, `["to #","#","#","2026-01-02T03:04:05+01:00"]`},
+		{"JSON in a string", "", `{"m":"{\"ip\":\"x\"}"}`, `{"m":"{\"ip\":\"#\"}"}`},
+		{"broken JSON", "", `{"id":"1","password":"a b`, `{"id":"1","password":"#`},
+		{"form", formType, "From=%2B14155550100&user[email]=x&n=1&p=%7B%22ip%22:1%7D", "From=#&user[email]=#&n=1&p=%7B%22ip%22%3A%22#%22%7D"},
+		{"XML", "", `<a token="t" id="1"><x:Address><l> y </l></x:Address><n>1</n></a>`, `<a token="#" id="1"><x:Address><l> # </l></x:Address><n>1</n></a>`},
+		{"multipart", partsType, part, strings.Replace(part, "%s", "#", 1)},
+		{"text", "", "password: a b\nok sk_live_abc", "password: #\nok #"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			want := strings.ReplaceAll(c.want, "#", event.Mask)
+			assert.Equal(t, want, string(privateBody(typed(c.contentType), []byte(c.body))))
+			inflated, err := inflate(privateBody(typed(c.contentType), []byte(packed(c.body))))
+			assert.NoError(t, err)
+			assert.Equal(t, want, string(inflated))
+		})
+	}
+}
+
+func TestPrivateCopies(t *testing.T) {
+	build := func(value string) event.Event {
+		headers := verify.Headers{{Name: "Authorization", Value: value}, {Name: "X-Forwarded-For", Value: value}, {Name: "Accept", Value: "*/*"}}
+		body := []byte(`{"token":"` + value + `"}`)
+		return event.Event{
+			Summary: event.Summary{URL: "/hook?n=1&email=" + value}, Remote: value, Headers: headers, Body: body,
+			Deliveries: []event.Delivery{{Headers: headers, Body: body}},
+		}
+	}
+	original := build("x")
+	assert.Equal(t, build(event.Mask), Private(original))
+	assert.Equal(t, build("x"), original)
+}
