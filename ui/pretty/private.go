@@ -188,8 +188,8 @@ func privateJSON(text string, nesting int) string {
 	var out strings.Builder
 	var at scopes
 	key := ""
-	for pos, end := 0, 0; pos < len(text); pos = end {
-		end = pos + 1
+	for pos := 0; pos < len(text); {
+		end := pos + 1
 		token := text[pos:end]
 		switch first := text[pos]; {
 		case first == '{' || first == '[':
@@ -217,6 +217,7 @@ func privateJSON(text string, nesting int) string {
 			}
 		}
 		out.WriteString(token)
+		pos = end
 	}
 	return out.String()
 }

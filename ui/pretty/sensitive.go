@@ -26,6 +26,8 @@ var (
 		contact author committer pusher sender recipient owner member buyer payer billing shipping employee patient guest attendee invitee`)
 	// keyKinds are the words that make "key" a credential.
 	keyKinds = wordSet(`api access auth private signing license encryption`)
+	// idKinds are the words that make "id" personal, or a credential.
+	idKinds = wordSet(`tax national session`)
 	// structuralWords end names whose values say nothing about a person.
 	structuralWords = wordSet(`id ids sid type kind object status amount currency count verified at proto host port`)
 )
@@ -59,7 +61,7 @@ func sensitive(parent, name string) bool {
 	}
 	parts := words(name)
 	if structural(name) {
-		return strings.Contains(" tax id national id session id ", " "+strings.Join(parts[max(len(parts)-2, 0):], " ")+" ") && len(parts) > 1
+		return len(parts) > 1 && parts[len(parts)-1] == "id" && idKinds[parts[len(parts)-2]]
 	}
 	if len(parts) == 1 && parts[0] == "name" {
 		// A bare name is as likely a person's as not, unless its parent is a thing.
