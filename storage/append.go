@@ -25,6 +25,8 @@ func (s *Store) Append(a *Arrival) (event.Summary, error) {
 	// Compress here, on the caller's goroutine, to keep the writer free.
 	request := encodeRequest(&a.Event)
 	rec := record{Summary: a.Event.Summary, checksum: crc32.Checksum(a.Event.Body, castagnoli)}
+	// No deliveries are stored with it, so a copy of an event must not count any.
+	rec.Attempts, rec.Status, rec.Took, rec.Legs = 0, 0, 0, nil
 	err := s.update(len(request), func(t *txn) error {
 		if err := t.insert(&rec, request); err != nil {
 			return err
@@ -63,9 +65,18 @@ func (t *txn) accept(rec *record, claim Claim) error {
 	}
 	rec.State = event.Captured
 	for _, target := range claim.Targets {
+		if rec.Leg(target) != nil {
+			continue
+		}
 		leg := event.Leg{Target: target, State: event.Queued}
-		if original != nil && original.Leg(target) != nil && original.Leg(target).State == event.Delivered {
-			leg.State = event.Delivered // a second chance is only for the targets that missed it
+		// A second chance is only for the targets that missed it.
+		if original != nil && original.Leg(target) != nil {
+			switch original.Leg(target).State {
+			case event.Delivered:
+				leg.State = event.Delivered
+			case event.Queued:
+				continue // the original is still on its way there
+			}
 		}
 		rec.Legs = append(rec.Legs, leg)
 	}

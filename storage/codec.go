@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/klauspost/compress/s2"
+	"github.com/minio/minlz"
 
 	"hookloupe/storage/event"
 	"hookloupe/verify"
@@ -22,7 +22,7 @@ type record struct {
 	event.Summary
 	// key is the dedup key that the event claimed, or zero.
 	key Key
-	// checksum covers the body, which neither bbolt nor S2 would.
+	// checksum covers the body, which neither bbolt nor the compressor would.
 	checksum uint32
 }
 
@@ -77,14 +77,27 @@ func (r *record) decode(id event.ID, value []byte) error {
 	return d.err
 }
 
-// pack stores a head as it is and compresses the body behind it.
+// packBlock is how much of a body is compressed at a time.
+const packBlock = 1 << 20
+
+// pack stores a head as it is, then the body's size and its compressed blocks.
 func pack(head encoder, body []byte) []byte {
-	scratch := getScratch(s2.MaxEncodedLen(len(body)))
+	scratch := getScratch(minlz.MaxEncodedLen(min(len(body), packBlock)))
 	defer putScratch(scratch)
-	packed := s2.Encode(*scratch, body)
-	out := make(encoder, 0, binary.MaxVarintLen32+len(head)+len(packed))
-	out.number(uint64(len(head)))
-	return append(append(out, head...), packed...)
+	var out encoder
+	for rest := body; out == nil || len(rest) > 0; rest = rest[min(len(rest), packBlock):] {
+		block, _ := minlz.Encode(*scratch, rest[:min(len(rest), packBlock)], minlz.LevelFastest) // it fails only on a larger block
+		if out == nil {
+			// The first block is the best guess at the size of the others.
+			out = make(encoder, 0, 16+len(head)+(len(block)+4)*(1+len(body)/packBlock))
+			out.number(uint64(len(head)))
+			out = append(out, head...)
+			out.number(uint64(len(body)))
+		}
+		out.number(uint64(len(block)))
+		out = append(out, block...)
+	}
+	return out
 }
 
 // maxUnpacked keeps a damaged length from asking for gigabytes.
@@ -92,19 +105,34 @@ const maxUnpacked = 256 << 20
 
 // unpack undoes pack, reusing buf for the body where it is large enough.
 func unpack(value, buf []byte) (head decoder, body []byte) {
+	text, value := cutSized(value)
 	size, n := binary.Uvarint(value)
-	if n <= 0 || size > uint64(len(value)-n) {
+	if n <= 0 || size > maxUnpacked {
 		return decoder{err: errCorrupt}, nil
 	}
-	head.rest, value = string(value[n:n+int(size)]), value[n+int(size):]
-	length, err := s2.DecodedLen(value)
-	if err == nil && length <= maxUnpacked {
-		body, err = s2.Decode(buf[:cap(buf)], value)
+	body, value = slices.Grow(buf[:0], int(size))[:size], value[n:]
+	for part := range slices.Chunk(body, packBlock) {
+		var block []byte
+		block, value = cutSized(value)
+		if length, err := minlz.DecodedLen(block); err != nil || length != len(part) {
+			return decoder{err: errCorrupt}, nil
+		}
+		decoded, err := minlz.Decode(part, block)
+		if err != nil {
+			return decoder{err: errCorrupt}, nil
+		}
+		copy(part, decoded) // the same bytes, unless the block was stored as it is
 	}
-	if err != nil || length > maxUnpacked {
-		head.err = errCorrupt
+	return decoder{rest: string(text)}, body
+}
+
+// cutSized splits off a length and that many bytes. Both are nil on a fault.
+func cutSized(value []byte) (sized, rest []byte) {
+	size, n := binary.Uvarint(value)
+	if n <= 0 || size > uint64(len(value)-n) {
+		return nil, nil
 	}
-	return head, body
+	return value[n : n+int(size)], value[n+int(size):]
 }
 
 func encodeRequest(e *event.Event) []byte {

@@ -62,12 +62,9 @@ type Signature struct {
 // role says what a signature is worth beside the others of its scheme.
 type role int
 
-const (
-	primary role = iota
-	// legacy comes beside a stronger signature. It is renewed with that one,
-	// but never counts alone: a sender must not get to choose the weaker check.
-	legacy
-)
+// legacy comes beside a stronger signature. It is renewed with that one, but
+// never counts alone: a sender must not get to choose the weaker check.
+const legacy role = 1
 
 const (
 	undocumentedWindow    = 72 * time.Hour

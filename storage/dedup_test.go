@@ -1,0 +1,131 @@
+package storage
+
+import (
+	"errors"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hookloupe/storage/event"
+)
+
+// forceIndexMove skips enough ids for the recent keys to move to the index.
+func (f *fixture) forceIndexMove() {
+	require.NoError(f.t, f.update(0, func(t *txn) error { return t.summaries.SetSequence(t.summaries.Sequence() + indexEvery) }))
+	require.Empty(f.t, f.recent)
+}
+
+// wherever runs test with each thing that can befall a key between two arrivals.
+func wherever(t *testing.T, test func(t *testing.T, f *fixture, meanwhile func())) {
+	for name, step := range map[string]func(*fixture){
+		"in memory":            func(*fixture) {},
+		"reopened":             (*fixture).reopen,
+		"indexed":              (*fixture).forceIndexMove,
+		"indexed and reopened": func(f *fixture) { f.forceIndexMove(); f.reopen() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, Options{})
+			test(t, f, func() { step(f) })
+		})
+	}
+}
+
+func TestARepeatIsADuplicate(t *testing.T) {
+	wherever(t, func(t *testing.T, f *fixture, meanwhile func()) {
+		f.add(arrival(1, "one", "a"))
+		meanwhile()
+		same, other := f.add(arrival(1, "one", "a")), f.add(arrival(1, "two", "a"))
+		for _, repeat := range []event.Summary{same, other} {
+			assert.Equal(t, event.Duplicate, repeat.State)
+			assert.EqualValues(t, 1, repeat.DuplicateOf)
+		}
+		assert.False(t, same.BodyDiffers())
+		assert.True(t, other.BodyDiffers())
+		assert.Equal(t, "two", string(f.get(other.ID).Body))
+		assert.Equal(t, []event.ID{1}, f.queue("a"))
+		for _, key := range []byte{2, 0, 0} {
+			assert.Equal(t, event.Queued, f.add(arrival(key, "one", "a")).State)
+		}
+	})
+}
+
+func TestDedupWindowRunsFromTheOriginal(t *testing.T) {
+	wherever(t, func(t *testing.T, f *fixture, meanwhile func()) {
+		at := func(offset time.Duration) event.Summary {
+			a := arrival(1, "x", "a")
+			a.Dedup.Window, a.Event.ReceivedAt = time.Minute, noon.Add(offset)
+			defer meanwhile()
+			return f.add(a)
+		}
+		at(0)
+		assert.EqualValues(t, 1, at(time.Minute).DuplicateOf)
+		late := at(time.Minute + 1)
+		assert.Equal(t, event.Queued, late.State)
+		assert.Equal(t, late.ID, at(2*time.Minute).DuplicateOf)
+		assert.Equal(t, event.Queued, at(-time.Hour).State)
+	})
+}
+
+func TestARepeatOfACapturedEventNeedsATarget(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.add(arrival(1, "x"))
+	assert.Equal(t, event.Duplicate, f.add(arrival(1, "x")).State)
+	assert.Equal(t, event.Queued, f.add(arrival(1, "x", "a")).State)
+	assert.EqualValues(t, 3, f.add(arrival(1, "x", "a")).DuplicateOf)
+}
+
+func TestARepeatOfAFailedEventGoesOnlyWhereItWasMissed(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.add(arrival(1, "x", "took", "failed", "waiting"))
+	f.attempt(1, "took", event.Delivered)
+	f.attempt(1, "failed", event.Failed)
+	assert.Equal(t, event.Duplicate, f.add(arrival(1, "x", "took", "waiting")).State)
+
+	repeat := f.add(arrival(1, "x", "took", "failed", "waiting"))
+	assert.Equal(t, event.Queued, repeat.State)
+	assert.Empty(t, f.queue("took"))
+	assert.Equal(t, []event.ID{repeat.ID}, f.queue("failed"))
+	assert.Equal(t, []event.ID{1}, f.queue("waiting"))
+}
+
+func TestRefusalsAndHandshakesClaimNothing(t *testing.T) {
+	f := newFixture(t, Options{})
+	for _, state := range []event.State{event.Refused, event.Handshake} {
+		a := arrival(1, "x", "a")
+		a.Event.State = state
+		assert.Equal(t, state, f.add(a).State)
+	}
+	f.add(arrival(1, "x", "a"))
+	assert.Equal(t, []event.ID{3}, f.queue("a"))
+}
+
+func TestRemovalReleasesTheKey(t *testing.T) {
+	wherever(t, func(t *testing.T, f *fixture, meanwhile func()) {
+		f.add(arrival(1, string(noise(largeValue)), "a"))
+		f.attempt(1, "a", event.Queued)
+		meanwhile()
+		_, err := f.each([]event.ID{1}, func(t *txn, rec *record) (bool, error) { return true, t.remove(rec) })
+		require.NoError(t, err)
+		assert.Empty(t, f.recent)
+		require.NoError(t, f.view(func(tx *txn) error {
+			for _, bucket := range [][]byte{bucketKeys, bucketSummaries, bucketRequests, bucketDeliveries} {
+				left, _ := tx.tx.Bucket(bucket).Cursor().First()
+				assert.Nil(t, left, string(bucket))
+			}
+			return nil
+		}))
+		assert.Equal(t, event.Queued, f.add(arrival(1, "x", "a")).State)
+	})
+}
+
+func TestAFailedCommitClaimsNothing(t *testing.T) {
+	f := newFixture(t, Options{})
+	fault := errors.New("disk full")
+	require.ErrorIs(t, f.update(0, func(t *txn) error {
+		return errors.Join(t.claim(&record{Summary: event.Summary{ID: 1}}, Key{1}), fault)
+	}), fault)
+	f.add(arrival(2, "other", "a"))
+	assert.Equal(t, event.Queued, f.add(arrival(1, "x", "a")).State)
+}

@@ -1,0 +1,50 @@
+package event
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"hookloupe/verify"
+)
+
+func TestIsCredential(t *testing.T) {
+	for _, name := range []string{
+		"Authorization", "Proxy-Authorization", "cookie", "Set-Cookie", "X-Gitlab-Token", "X-Telegram-Bot-Api-Secret-Token",
+		"X-Api-Key", "apiKey", "access_token", "accessToken", "X-Authtoken", "clientSecret",
+	} {
+		assert.True(t, IsCredential(name), name)
+	}
+	for _, name := range []string{"Stripe-Signature", "Idempotency-Key", "I-Twilio-Idempotency-Token", "Content-Type", "tokens"} {
+		assert.False(t, IsCredential(name), name)
+	}
+}
+
+func TestMaskURL(t *testing.T) {
+	for _, raw := range []string{"", "/token=x", "/a?", "/a?token=&x=%zz&&y"} {
+		assert.Equal(t, raw, MaskURL(raw))
+	}
+	assert.Equal(t, "/a%2Fb?x=%7e&%74oken="+Mask+"&secret="+Mask, MaskURL("/a%2Fb?x=%7e&%74oken=a=b&secret=c"))
+}
+
+func TestCopiesLeaveTheEventWhole(t *testing.T) {
+	plain := verify.Header{Name: "Accept", Value: "*/*"}
+	sample := func() Event {
+		return Event{
+			Summary:    Summary{URL: "/?token=x"},
+			Headers:    verify.Headers{{Name: "Authorization", Value: "x"}, plain},
+			Deliveries: []Delivery{{Headers: verify.Headers{{Name: "Set-Cookie", Value: "x"}}}},
+		}
+	}
+	e := sample()
+	masked := e.Masked()
+	assert.Equal(t, "/?token="+Mask, masked.URL)
+	assert.Equal(t, verify.Headers{{Name: "Authorization", Value: Mask}, plain}, masked.Headers)
+	assert.Equal(t, Mask, masked.Deliveries[0].Headers.Get("Set-Cookie"))
+
+	clean, removed := e.WithoutCredentials()
+	assert.Equal(t, verify.Headers{plain}, clean.Headers)
+	assert.Empty(t, clean.Deliveries[0].Headers)
+	assert.Equal(t, []string{"Authorization", "Set-Cookie", "a credential in the query"}, removed)
+	assert.Equal(t, sample(), e)
+}
