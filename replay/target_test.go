@@ -30,7 +30,7 @@ func TestTargetNames(t *testing.T) {
 func TestBadTargetsAreNamedWithoutTheirPassword(t *testing.T) {
 	for text, cause := range map[string]string{
 		"":                                 "no host",
-		"exec: ":                           "no command",
+		"exec:\t":                          "no command",
 		"0":                                "port outside",
 		"http://me:hunter2@app.test:70000": "port outside",
 		"ftp://me:hunter2@app.test":        "unknown scheme",

@@ -1,70 +1,176 @@
 package ui
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
-	"hookloupe/capture/inspector"
-	"hookloupe/replay"
 	"hookloupe/ui/pretty"
 )
 
-func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
-	move := func(by int) {
-		if m.inDetail {
-			m.detail.pager.move(by)
-		} else {
-			m.list.move(by, m.status.Last)
-		}
+// place is a set of the views in which a key works.
+type place uint8
+
+const (
+	inList place = 1 << iota
+	inDetail
+	inDiff
+	inText // help and other reports
+
+	onEvents   = inList | inDetail
+	inPager    = inDetail | inDiff | inText
+	everywhere = inList | inPager
+)
+
+// binding is all there is to know about a key. The table of them drives
+// dispatch, the footer, the help and docs/keys.md.
+type binding struct {
+	keys  []string
+	label string // the keys as people write them
+	help  string
+	where place
+	// word stands in the footer of the places in footer.
+	word   string
+	footer place
+	// unless says why the key cannot work now, or "".
+	unless func(*model) string
+	run    func(*model) tea.Cmd
+}
+
+type section struct {
+	title    string
+	bindings []binding
+}
+
+func keys(names ...string) []string { return names }
+
+func with[T any](f func(*model, T) tea.Cmd, arg T) func(*model) tea.Cmd {
+	return func(m *model) tea.Cmd { return f(m, arg) }
+}
+
+// keyTable is a function because the help, which it opens, reads it.
+func keyTable() []section {
+	return []section{
+		{"Move", []binding{
+			{keys: keys("j", "down"), label: "j ↓", help: "Down", where: everywhere, run: with((*model).move, 1)},
+			{keys: keys("k", "up"), label: "k ↑", help: "Up", where: everywhere, run: with((*model).move, -1)},
+			{keys: keys("pgdown", "ctrl+d", "ctrl+f"), label: "pgdn", help: "A page down", where: everywhere, run: with((*model).turnPage, 1)},
+			{keys: keys("pgup", "ctrl+u", "ctrl+b"), label: "pgup", help: "A page up", where: everywhere, run: with((*model).turnPage, -1)},
+			{keys: keys("g", "home"), label: "g", help: "To the start", where: everywhere, run: (*model).toStart},
+			{keys: keys("G", "end"), label: "G", help: "To the end; follow new events", where: everywhere, run: (*model).toEnd},
+			{keys: keys("o"), label: "o", help: "To the original of a repeat", where: onEvents, unless: noRepeat, run: (*model).toOriginal},
+			{keys: keys("enter", "right", "l"), label: "enter", help: "Open the event", where: inList, word: "open", footer: inList, unless: noEvent, run: (*model).switchPane},
+			{keys: keys("esc", "left", "h"), label: "esc", help: "Back; stop or clear", where: everywhere, word: "back", footer: inPager, run: (*model).back},
+			{keys: keys("tab", "shift+tab"), label: "tab", help: "The other pane", where: onEvents, unless: noEvent, run: (*model).switchPane},
+			{keys: keys("]"), label: "]", help: "The next tab", where: onEvents, word: "tab", footer: inDetail, unless: noEvent, run: with((*model).turnTab, 1)},
+			{keys: keys("["), label: "[", help: "The previous tab", where: onEvents, unless: noEvent, run: with((*model).turnTab, -1)},
+		}},
+		{"Look", []binding{
+			{keys: keys("/"), label: "/", help: "Filter the list", where: inList, word: "filter", footer: inList, run: (*model).promptFilter},
+			{keys: keys("/"), label: "/", help: "Find in an open event or diff", where: inPager, word: "find", footer: inPager, run: (*model).promptFind},
+			{keys: keys("n"), label: "n", help: "The next match", where: inPager, word: "next", footer: inPager, unless: noFind, run: with((*model).findNext, 1)},
+			{keys: keys("N"), label: "N", help: "The previous match", where: inPager, unless: noFind, run: with((*model).findNext, -1)},
+			{keys: keys("enter", "right", "l"), label: "enter", help: "Fold or unfold JSON", where: inDetail, word: "fold", footer: inDetail, unless: noFolds, run: (*model).fold},
+			{keys: keys("z"), label: "z", help: "Fold or unfold all", where: onEvents, unless: noFolds, run: (*model).foldAll},
+			{keys: keys("v"), label: "v", help: "Body: formatted, raw, hex", where: onEvents, word: "view", footer: inDetail, unless: noEvent, run: (*model).nextView},
+			{keys: keys("*"), label: "*", help: "Mask secrets and personal data", where: everywhere, run: (*model).togglePrivate},
+		}},
+		{"Send", []binding{
+			{keys: keys("r"), label: "r", help: "Replay it, or all marked", where: onEvents, word: "replay", footer: onEvents, unless: noEvent, run: with((*model).replay, "")},
+			{keys: keys("R"), label: "R", help: "Replay to another target", where: onEvents, unless: noEvent, run: (*model).promptTarget},
+			{keys: keys("e"), label: "e", help: "Edit the body, then replay", where: onEvents, word: "edit", footer: onEvents, unless: noEvent, run: (*model).edit},
+			{keys: keys("E"), label: "E", help: "Set one field, then replay", where: onEvents, unless: noEvent, run: (*model).promptSet},
+		}},
+		{"Compare", []binding{
+			{keys: keys("d"), label: "d", help: "Diff with the marked event, else the previous of its type; under Deliveries, diff responses", where: onEvents, word: "diff", footer: onEvents, unless: noEvent, run: (*model).compare},
+			{keys: keys("i"), label: "i", help: "In a diff: hide ids and times", where: inDiff, word: "hide ids and times", footer: inDiff, run: (*model).toggleStable},
+			{keys: keys("["), label: "[", help: "In a diff: earlier responses", where: inDiff, word: "earlier", footer: inDiff, unless: noPair(-1), run: with((*model).turnPair, -1)},
+			{keys: keys("]"), label: "]", help: "In a diff: later responses", where: inDiff, word: "later", footer: inDiff, unless: noPair(1), run: with((*model).turnPair, 1)},
+		}},
+		{"Choose and copy", []binding{
+			{keys: keys("m", "space"), label: "m", help: "Mark (space too)", where: onEvents, word: "mark", footer: inList, unless: noEvent, run: (*model).mark},
+			{keys: keys("a"), label: "a", help: "Mark all that the filter found", where: onEvents, word: "mark all", footer: inList, unless: noMatches, run: (*model).markAll},
+			{keys: keys("y"), label: "y", help: "Copy the body", where: onEvents, word: "copy", footer: onEvents, unless: noEvent, run: (*model).copyBody},
+			{keys: keys("Y"), label: "Y", help: "Copy a curl command", where: onEvents, unless: noEvent, run: (*model).copyCurl},
+			{keys: keys("u"), label: "u", help: "Copy the public URL", where: onEvents, word: "copy URL", footer: inList, unless: notListening, run: (*model).copyURL},
+			{keys: keys("D", "delete"), label: "D", help: "Delete it, or all marked", where: onEvents, unless: noEvent, run: (*model).askDelete},
+		}},
+		{"Queue", []binding{
+			{keys: keys("p"), label: "p", help: "Pause or resume", where: onEvents, word: "pause", footer: inList, run: (*model).togglePause},
+			{keys: keys("s"), label: "s", help: "Pause, and deliver one", where: onEvents, word: "step", footer: inList, unless: nothingQueued, run: (*model).step},
+			{keys: keys("t"), label: "t", help: "Retry the failed events (of the marked, if any)", where: onEvents, word: "retry", footer: inList, unless: nothingFailed, run: (*model).retry},
+		}},
+		{"Program", []binding{
+			{keys: keys("?"), label: "?", help: "Help", where: everywhere, run: (*model).toggleHelp},
+			{keys: keys("q", "ctrl+c"), label: "q", help: "Quit; the queue is on disk", where: everywhere, run: (*model).quit},
+		}},
 	}
-	switch key.String() {
-	case "q", "ctrl+c":
-		return tea.Quit
-	case "j", "down":
-		move(1)
-	case "k", "up":
-		move(-1)
-	case "g":
-		m.list.goTo(1, m.status.Last)
-	case "G":
-		m.list.follow()
-	case "enter":
-		m.inDetail = true
-	case "esc":
-		m.inDetail = false
-	case "r":
-		return m.replay()
+}
+
+func (m *model) place() place {
+	switch {
+	case m.viewer != nil && m.viewer.comparison != nil:
+		return inDiff
+	case m.viewer != nil:
+		return inText
+	case m.inDetail:
+		return inDetail
+	default:
+		return inList
+	}
+}
+
+func (b *binding) blocked(m *model) string {
+	if b.unless == nil {
+		return ""
+	}
+	return b.unless(m)
+}
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	for _, section := range m.keys {
+		for _, b := range section.bindings {
+			if b.where&m.place() == 0 || !slices.Contains(b.keys, key.String()) {
+				continue
+			}
+			if reason := b.blocked(m); reason != "" {
+				m.sayf(pretty.Dim, "%s", reason)
+				return nil
+			}
+			return b.run(m)
+		}
 	}
 	return nil
 }
 
+// footer shows the keys that work now, as many as fit.
 func (m *model) footer() pretty.Line {
-	return pretty.Text(pretty.Dim, " j/k move   enter open   esc back   r replay   q quit").Cut(m.width)
+	var hints []pretty.Line
+	for _, section := range m.keys {
+		for _, b := range section.bindings {
+			if b.footer&m.place() == 0 || b.blocked(m) != "" {
+				continue
+			}
+			if b.word == "pause" && m.status.Paused {
+				b.word = "resume"
+			}
+			hints = append(hints, hint(b.label, b.word))
+		}
+	}
+	return hintLine(hints, hint("?", "help").Join(hint("q", m.quitWord)), m.width)
 }
 
-func (m *model) replay() tea.Cmd {
-	row := m.list.current()
-	if row == nil {
-		return nil
+func hint(key, word string) pretty.Line {
+	return pretty.Text(pretty.Title, " "+key).Add(pretty.Dim, " "+word+" ")
+}
+
+// hintLine shows as many hints as fit before those that always show.
+func hintLine(hints []pretty.Line, always pretty.Line, width int) pretty.Line {
+	var line pretty.Line
+	for _, h := range hints {
+		if line.Width()+h.Width()+always.Width() <= width {
+			line = line.Join(h)
+		}
 	}
-	ctx, options, id := m.ctx, m.options, row.ID
-	return func() tea.Msg {
-		routes, err := options.Routes(ctx)
-		if err != nil {
-			return report(nil, err)
-		}
-		senders, err := replay.NewSenders(routes)
-		if err != nil {
-			return report(nil, err)
-		}
-		defer senders.Close()
-		e, err := inspector.Event(ctx, options.Service, id)
-		if err != nil {
-			return report(nil, err)
-		}
-		results, err := inspector.Replay(ctx, options.Service, senders, replay.Job{Event: e})
-		if err != nil {
-			return report(nil, err)
-		}
-		return report(pretty.Replayed(&e.Summary, &results[0]), nil)
-	}
+	return pretty.Spread(line, nil, max(width-always.Width(), 0)).Join(always).Cut(width)
 }

@@ -42,13 +42,16 @@ func (m *model) arrange() {
 		detail = m.width
 	}
 	m.detail.pager.resize(detail-4, m.paneHeight())
+	if m.viewer != nil {
+		m.viewer.resize(m.width-4, m.paneHeight())
+	}
 }
 
 func (m *model) View() tea.View { return screen(m.theme, m.lines()) }
 
 func screen(theme *pretty.Theme, lines []pretty.Line) tea.View {
 	view := tea.NewView(theme.Render(lines...))
-	view.AltScreen = true
+	view.AltScreen, view.MouseMode = true, tea.MouseModeCellMotion
 	return view
 }
 
@@ -58,10 +61,20 @@ func (m *model) lines() []pretty.Line {
 	}
 	now := time.Now()
 	lines := append([]pretty.Line{m.statusLine()}, m.panes(now)...)
-	return append(lines, m.messageLine(now).Cut(m.width), m.footer())
+	switch {
+	case m.question != nil:
+		return append(lines, pretty.Text(pretty.Warn, " "+m.question.text).Cut(m.width), hint("y", "yes").Join(hint("any other key", "no")).Cut(m.width))
+	case m.prompt != nil:
+		return append(lines, m.prompt.message().Cut(m.width), m.prompt.line(m.width))
+	default:
+		return append(lines, m.messageLine(now).Cut(m.width), m.footer())
+	}
 }
 
 func (m *model) panes(now time.Time) []pretty.Line {
+	if m.viewer != nil {
+		return m.viewer.frame().draw(m.width, m.paneHeight())
+	}
 	listWidth, detailWidth := m.paneWidths()
 	lines := make([]pretty.Line, m.paneHeight()+2)
 	if listWidth > 0 {

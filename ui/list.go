@@ -117,9 +117,33 @@ func (m *model) loadRows() tea.Cmd {
 		return nil
 	}
 	l.loading, l.stale = true, false
-	ctx, service, anchor, reach := m.ctx, m.options.Service, l.anchor(), l.reach()
+	ctx, service, anchor, reach, private := m.ctx, m.options.Service, l.anchor(), l.reach(), m.private
+	fetch := func() (window, error) { return fetchWindow(ctx, service, anchor, reach) }
+	if s := m.search; s != nil {
+		at := s.len()
+		if anchor != 0 {
+			at = s.upTo(anchor)
+		}
+		from, to := max(at-reach, 0), min(at+reach, s.len())
+		w, ids := window{anchor: anchor, atStart: from == 0, atEnd: to == s.len()}, s.ids(from, to)
+		if len(ids) == 0 && s.scanning() && s.at == s.last {
+			l.loading = false // keep the old rows until the first page is in, or typing would flicker
+			return nil
+		}
+		fetch = func() (_ window, err error) {
+			if len(ids) > 0 {
+				w.rows, err = summaries(ctx, service, storage.Query{IDs: ids})
+			}
+			return w, err
+		}
+	}
 	return func() tea.Msg {
-		w, err := fetchWindow(ctx, service, anchor, reach)
+		w, err := fetch()
+		for i := range w.rows {
+			if private {
+				w.rows[i] = pretty.Private(event.Event{Summary: w.rows[i]}).Summary
+			}
+		}
 		return change(func(m *model) tea.Cmd {
 			m.list.loading = false
 			if err != nil {

@@ -14,14 +14,20 @@ import (
 
 func (m *model) listFrame(width int, now time.Time) frame {
 	l := &m.list
-	f := frame{focused: !m.inDetail, title: pretty.Text(pretty.Title, "Events").Add(pretty.Dim, " "+humanize.Comma(m.status.Counts.Total()))}
+	f := frame{focused: !m.inDetail, title: m.listTitle(), footnote: m.listFootnote()}
 	if len(l.rows) == 0 {
-		if l.loaded {
+		if s := m.search; s != nil && !s.scanning() {
+			f.content = centered([]pretty.Line{pretty.Text(pretty.Bold, "Nothing matches."), nil, pretty.Text(pretty.Dim, "/ changes the filter, and esc clears it.")}, width, l.height)
+		} else if l.loaded && s == nil {
 			f.content = m.welcome(width)
 		}
 		return f
 	}
-	if fresh := int64(m.status.Last) - int64(l.seen); !l.following && fresh > 0 {
+	fresh := int64(m.status.Last) - int64(l.seen)
+	if m.search != nil {
+		fresh = int64(m.search.len() - m.search.upTo(l.seen))
+	}
+	if !l.following && fresh > 0 {
 		f.position = pretty.Textf(pretty.Warn, "↓ %s new", humanize.Comma(fresh)).Add(pretty.Dim, " · G follows")
 	} else if l.following && m.status.Listening {
 		f.position = pretty.Text(pretty.Dim, "following")
@@ -29,16 +35,52 @@ func (m *model) listFrame(width int, now time.Time) frame {
 	visible := l.rows[l.top:min(l.top+l.height, len(l.rows))]
 	columns := measure(visible, width, now)
 	for i := range visible {
-		row, gutter := columns.row(&visible[i], now), pretty.Space(1)
-		if l.top+i == l.cursor {
-			gutter = pretty.Text(pretty.Accent, "▸")
-		}
-		if row = gutter.Join(row); l.top+i == l.cursor && !m.inDetail {
+		row := m.gutter(l.top + i).Join(columns.row(&visible[i], now))
+		if l.top+i == l.cursor && !m.inDetail {
 			row = row.Fit(width).As(pretty.Selected)
 		}
 		f.content = append(f.content, row)
 	}
 	return f
+}
+
+func (m *model) listTitle() pretty.Line {
+	title, total := pretty.Text(pretty.Title, "Events "), humanize.Comma(m.status.Counts.Total())
+	if m.search == nil {
+		return title.Add(pretty.Dim, total)
+	}
+	return title.Add(pretty.Bold, humanize.Comma(int64(m.search.len()))).Add(pretty.Dim, " of "+total+"  ").Add(pretty.Warn, "/"+m.search.text)
+}
+
+func (m *model) listFootnote() pretty.Line {
+	switch s := m.search; {
+	case s != nil && s.scanning() && s.at != s.last:
+		return pretty.Bar(float64(s.percent())/100, 10).Addf(pretty.Plain, " %d%%", s.percent()).Add(pretty.Dim, " · esc stops")
+	case s != nil && s.stopped:
+		return pretty.Textf(pretty.Warn, "stopped at %d%%", s.percent())
+	case len(m.marks) > 0:
+		return pretty.Textf(pretty.Warn, "%s marked", humanize.Comma(int64(len(m.marks)))).Add(pretty.Dim, " · esc clears")
+	default:
+		return nil
+	}
+}
+
+// gutter shows the cursor or the tie from a repeat to its original, then the mark.
+func (m *model) gutter(at int) pretty.Line {
+	l, mark := &m.list, pretty.Space(1)
+	if m.marks[l.rows[at].ID] {
+		mark = pretty.Text(pretty.Warn, "•")
+	}
+	switch id, original := l.rows[at].ID, l.current().DuplicateOf; {
+	case at == l.cursor:
+		return pretty.Text(pretty.Accent, "▸").Join(mark)
+	case id == original:
+		return pretty.Text(pretty.Accent, "┌").Join(mark)
+	case original != 0 && id > original && at < l.cursor:
+		return pretty.Text(pretty.Accent, "│").Join(mark)
+	default:
+		return pretty.Space(1).Join(mark)
+	}
 }
 
 // columns are the widths of a list's cells; 0 leaves one out.
@@ -57,7 +99,7 @@ func measure(rows []event.Summary, width int, now time.Time) columns {
 		c.clock, c.provider = 0, 0
 	}
 	rest := func() int {
-		room := width - 2 // the gutter and a margin
+		room := width - 3 // the gutter and a margin
 		for _, cell := range []int{c.id, c.clock, c.provider, c.verdict, c.outcome} {
 			if cell > 0 {
 				room -= cell + 1
@@ -65,7 +107,7 @@ func measure(rows []event.Summary, width int, now time.Time) columns {
 		}
 		return room
 	}
-	if rest()-longest >= 10 {
+	if width >= 70 && rest()-longest >= 10 {
 		c.verdict = 11
 	}
 	if c.what = rest(); c.what-longest > 12 {

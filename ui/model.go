@@ -7,14 +7,18 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"hookloupe/capture/inspector"
+	"hookloupe/storage/event"
+	"hookloupe/ui/editor"
 	"hookloupe/ui/pretty"
 )
 
 // model routes messages and keys. The panes hold the state.
 type model struct {
-	ctx     context.Context
-	options Options
-	theme   *pretty.Theme
+	ctx      context.Context
+	options  Options
+	theme    *pretty.Theme
+	keys     []section
+	quitWord string
 
 	width, height int
 	status        inspector.Status
@@ -26,6 +30,21 @@ type model struct {
 	// inDetail is set while the detail pane has the keys.
 	inDetail bool
 
+	// What lies over the panes, if anything.
+	viewer   *viewer
+	prompt   *prompt
+	question *question
+
+	search *search // nil without a filter
+	marks  map[event.ID]bool
+	jobs   []*job
+	// private masks personal data, and stable hides ids and times in a diff.
+	private, stable bool
+
+	lastTarget string
+	draft      *editor.Draft
+	draftOf    event.ID
+
 	flash      pretty.Line
 	flashUntil time.Time
 }
@@ -34,7 +53,7 @@ type model struct {
 type change func(*model) tea.Cmd
 
 func newModel(ctx context.Context, options Options) *model {
-	return &model{ctx: ctx, options: options, theme: pretty.Neutral, list: listPane{following: true}}
+	return &model{ctx: ctx, options: options, theme: pretty.Neutral, keys: keyTable(), quitWord: "quit", list: listPane{following: true}, marks: map[event.ID]bool{}}
 }
 
 func (m *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.poll()) }
@@ -45,14 +64,31 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case change:
 		cmd = msg(m)
 	case tea.KeyPressMsg:
-		cmd = m.press(msg)
+		switch {
+		case m.question != nil:
+			cmd = m.answer(msg)
+		case m.prompt != nil:
+			cmd = m.typeInto(m.prompt, msg)
+		default:
+			cmd = m.press(msg)
+		}
+	case tea.PasteMsg:
+		if m.prompt != nil {
+			cmd = m.typeInto(m.prompt, msg)
+		}
+	case tea.MouseClickMsg:
+		if msg.Button == tea.MouseLeft && m.prompt == nil && m.question == nil {
+			m.click(msg.Mouse())
+		}
+	case tea.MouseWheelMsg:
+		m.wheel(msg.Mouse())
 	case tea.WindowSizeMsg:
 		m.width, m.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
 		m.theme = themeFor(msg)
 	}
 	m.arrange()
-	return m, tea.Batch(cmd, m.loadRows(), m.loadDetail())
+	return m, tea.Batch(cmd, m.advanceSearch(), m.loadRows(), m.loadDetail())
 }
 
 func themeFor(background tea.BackgroundColorMsg) *pretty.Theme {

@@ -10,11 +10,12 @@ import (
 )
 
 // statusLine keeps the state that matters in view. Where it is too long, the
-// traffic goes first, then the name, then the target's address.
+// name and the traffic go first, then the target's address.
 func (m *model) statusLine() pretty.Line {
 	name, public, counts := pretty.Text(pretty.Title, " hookloupe  "), pretty.Tunnel(&m.status), m.counts()
 	choices := [][2]pretty.Line{
 		{name.Join(public, m.targets(true)), m.traffic().Join(counts)},
+		{pretty.Space(1).Join(public, m.targets(true)), m.traffic().Join(counts)},
 		{name.Join(public, m.targets(true)), counts},
 		{pretty.Space(1).Join(public, m.targets(true)), counts},
 		{pretty.Space(1).Join(public, m.targets(false)), counts},
@@ -69,6 +70,9 @@ func (m *model) traffic() pretty.Line {
 
 func (m *model) counts() pretty.Line {
 	var line pretty.Line
+	if m.private {
+		line = line.Add(pretty.Plain, "  ").Add(pretty.Selected, " MASKED ")
+	}
 	if m.status.Paused {
 		line = line.Add(pretty.Plain, "  ").Add(pretty.Match, " PAUSED ")
 	}
@@ -99,6 +103,8 @@ func (m *model) messageLine(now time.Time) pretty.Line {
 		return line.Add(pretty.Bad, "! "+m.trouble.Error())
 	case now.Before(m.flashUntil):
 		return line.Join(m.flash)
+	case len(m.jobs) > 0 && now.Sub(m.jobs[len(m.jobs)-1].started) > pollEvery:
+		return line.Join(m.jobs[len(m.jobs)-1].line(now))
 	case len(warnings) > 1:
 		turn := int(now.UnixNano()/int64(warningTurn)) % len(warnings)
 		return line.Addf(pretty.Warn, "! %d/%d %s", turn+1, len(warnings), warnings[turn])

@@ -18,7 +18,8 @@ import (
 // Options is what the screen works on.
 type Options struct {
 	Service inspector.Service
-	// Routes says how events are verified and where they usually go.
+	// Routes says how events are verified and where they usually go. Together
+	// they cover every path.
 	Routes func(context.Context) ([]replay.Route, error)
 	// Reveal shows credentials.
 	Reveal bool
@@ -30,7 +31,9 @@ type Options struct {
 func Run(ctx context.Context, options Options) error {
 	work, cancel := context.WithCancel(ctx)
 	defer cancel()
-	return run(ctx, newModel(work, options), options.Terminal)
+	m := newModel(work, options)
+	defer m.discardDraft()
+	return run(ctx, m, options.Terminal)
 }
 
 func run(ctx context.Context, model tea.Model, terminal []tea.ProgramOption) error {

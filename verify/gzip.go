@@ -22,10 +22,10 @@ func Inflate(body []byte) ([]byte, error) {
 		plain, err = io.ReadAll(io.LimitReader(reader, maxInflated+1))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the gzip is broken (%w)", err)
+		return nil, fmt.Errorf("broken gzip (%w)", err)
 	}
 	if len(plain) > maxInflated {
-		return nil, errors.New("the gzip inflates past 64 MiB")
+		return nil, errors.New("gzip that inflates past 64 MiB")
 	}
 	return plain, nil
 }

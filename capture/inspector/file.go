@@ -102,6 +102,11 @@ func apply(store *storage.Store, o Order) (int, error) {
 		return 0, store.SetPaused(false)
 	case Retry:
 		return store.Retry(o.IDs)
+	case Delete:
+		return store.Delete(o.IDs)
+	case Compact:
+		_, _, err := store.Compact()
+		return 0, err
 	default:
 		return 0, fmt.Errorf("the listening process does not know the action %q; restart it with this version", o.Action)
 	}

@@ -31,6 +31,8 @@ type Config struct {
 	NeedTunnel bool
 	// PublicURL is the outside origin of the user's own proxy, which forwards to Addr.
 	PublicURL string
+	// Retain is the age at which events are deleted; zero keeps them all.
+	Retain time.Duration
 	// Notify hears of all that happens, and must not block. It may be nil.
 	Notify func(Notice)
 }
@@ -114,6 +116,9 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 	defer fail(nil)
 	var work, tunnelling sync.WaitGroup
 	work.Go(func() { in.dispatcher.Run(stop, abort) })
+	if in.config.Retain > 0 {
+		work.Go(func() { in.retain(stop) })
+	}
 	in.serve(in.listener, func() string { return in.config.PublicURL })
 
 	// The tunnel outlives stop: replies in flight still travel through it.

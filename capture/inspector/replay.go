@@ -2,6 +2,7 @@ package inspector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"hookloupe/replay"
@@ -9,12 +10,15 @@ import (
 	"hookloupe/verify"
 )
 
+// ErrNoTarget is why an event with nowhere to go is not replayed.
+var ErrNoTarget = errors.New("no target is set")
+
 // Replay sends the job to each target of its event's route, and stores the
 // answers through service, which is nil for an event from a file.
 func Replay(ctx context.Context, service Service, senders replay.Senders, job replay.Job) ([]replay.Result, error) {
 	sender := senders.For(job.Event.URL)
 	if sender == nil || len(sender.Targets) == 0 {
-		return nil, fmt.Errorf("no target is set for %q; name one with -f, such as -f localhost:3000", verify.SplitURL(job.Event.URL).Path)
+		return nil, fmt.Errorf("%w for %q; name one with -f, such as -f localhost:3000", ErrNoTarget, verify.SplitURL(job.Event.URL).Path)
 	}
 	var results []replay.Result
 	for _, target := range sender.Targets {

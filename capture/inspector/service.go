@@ -17,7 +17,7 @@ import (
 )
 
 // Service is what a front end can ask of a database and of the process that
-// listens on it. Every call is short, so none needs to stream.
+// listens on it. Every call but a compaction is short, so none needs to stream.
 type Service interface {
 	Status(ctx context.Context) (Status, error)
 	Page(ctx context.Context, q storage.Query) (storage.Page, error)
@@ -35,10 +35,12 @@ type Action string
 
 // The actions.
 const (
-	Pause  Action = "pause"
-	Resume Action = "resume"
-	Step   Action = "step"
-	Retry  Action = "retry"
+	Pause   Action = "pause"
+	Resume  Action = "resume"
+	Step    Action = "step"
+	Retry   Action = "retry"
+	Delete  Action = "delete"
+	Compact Action = "compact"
 )
 
 // Order is an action, with the events that it is about.
@@ -131,6 +133,17 @@ func Events(ctx context.Context, s Service, q storage.Query) iter.Seq2[*event.Ev
 			q, more = page.Rest, page.More
 		}
 	}
+}
+
+// Matching returns the ids of all events that a filter takes.
+func Matching(ctx context.Context, s Service, filter string) (ids []event.ID, err error) {
+	for e, err := range Events(ctx, s, storage.Query{Filter: filter}) {
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, e.ID)
+	}
+	return ids, nil
 }
 
 // Notice is something that happened in a listener. One field after At is set.

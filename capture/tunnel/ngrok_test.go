@@ -29,7 +29,7 @@ func TestStoppingClosesEverything(t *testing.T) {
 	require.NoError(t, r.stop())
 	assert.ErrorIs(t, receive(t, r.served), net.ErrClosed)
 	assert.Empty(t, r.states)
-	_, err := r.send("/", "")
+	_, err := r.send("/", "") //nolint:bodyclose // there must be no response
 	assert.Error(t, err)
 }
 

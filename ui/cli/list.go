@@ -28,7 +28,7 @@ func (a *app) listCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use: "list [IDS]", Short: "Print a line per event, oldest first",
-		Example: "  hookloupe list --limit 10\n  hookloupe list 3..9 --json",
+		Example: "  hookloupe list --limit 10\n  hookloupe list --filter 'state:failed since:2h' --json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
 			case limit < 0:
@@ -55,6 +55,7 @@ func (a *app) listCommand() *cobra.Command {
 			return nil
 		},
 	}
+	a.addFilter(cmd)
 	cmd.Flags().IntVar(&limit, "limit", 0, "keep the newest `N` (default 50 on a terminal, else all)")
 	cmd.Flags().BoolVar(&follow, "follow", false, "stay on, and print events as they arrive")
 	return cmd

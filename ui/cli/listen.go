@@ -26,7 +26,7 @@ func (a *app) listenCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.listen(cmd.Context()) },
 	}
 	cmd.Flags().SortFlags = false
-	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "headless")
+	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "headless", "retain")
 	config.AddFlags(cmd.Flags(), sendingFlags...)
 	config.AddFlags(cmd.Flags(), "accept-invalid", "events", "dedup-key", "max-attempts", "retry-base", "concurrency",
 		"relay", "reply-status", "reply-body", "reply-header", "reply-delay")
@@ -41,7 +41,7 @@ func (a *app) listen(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	config := inspector.Config{DB: a.settings.DB, Addr: a.settings.Addr, Endpoints: endpoints}
+	config := inspector.Config{DB: a.settings.DB, Addr: a.settings.Addr, Endpoints: endpoints, Retain: a.settings.Retain}
 	if err := chooseTunnel(&config, a.settings); err != nil {
 		return err
 	}

@@ -42,10 +42,12 @@ func (a *app) queueCommand() *cobra.Command {
 			},
 		})
 	}
-	queue.AddCommand(&cobra.Command{
+	retry := &cobra.Command{
 		Use: "retry [IDS]", Short: "Queue the failed events again",
 		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args) },
-	})
+	}
+	a.addFilter(retry)
+	queue.AddCommand(retry)
 	return queue
 }
 

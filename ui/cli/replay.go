@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -14,7 +15,9 @@ import (
 	"hookloupe/storage"
 	"hookloupe/storage/event"
 	"hookloupe/ui/config"
+	"hookloupe/ui/editor"
 	"hookloupe/ui/pretty"
+	"hookloupe/verify"
 )
 
 // sendingFlags belong to every command that signs and sends.
@@ -24,24 +27,32 @@ type replayer struct {
 	*app
 	verbatim bool
 	repeat   int
+	sets     []string
+	edit     bool
 
-	source  *source
-	senders replay.Senders
-	signing replay.Signing
+	source      *source
+	senders     replay.Senders
+	signing     replay.Signing
+	assignments []editor.Assignment
+	// drafts holds each event as it left the editor, for --repeat.
+	drafts map[event.ID]verify.Request
 
 	mu           sync.Mutex // guards the output and what follows
 	sent, failed int
 }
 
 func (a *app) replayCommand() *cobra.Command {
-	r := &replayer{app: a}
+	r := &replayer{app: a, drafts: map[event.ID]verify.Request{}}
 	cmd := &cobra.Command{
 		Use: "replay [IDS] -f TARGET", Short: "Send events again, in order, past dedup",
 		Long:    "Sends events again, in order, past dedup. An event that verifies under a secret\nconfigured now is signed afresh; with --secret, every event is. Without -f they\ngo where the listener or the config sends them.",
-		Example: "  hookloupe replay last\n  hookloupe replay 3..9 -f localhost:3000/webhooks",
+		Example: "  hookloupe replay last\n  hookloupe replay 7 --set body.amount=0\n  hookloupe replay --filter 'type:invoice.* since:1d' -f localhost:3000/webhooks",
 		RunE:    r.run,
 	}
 	config.AddFlags(cmd.Flags(), append([]string{"forward-to", "concurrency"}, sendingFlags...)...)
+	a.addFilter(cmd)
+	cmd.Flags().StringArrayVar(&r.sets, "set", nil, "change a field first, as `PATH=JSON`; repeatable")
+	cmd.Flags().BoolVar(&r.edit, "edit", false, "change the body in $EDITOR first")
 	cmd.Flags().BoolVar(&r.verbatim, "verbatim", false, "never sign afresh")
 	cmd.Flags().IntVar(&r.repeat, "repeat", 1, "send the selection `N` times")
 	return cmd
@@ -52,11 +63,18 @@ func (r *replayer) run(cmd *cobra.Command, args []string) (err error) {
 	if r.repeat < 1 {
 		return errors.New("--repeat must be 1 or more")
 	}
+	for _, text := range r.sets {
+		assignment, err := editor.Parse(text)
+		if err != nil {
+			return fmt.Errorf("--set: %w", err)
+		}
+		r.assignments = append(r.assignments, assignment)
+	}
 	if r.source, err = r.selectEvents(ctx, args); err != nil {
 		return err
 	}
 	if !r.source.chosen {
-		return errors.New("say what to replay: ids such as 7, 3..9 or last")
+		return errors.New("say what to replay: ids such as 7, 3..9 or last, or --filter")
 	}
 	if r.senders, err = r.app.senders(ctx, r.source); err != nil {
 		return err
@@ -73,7 +91,7 @@ func (r *replayer) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	skipped, err := r.sendAll(ctx, concurrency)
 	if skipped > 0 {
-		r.say(pretty.Warn, "skipped %s; name one by its id to send it", pretty.Count(skipped, "refused event"))
+		r.say(pretty.Warn, "skipped %s; to send one, name its id or filter by state:refused", pretty.Count(skipped, "refused event"))
 	}
 	switch {
 	case err != nil:
@@ -98,14 +116,33 @@ func (r *replayer) sendAll(ctx context.Context, concurrency int) (skipped int, e
 			if err != nil {
 				return skipped, cmp.Or(group.Wait(), err)
 			}
-			if e.State == event.Refused && !e.named {
+			if !r.source.sendable(e) {
 				skipped++
 				continue
 			}
-			group.Go(func() error { return r.send(ctx, replay.Job{Event: e.Event, Signing: r.signing}) })
+			edited, err := r.edited(e.Event)
+			if err != nil {
+				return skipped, cmp.Or(group.Wait(), fmt.Errorf("event %d: %w", e.ID, err))
+			}
+			group.Go(func() error { return r.send(ctx, replay.Job{Event: e.Event, Edited: &edited, Signing: r.signing}) })
 		}
 	}
 	return skipped, group.Wait()
+}
+
+// edited returns e's request after --set and --edit.
+func (r *replayer) edited(e *event.Event) (request verify.Request, err error) {
+	if draft, ok := r.drafts[e.ID]; ok {
+		return draft, nil
+	}
+	if request = e.Request(); len(r.assignments) > 0 {
+		request, err = editor.Set(request, r.assignments...)
+	}
+	if err == nil && r.edit {
+		request, err = editor.Run(request)
+		r.drafts[e.ID] = request
+	}
+	return request, err
 }
 
 func (r *replayer) send(ctx context.Context, job replay.Job) error {

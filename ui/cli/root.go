@@ -28,6 +28,7 @@ type app struct {
 	settings *config.Settings
 	load     func() (*config.Settings, error)
 	reveal   bool
+	filter   string
 	out      *printer
 	// abandoned is set where out is stuck in a write that nobody reads.
 	abandoned bool
@@ -70,8 +71,8 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.reveal, "reveal", false, "show, copy and export credentials")
 
 	root.AddCommand(
-		a.listenCommand(), a.listCommand(), a.showCommand(), a.replayCommand(),
-		a.statusCommand(), a.queueCommand(), a.initCommand(), a.versionCommand(),
+		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.replayCommand(),
+		a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(), a.initCommand(), a.versionCommand(),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())

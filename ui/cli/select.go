@@ -8,11 +8,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
 
 	"hookloupe/capture"
 	"hookloupe/capture/inspector"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/storage/filter"
 )
 
 // span is one argument of IDS.
@@ -27,12 +31,24 @@ type source struct {
 	service inspector.Service
 	spans   []span
 	// chosen is false where the user selected nothing.
-	chosen bool
-	last   event.ID // the newest event when the command began
+	chosen     bool
+	last       event.ID // the newest event when the command began
+	began      time.Time
+	filter     *filter.Filter
+	filterText string
 }
 
-// selectEvents reads IDS against the database.
+func (a *app) addFilter(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.filter, "filter", "", "only the events that match `FILTER`, such as 'type:invoice.* status:5xx'")
+}
+
+// selectEvents reads IDS and --filter against the database.
 func (a *app) selectEvents(ctx context.Context, args []string) (*source, error) {
+	began := time.Now()
+	parsed, err := filter.Parse(a.filter, began)
+	if err != nil {
+		return nil, fmt.Errorf("--filter: %w", err)
+	}
 	client, err := a.connect()
 	if err != nil {
 		return nil, err
@@ -41,7 +57,7 @@ func (a *app) selectEvents(ctx context.Context, args []string) (*source, error) 
 	if err != nil {
 		return nil, err
 	}
-	s := &source{service: client, chosen: len(args) > 0, last: status.Last}
+	s := &source{service: client, chosen: len(args) > 0 || !parsed.Empty(), last: status.Last, began: began, filter: parsed, filterText: a.filter}
 	if s.spans, err = parseSpans(args, s.last); err != nil {
 		return nil, err
 	}
@@ -122,6 +138,7 @@ type selected struct {
 func (s *source) events(ctx context.Context, q storage.Query) iter.Seq2[selected, error] {
 	return func(yield func(selected, error) bool) {
 		spans := slices.Clone(s.spans)
+		q.Filter, q.Now = s.filterText, s.began
 		if q.Backward {
 			slices.Reverse(spans)
 		}
@@ -136,6 +153,12 @@ func (s *source) events(ctx context.Context, q storage.Query) iter.Seq2[selected
 			}
 		}
 	}
+}
+
+// sendable reports whether e may be sent. A refused event must be asked for,
+// by its id or by the filter: it could be a forgery.
+func (s *source) sendable(e selected) bool {
+	return e.State != event.Refused || e.named || s.filter.NamesRefused()
 }
 
 // one fetches the event that arg names.

@@ -37,7 +37,11 @@ func (a *app) showCommand() *cobra.Command {
 				return a.out.json.Encode(archive.NewLine(e))
 			}
 			a.out.lines(pretty.Textf(pretty.Title, "Event %d", e.ID))
-			a.out.lines(slices.Concat(pretty.Facts(e), []pretty.Line{nil}, pretty.Headers(e.Headers), []pretty.Line{nil}, pretty.Body(e.Body), pretty.Deliveries(e))...)
+			a.out.lines(slices.Concat(pretty.Facts(e), []pretty.Line{nil}, pretty.Headers(e.Headers), []pretty.Line{nil})...)
+			for line := range pretty.Body(e.Headers, e.Body) {
+				a.out.lines(line)
+			}
+			a.out.lines(pretty.Deliveries(e)...)
 			return nil
 		},
 	}

@@ -28,6 +28,7 @@ type Settings struct {
 	Addr      string
 	Tunnel    string
 	PublicURL string
+	Retain    time.Duration
 
 	// File is the config file that was read, or empty.
 	File string

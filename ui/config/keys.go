@@ -29,6 +29,8 @@ var keys = []key{
 		global: func(s *Settings, v setting) error { return v.tunnel(&s.Tunnel) }},
 	{name: "public-url", arg: "URL", usage: "ngrok's fixed domain, or the outside address of your own proxy",
 		global: func(s *Settings, v setting) error { return v.origin(&s.PublicURL) }},
+	{name: "retain", arg: "DURATION", usage: "delete events older than this, never a queued one (default: keep all)",
+		global: func(s *Settings, v setting) error { return v.duration(&s.Retain) }},
 
 	{name: "forward-to", short: "f", arg: "TARGET", list: true, usage: "where events go: 3000, localhost:3000/hooks, a URL or exec:COMMAND; repeatable",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Targets = v.values; return nil }},

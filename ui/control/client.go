@@ -106,7 +106,11 @@ func (c *Client) Record(ctx context.Context, o storage.Outcome) error {
 
 // Do implements inspector.Service.
 func (c *Client) Do(ctx context.Context, o inspector.Order) (int, error) {
-	return call(ctx, c, "do", patience, o, c.file.Do)
+	limit := patience
+	if o.Action == inspector.Compact {
+		limit = 24 * time.Hour // it copies the whole file
+	}
+	return call(ctx, c, "do", limit, o, c.file.Do)
 }
 
 // Endpoints implements inspector.Service.

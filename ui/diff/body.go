@@ -2,17 +2,13 @@ package diff
 
 import (
 	"bytes"
-	"compress/gzip"
 	"fmt"
-	"io"
 	"strings"
 	"unicode/utf8"
 
 	"hookloupe/ui/pretty"
 	"hookloupe/verify"
 )
-
-const maxInflated = 64 << 20
 
 func (c *comparison) bodies(a, b Side) {
 	if bytes.Equal(a.Body, b.Body) {
@@ -39,20 +35,15 @@ func (c *comparison) bodies(a, b Side) {
 }
 
 func (c *comparison) inflate(body []byte) string {
-	r, err := gzip.NewReader(bytes.NewReader(body))
-	if err != nil {
+	if !verify.IsGzip(body) {
 		return string(body)
 	}
-	var text strings.Builder
-	switch n, err := io.Copy(&text, io.LimitReader(r, maxInflated+1)); {
-	case err != nil:
-		c.note("A gzip body is damaged, and is compared as it came.")
-	case n > maxInflated:
-		c.note("A gzip body inflates to more than 64 MiB, and is compared as it came.")
-	default:
-		return text.String()
+	plain, err := verify.Inflate(body)
+	if err != nil {
+		c.note("A body is compared as it came: " + err.Error() + ".")
+		return string(body)
 	}
-	return string(body)
+	return string(plain)
 }
 
 // json compares two texts as JSON, if both are, or if one is and the other is empty.

@@ -122,7 +122,7 @@ func TestLongValuesShowTheirDifference(t *testing.T) {
 	pad := strings.Repeat("é", 5000)
 	r := Compare(body(pad+"old"+pad), body(pad+"new"+pad), Options{})
 	assert.Regexp(t, `(?s)before.*old.*more.*new`, shown(r, 0))
-	assert.Regexp(t, `- 1 +│  \+ 2`, shown(Compare(body("1"), body("2"), Options{}), 110))
+	assert.Regexp(t, `body │ - 1 +│ \+ 2`, shown(Compare(body("1"), body("2"), Options{}), 110))
 }
 
 // series joins n items, of which item writes each.

@@ -21,12 +21,13 @@ const (
 // width, where 0 is no limit.
 func (r *Result) Lines(width int) []pretty.Line {
 	var lines, notes []pretty.Line
+	t := r.measure(width)
 	for i, change := range r.Changes {
 		if len(lines) >= maxRows {
 			notes = wrap(pretty.Textf(pretty.Warn, "%s not shown; 'hookloupe diff --json' lists more.", pretty.Count(len(r.Changes)-i+r.Unlisted, "further change")), width, 0)
 			break
 		}
-		lines = append(lines, change.lines(width)...)
+		lines = append(lines, t.lines(change)...)
 	}
 	for _, note := range r.Notes {
 		notes = append(notes, wrap(pretty.Text(pretty.Warn, "! "+note), width, 2)...)
@@ -40,7 +41,63 @@ func (r *Result) Lines(width int) []pretty.Line {
 	return append(lines, notes...)
 }
 
-func (c Change) lines(width int) []pretty.Line {
+// table is the columns of a diff. Where it is wide each change is a row of
+// path, old value and new value; before is 0 where it is not.
+type table struct{ width, path, before int }
+
+func (r *Result) measure(width int) table {
+	t := table{width: width}
+	if width < sideBySide {
+		return t
+	}
+	for _, c := range r.Changes[:min(len(r.Changes), maxRows)] {
+		t.path, t.before = max(t.path, c.title().Width()), max(t.before, len(c.From)+2)
+	}
+	t.path = min(t.path, width*2/5)
+	t.before = min(max(t.before, 8), (width-t.path-6)/2)
+	return t
+}
+
+func (t table) lines(c Change) []pretty.Line {
+	from, to := string(c.From), string(c.To)
+	differs := sharedPrefix(from, to)
+	side := func(role pretty.Role, sign, value string) pretty.Line {
+		if value == "" {
+			return nil
+		}
+		return pretty.Text(role, sign).Join(excerpt(role, value, differs))
+	}
+	left, right := side(pretty.Bad, "- ", from), side(pretty.Good, "+ ", to)
+	if t.before > 0 {
+		return t.row(wrap(c.title(), t.path, 4), wrap(left, t.before, 2), wrap(right, t.width-t.path-t.before-6, 2))
+	}
+	joined, stacked := c.title(), wrap(c.title(), t.width, 4)
+	for _, value := range []pretty.Line{left, right} {
+		if value != nil {
+			joined, stacked = joined.Join(pretty.Space(2), value), append(stacked, wrap(pretty.Space(2).Join(value), t.width, 4)...)
+		}
+	}
+	if joined.Width() <= t.width {
+		return []pretty.Line{joined}
+	}
+	return stacked
+}
+
+func (t table) row(path, before, after []pretty.Line) []pretty.Line {
+	rows := make([]pretty.Line, max(len(path), len(before), len(after)))
+	cell := func(lines []pretty.Line, i int) pretty.Line {
+		if i < len(lines) {
+			return lines[i]
+		}
+		return nil
+	}
+	for i := range rows {
+		rows[i] = cell(path, i).Fit(t.path).Add(pretty.Dim, " │ ").Join(cell(before, i).Fit(t.before)).Add(pretty.Dim, " │ ").Join(cell(after, i))
+	}
+	return rows
+}
+
+func (c Change) title() pretty.Line {
 	title := pretty.Text(pretty.Warn, "~ ")
 	switch c.Kind {
 	case Added:
@@ -52,34 +109,7 @@ func (c Change) lines(width int) []pretty.Line {
 	if remark := c.remark(); remark != "" {
 		title = title.Add(pretty.Dim, "  "+remark)
 	}
-	lines := wrap(title, width, 4)
-
-	from, to := string(c.From), string(c.To)
-	differs, column := sharedPrefix(from, to), width
-	if width >= sideBySide {
-		column = (width - 2) / 2
-	}
-	side := func(role pretty.Role, sign, value string) []pretty.Line {
-		if value == "" {
-			return nil
-		}
-		return wrap(pretty.Text(role, sign).Join(excerpt(role, value, differs)), column, 4)
-	}
-	left, right := side(pretty.Bad, "  - ", from), side(pretty.Good, "  + ", to)
-	if width < sideBySide {
-		return append(append(lines, left...), right...)
-	}
-	for i := range max(len(left), len(right)) {
-		var row pretty.Line
-		if i < len(left) {
-			row = left[i]
-		}
-		if row = row.Fit(column).Add(pretty.Dim, " │"); i < len(right) {
-			row = row.Join(right[i])
-		}
-		lines = append(lines, row)
-	}
-	return lines
+	return title
 }
 
 // remark says in words what the two values alone may not show.

@@ -2,7 +2,6 @@ package pretty
 
 import (
 	"bytes"
-	"compress/gzip"
 	"errors"
 	"io"
 	"iter"
@@ -21,8 +20,7 @@ import (
 )
 
 const (
-	maxInflated = 64 << 20
-	maxParts    = 10_000
+	maxParts = 10_000
 	// sniffSize is how much of a body decides between text and binary.
 	sniffSize = 4096
 )
@@ -65,8 +63,8 @@ func Body(headers verify.Headers, body []byte) iter.Seq[Line] {
 func borrow(body []byte) string { return unsafe.String(unsafe.SliceData(body), len(body)) }
 
 func format(headers verify.Headers, body []byte) (sections []section, kind string) {
-	if isGzip(body) {
-		inflated, err := inflate(body)
+	if verify.IsGzip(body) {
+		inflated, err := verify.Inflate(body)
 		if err != nil {
 			return rawWithReason(err.Error(), borrow(body)), "raw"
 		}
@@ -160,22 +158,6 @@ func isBinary(text string) bool {
 		}
 	}
 	return odd*10 > len(text)
-}
-
-func isGzip(body []byte) bool { return bytes.HasPrefix(body, []byte("\x1f\x8b\x08")) }
-
-func inflate(body []byte) ([]byte, error) {
-	packed, err := gzip.NewReader(bytes.NewReader(body))
-	if err == nil {
-		body, err = io.ReadAll(io.LimitReader(packed, maxInflated+1))
-	}
-	switch {
-	case err != nil:
-		return nil, errors.New("broken gzip: " + strings.TrimPrefix(err.Error(), "gzip: "))
-	case len(body) > maxInflated:
-		return nil, errors.New("gzip that inflates past 64 MiB")
-	}
-	return body, nil
 }
 
 func formSections(text string) []section {

@@ -1,9 +1,7 @@
 package pretty
 
 import (
-	"bytes"
-	"encoding/json"
-	"strings"
+	"slices"
 
 	"hookloupe/replay"
 	"hookloupe/storage/event"
@@ -63,24 +61,11 @@ func Deliveries(e *event.Event) []Line {
 		d := &e.Deliveries[i]
 		lines = append(append(append(lines, nil), Attempt(i+1, d)...), Headers(d.Headers)...)
 		if len(d.Body) > 0 {
-			lines = append(append(lines, nil), Body(d.Body)...)
+			lines = slices.AppendSeq(append(lines, nil), Body(d.Headers, d.Body))
 		}
 		if d.Truncated {
 			lines = append(lines, Textf(Warn, "(the answer was cut after %s)", Size(len(d.Body))))
 		}
-	}
-	return lines
-}
-
-// Body shows a body as text, indented if it is JSON.
-func Body(body []byte) []Line {
-	var indented bytes.Buffer
-	if json.Indent(&indented, body, "", "  ") == nil {
-		body = indented.Bytes()
-	}
-	var lines []Line
-	for line := range strings.Lines(string(body)) {
-		lines = append(lines, Text(Plain, strings.TrimSuffix(line, "\n")))
 	}
 	return lines
 }

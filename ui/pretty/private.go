@@ -58,10 +58,10 @@ func privateURL(raw string) string {
 
 func privateBody(headers verify.Headers, body []byte) []byte {
 	contentType := headers.Get("Content-Type")
-	if !isGzip(body) {
+	if !verify.IsGzip(body) {
 		return privateParts(contentType, body)
 	}
-	inflated, err := inflate(body)
+	inflated, err := verify.Inflate(body)
 	if err != nil {
 		return []byte(event.Mask) // it may hold stored blocks, which read as text
 	}

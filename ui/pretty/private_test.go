@@ -27,7 +27,7 @@ func TestPrivateBody(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			want := strings.ReplaceAll(c.want, "#", event.Mask)
 			assert.Equal(t, want, string(privateBody(typed(c.contentType), []byte(c.body))))
-			inflated, err := inflate(privateBody(typed(c.contentType), []byte(packed(c.body))))
+			inflated, err := verify.Inflate(privateBody(typed(c.contentType), []byte(packed(c.body))))
 			assert.NoError(t, err)
 			assert.Equal(t, want, string(inflated))
 		})

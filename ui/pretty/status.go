@@ -59,3 +59,9 @@ func Sparkline(values []int) string {
 	}
 	return b.String()
 }
+
+// Bar draws a share between 0 and 1 in the given columns.
+func Bar(share float64, columns int) Line {
+	filled := int(min(max(share, 0), 1) * float64(columns))
+	return Repeat(Accent, "━", filled).Join(Repeat(Dim, "─", columns-filled))
+}

@@ -1,0 +1,134 @@
+package editor
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+
+	"github.com/kballard/go-shellquote"
+
+	"hookloupe/verify"
+)
+
+// maxIndented is the largest body that is indented for editing.
+const maxIndented = 1 << 20
+
+// ErrCancelled is a draft that the user emptied.
+var ErrCancelled = errors.New("the file was emptied, so nothing was sent")
+
+// Draft is a request's body in a temporary file.
+type Draft struct {
+	Path string
+
+	request verify.Request
+	plain   []byte // the body, inflated
+	written []byte
+	isJSON  bool
+	// indented is set where one-line JSON was spread out, to be joined again.
+	indented bool
+}
+
+// NewDraft writes r's body to a file that only the user can read.
+func NewDraft(r verify.Request) (*Draft, error) {
+	plain, err := inflated(r)
+	if err != nil {
+		return nil, err
+	}
+	d := &Draft{request: r, plain: plain, written: plain, isJSON: verify.LooksLikeJSON(plain) && json.Valid(plain)}
+	var compact, spread bytes.Buffer
+	if d.isJSON && len(plain) <= maxIndented && json.Compact(&compact, plain) == nil && bytes.Equal(compact.Bytes(), bytes.TrimSpace(plain)) && json.Indent(&spread, compact.Bytes(), "", "  ") == nil {
+		d.written, d.indented = append(spread.Bytes(), '\n'), true
+	}
+	pattern := "hookloupe-*.txt"
+	if d.isJSON {
+		pattern = "hookloupe-*.json"
+	}
+	file, err := os.CreateTemp("", pattern)
+	if err != nil {
+		return nil, err
+	}
+	d.Path = file.Name()
+	_, err = file.Write(d.written)
+	return d, errors.Join(err, file.Close())
+}
+
+// Command opens the draft in $VISUAL or $EDITOR.
+func (d *Draft) Command() (*exec.Cmd, error) {
+	usual := "vi"
+	if runtime.GOOS == "windows" {
+		usual = "notepad"
+	}
+	words, err := shellquote.Split(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), usual))
+	if err != nil || len(words) == 0 {
+		return nil, errors.New("cannot read $VISUAL or $EDITOR as a command; check its quotes")
+	}
+	cmd := exec.Command(words[0], append(words[1:], d.Path)...)
+	if cmd.Err != nil {
+		return nil, fmt.Errorf("cannot find the editor %s; set EDITOR to yours", words[0])
+	}
+	return cmd, nil
+}
+
+// Read returns the request with the draft as its body, less what an editor
+// adds unasked. On an error the draft stays, so that no typing is lost.
+func (d *Draft) Read() (verify.Request, error) {
+	edited := d.request.Clone()
+	body, err := os.ReadFile(d.Path)
+	if err != nil {
+		return edited, err
+	}
+	const bom = "\ufeff"
+	if !bytes.HasPrefix(d.written, []byte(bom)) {
+		body = bytes.TrimPrefix(body, []byte(bom))
+	}
+	if !bytes.Contains(d.written, []byte("\r")) {
+		body = bytes.ReplaceAll(body, []byte("\r\n"), []byte("\n"))
+	}
+	if !bytes.HasSuffix(d.written, []byte("\n")) {
+		body = bytes.TrimSuffix(body, []byte("\n"))
+	}
+	if len(body) == 0 && len(d.written) > 0 {
+		return edited, ErrCancelled
+	}
+	var syntax *json.SyntaxError
+	if d.isJSON && errors.As(json.Unmarshal(body, new(json.RawMessage)), &syntax) {
+		return edited, fmt.Errorf("not sent: line %d is no longer JSON (%w)", 1+bytes.Count(body[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
+	}
+	if d.indented {
+		var compact bytes.Buffer
+		_ = json.Compact(&compact, body) // it was just checked
+		body = bytes.Replace(d.plain, bytes.TrimSpace(d.plain), compact.Bytes(), 1)
+	}
+	edited.Body = repacked(d.request, d.plain, body)
+	return edited, nil
+}
+
+// Discard removes the file.
+func (d *Draft) Discard() { _ = os.Remove(d.Path) }
+
+// Run edits r's body on the process's own terminal.
+func Run(r verify.Request) (verify.Request, error) {
+	draft, err := NewDraft(r)
+	if err != nil {
+		return r, err
+	}
+	cmd, err := draft.Command()
+	if err == nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr // stdout may be for JSON alone
+		if err = cmd.Run(); err != nil {
+			err = fmt.Errorf("the editor ended with %w, so nothing was sent", err)
+		}
+	}
+	if err == nil {
+		if r, err = draft.Read(); err != nil && !errors.Is(err, ErrCancelled) {
+			return r, fmt.Errorf("%w; your edit is kept in %s", err, draft.Path)
+		}
+	}
+	draft.Discard()
+	return r, err
+}
