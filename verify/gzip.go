@@ -22,7 +22,7 @@ func Inflate(body []byte) ([]byte, error) {
 		plain, err = io.ReadAll(io.LimitReader(reader, maxInflated+1))
 	}
 	if err != nil {
-		return nil, fmt.Errorf("broken gzip (%w)", err)
+		return nil, fmt.Errorf("broken gzip: %w", err)
 	}
 	if len(plain) > maxInflated {
 		return nil, errors.New("gzip that inflates past 64 MiB")

@@ -73,7 +73,7 @@ func TestFormatted(t *testing.T) {
 }
 
 func TestGzipPastTheLimitIsRaw(t *testing.T) {
-	doc := formatted(packed(strings.Repeat("0", maxInflated+1)))
+	doc := formatted(packed(strings.Repeat("0", 64<<20+1)))
 	assert.Equal(t, "(gzip that inflates past 64 MiB; shown raw)", joined(doc.Rows(0, 1)))
 }
 
