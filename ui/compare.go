@@ -95,7 +95,7 @@ func (m *model) showComparison(c comparison) tea.Cmd {
 		}
 		before, after := c.sides(a, b)
 		result := diff.Compare(before, after, options)
-		return change(func(m *model) tea.Cmd {
+		return change(func(*model) tea.Cmd {
 			if v.comparison == &c { // else a newer one is on its way
 				v.title, v.corner, v.lines = c.title(), pretty.Text(pretty.Bold, result.Summary()), result.Lines
 				v.refresh()

@@ -154,11 +154,12 @@ func (m *model) tabTitle(width int) (title pretty.Line, ends []int) {
 	title = pretty.Textf(pretty.Title, "#%d ", m.list.current().ID)
 	short := title.Width()+len(strings.Join(tabNames, "  "))+6 > width
 	for i, name := range tabNames {
-		if tab(i) == m.detail.tab {
+		switch {
+		case tab(i) == m.detail.tab:
 			title = title.Add(pretty.Title, "["+name+"]")
-		} else if short {
+		case short:
 			title = title.Add(pretty.Dim, " "+name[:1]+" ")
-		} else {
+		default:
 			title = title.Add(pretty.Dim, " "+name+" ")
 		}
 		ends = append(ends, title.Width()+2)

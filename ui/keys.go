@@ -16,9 +16,10 @@ const (
 	inDetail
 	inDiff
 	inText // help and other reports
+	inPoll
 
 	onEvents   = inList | inDetail
-	inPager    = inDetail | inDiff | inText
+	inPager    = inDetail | inDiff | inText | inPoll
 	everywhere = inList | inPager
 )
 
@@ -100,6 +101,10 @@ func keyTable() []section {
 			{keys: keys("s"), label: "s", help: "Pause, and deliver one", where: onEvents, word: "step", footer: inList, unless: nothingQueued, run: (*model).step},
 			{keys: keys("t"), label: "t", help: "Retry the failed events (of the marked, if any)", where: onEvents, word: "retry", footer: inList, unless: nothingFailed, run: (*model).retry},
 		}},
+		{"Poll", []binding{
+			{keys: keys("P"), label: "P", help: "Poll a status URL, or go back to the poll", where: onEvents | inPoll, word: "poll", footer: inList | inPoll, unless: pollInView, run: (*model).promptPoll},
+			{keys: keys("s"), label: "s", help: "In a poll: stop it", where: inPoll, word: "stop", footer: inPoll, unless: noPoll, run: (*model).stopPoll},
+		}},
 		{"Program", []binding{
 			{keys: keys("?"), label: "?", help: "Help", where: everywhere, run: (*model).toggleHelp},
 			{keys: keys("q", "ctrl+c"), label: "q", help: "Quit; the queue is on disk", where: everywhere, run: (*model).quit},
@@ -111,6 +116,8 @@ func (m *model) place() place {
 	switch {
 	case m.viewer != nil && m.viewer.comparison != nil:
 		return inDiff
+	case m.viewer != nil && m.viewer.poll != nil:
+		return inPoll
 	case m.viewer != nil:
 		return inText
 	case m.inDetail:

@@ -41,6 +41,8 @@ type model struct {
 	// private masks personal data, and stable hides ids and times in a diff.
 	private, stable bool
 
+	polling polling
+
 	lastTarget string
 	draft      *editor.Draft
 	draftOf    event.ID

@@ -102,6 +102,9 @@ func (m *model) togglePrivate() tea.Cmd {
 	} else {
 		m.sayf(pretty.Plain, "no longer masking personal data")
 	}
+	if m.polling.pane != nil {
+		m.polling.pane.setPrivate(m.private)
+	}
 	if m.viewer != nil && m.viewer.comparison != nil {
 		m.viewer.pager.doc = nil
 		return m.showComparison(*m.viewer.comparison)

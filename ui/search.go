@@ -91,7 +91,7 @@ func (m *model) promptFilter() tea.Cmd {
 	m.ask(&prompt{
 		label: "filter", hint: `type:invoice.*  state:failed  status:5xx  body.amount:>100  since:2h  -word`,
 		edited: (*model).setFilter,
-		accepted: func(m *model, text string) (tea.Cmd, error) {
+		accepted: func(_ *model, text string) (tea.Cmd, error) {
 			_, err := filter.Parse(text, time.Now())
 			return nil, err
 		},

@@ -73,6 +73,9 @@ func (m *model) counts() pretty.Line {
 	if m.private {
 		line = line.Add(pretty.Plain, "  ").Add(pretty.Selected, " MASKED ")
 	}
+	if m.polling.running() {
+		line = line.Add(pretty.Accent, "  polling")
+	}
 	if m.status.Paused {
 		line = line.Add(pretty.Plain, "  ").Add(pretty.Match, " PAUSED ")
 	}

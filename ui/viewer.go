@@ -2,6 +2,7 @@ package ui
 
 import (
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -16,8 +17,10 @@ type viewer struct {
 	pager pager
 	// comparison is set for a diff.
 	comparison *comparison
-	isHelp     bool
-	under      *viewer
+	// poll is set for a poll's log.
+	poll   *pollPane
+	isHelp bool
+	under  *viewer
 }
 
 func (m *model) openViewer(v *viewer) {
@@ -37,7 +40,11 @@ func (v *viewer) resize(width, height int) {
 func (v *viewer) refresh() { v.pager.swap(pretty.LinesDoc(v.lines(v.pager.width))) }
 
 func (v *viewer) frame() frame {
-	return frame{focused: true, title: v.title, corner: v.corner, content: v.pager.content(true), position: pretty.Text(pretty.Dim, v.pager.position())}
+	f := frame{focused: true, title: v.title, corner: v.corner, content: v.pager.content(true), position: pretty.Text(pretty.Dim, v.pager.position())}
+	if v.poll != nil {
+		v.poll.label(&f, time.Now())
+	}
+	return f
 }
 
 func (m *model) toggleHelp() tea.Cmd {

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/replay/poll"
+	"hookloupe/storage/event"
+	"hookloupe/ui"
+	"hookloupe/ui/config"
+	"hookloupe/ui/pretty"
+)
+
+// foldEvery is how often a log counts the unchanged answers, while that is all it has.
+const foldEvery = time.Minute
+
+type poller struct {
+	*app
+	job      ui.PollJob
+	interval string
+}
+
+func (a *app) pollCommand() *cobra.Command {
+	p := &poller{app: a}
+	cmd := &cobra.Command{
+		Use: "poll URL", Short: "Poll a status URL, and show what changes", Args: takes(1, 1),
+		Long: "Polls a status URL, and shows each change as a diff. --until and --fail are\nfilters on the answer's body, headers and status; without them it watches until\nstopped. --header, --insecure and --timeout come from the command line only.",
+		Example: "  hookloupe poll localhost:3000/jobs/1 --until body.status:completed --fail body.status:failed\n" +
+			"  hookloupe poll localhost:3000/jobs/1 --until body.done:true --backoff --timeout 10m\n" +
+			"  hookloupe poll localhost:3000/jobs/1 --until body.done:true --push type:job.completed",
+		RunE: p.run,
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&p.job.Options.Until, "until", "", "end as done when the answer matches this `FILTER`")
+	flags.StringVar(&p.job.Options.Fail, "fail", "", "end as failed when the answer matches this `FILTER`; it beats --until")
+	flags.StringVar(&p.job.Push, "push", "", "race against the first captured webhook that matches this `FILTER`")
+	flags.StringVar(&p.interval, "interval", poll.DefaultInterval.String(), "the `DURATION` between an answer and the next request")
+	flags.BoolVar(&p.job.Options.Backoff, "backoff", false, "double the interval each time, with jitter, up to 5m")
+	config.AddFlags(flags, "timeout", "header", "insecure", "ca-file", "headless")
+	flags.Lookup("timeout").Usage = "give up after this long (default: never)"
+	return cmd
+}
+
+func (p *poller) run(cmd *cobra.Command, args []string) (err error) {
+	for _, name := range []string{"until", "fail", "push"} {
+		if flag := cmd.Flags().Lookup(name); flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+			return fmt.Errorf("--%s is empty; give a filter, such as body.status:completed", name)
+		}
+	}
+	if err := p.prepare(cmd.Context(), args[0]); err != nil {
+		return err
+	}
+	life := p.untilInterrupted(cmd.Context())
+	defer life.end()
+	var result inspector.RaceResult
+	switch {
+	case p.settings.JSON:
+		result = p.printJSON(life)
+	case p.headless():
+		result = p.printLog(life)
+	default:
+		var last []pretty.Line
+		if result, last, err = ui.RunPoll(life.stop, p.job); err != nil {
+			return err
+		}
+		p.out.lines(append(last, ui.PollSummary(&result)...)...)
+	}
+	switch {
+	case result.Err != nil:
+		_ = p.out.flush() // so that the summary stands before the error; Main reports it
+		return result.Err
+	case result.Outcome == poll.Done, result.Outcome == poll.Stopped && p.job.Options.Until == "":
+		return nil
+	default: // also a wait that was broken off, so that 'poll --until … && deploy' goes no further
+		return errFound
+	}
+}
+
+func (p *poller) prepare(ctx context.Context, url string) (err error) {
+	o := &p.job.Options
+	if o.Interval, err = event.ParseSpan(p.interval); err != nil {
+		return fmt.Errorf("--interval: %w", err)
+	}
+	if o.Interval <= 0 {
+		return errors.New("--interval must be longer than 0")
+	}
+	if o.Wire, err = p.settings.PollOptions(); err != nil {
+		return err
+	}
+	o.URL, o.Timeout, p.job.Reveal = url, o.Wire.Timeout, p.reveal
+	var service inspector.Service
+	if p.job.Push != "" {
+		if service, err = p.connect(); err != nil {
+			return err
+		}
+	}
+	p.job.Race, err = inspector.NewRace(ctx, service, *o, p.job.Push)
+	return err
+}
+
+// stream runs the poll, and stops it once its output cannot be written.
+func (p *poller) stream(life *lifetime, write func(inspector.RaceNotice)) inspector.RaceResult {
+	return p.job.Race.Run(life.stop, func(n inspector.RaceNotice) {
+		if write(n); p.out.flush() != nil {
+			life.requestStop()
+		}
+	})
+}
+
+func (p *poller) printLog(life *lifetime) inspector.RaceResult {
+	log := ui.PollLog{Reveal: p.reveal}
+	p.out.lines(pretty.Text(pretty.Title, "Polling ").Add(pretty.Plain, log.URL(p.job.Race.Poller.URL())+" ").Join(p.job.Terms()))
+	_ = p.out.flush() // Main reports it
+	// A log cannot rewrite a line, so the count is held back until it is final.
+	var held []pretty.Line
+	printed := time.Now()
+	result := p.stream(life, func(n inspector.RaceNotice) {
+		entry := log.Add(n)
+		if entry.Folded == 0 {
+			p.out.lines(held...)
+		} else if time.Since(printed) < foldEvery {
+			held = entry.Lines
+			return
+		}
+		p.out.lines(entry.Lines...)
+		held, printed = nil, time.Now()
+	})
+	p.out.lines(append(held, ui.PollSummary(&result)...)...)
+	return result
+}

@@ -1,0 +1,19 @@
+package config
+
+import (
+	"slices"
+
+	"hookloupe/capture"
+	"hookloupe/replay"
+)
+
+// PollOptions returns what a poll sends with. Headers, --insecure and the
+// timeout come from the command line alone: elsewhere they are meant for the
+// handler, whose token must never reach a status URL.
+func (s *Settings) PollOptions() (replay.Options, error) {
+	var e capture.Endpoint
+	err := applyAll(&e, slices.DeleteFunc(slices.Concat(s.file.top, s.overrides), func(v setting) bool {
+		return v.name != "ca-file" && v.where != "--"+v.name
+	}))
+	return e.Options, err
+}
