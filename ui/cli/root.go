@@ -72,7 +72,8 @@ func (a *app) root() *cobra.Command {
 
 	root.AddCommand(
 		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.replayCommand(),
-		a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(), a.initCommand(), a.versionCommand(),
+		a.pollCommand(),
+		a.demoCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(), a.initCommand(), a.versionCommand(),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
@@ -82,6 +83,9 @@ func (a *app) root() *cobra.Command {
 			return nil
 		}
 		a.load = func() (*config.Settings, error) {
+			if cmd.Name() == "demo" {
+				return config.Load(cmd.Flags(), nil)
+			}
 			return config.Load(cmd.Flags(), func(name string) bool {
 				return slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Flags().Lookup(name) != nil })
 			})

@@ -41,14 +41,15 @@ type Settings struct {
 
 // Load reads the settings. flags is the running command's parsed flags; the
 // environment and the file fill in those of its own that were not given.
-// isFlag says which other names are the flags of some command.
+// isFlag says which other names are the flags of some command; without it, no
+// file is read.
 func Load(flags *pflag.FlagSet, isFlag func(name string) bool) (*Settings, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
 	s := &Settings{DB: filepath.Join(xdg.DataHome, "hookloupe", "events.db"), Addr: "127.0.0.1:4141", Tunnel: "auto", dir: dir}
-	if s.File, s.namedFile = findFile(flags); s.File != "" {
+	if s.File, s.namedFile = findFile(flags); s.File != "" && isFlag != nil {
 		if s.file, err = readDocument(s.File, isFlag); err != nil {
 			return nil, err
 		}
