@@ -89,8 +89,8 @@ func (ep *Endpoint) dedup(r *verify.Request, scheme *verify.Scheme, id verify.Id
 	if fields := ep.keyFields(r); fields != nil {
 		return storage.Dedup{Key: key(nil, fields...)}
 	}
-	if id.EventID != "" {
-		return storage.Dedup{Key: key(nil, "id", id.EventID)}
+	if id.Key != "" {
+		return storage.Dedup{Key: key(nil, "id", id.Key), Window: id.Window}
 	}
 	if given := r.Headers.Get("Idempotency-Key"); given != "" {
 		return storage.Dedup{Key: key(nil, "idempotency", given)}

@@ -1,6 +1,7 @@
 package capture
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -44,9 +45,17 @@ func (h *Handler) judge(e event.Event) *judgement {
 		return j.refuse(http.StatusNotFound, "no endpoint is configured for this path")
 	}
 	endpoint, sender := &h.endpoints[i], h.senders[i]
+	handshake, hint := verifier.Handshake(&request, &checked), ""
+	switch {
+	case handshake.Provider == "":
+	case errors.Is(handshake.Err, verify.ErrUnnamed):
+		hint = fmt.Sprintf("; it looks like a handshake of %s: %v", handshake.Provider, handshake.Err)
+	default:
+		return j.shake(handshake)
+	}
 	trusted := checked.Verdict == verify.Valid || !verifier.HasSecret()
 	if !trusted && !endpoint.AcceptInvalid {
-		j.refuse(http.StatusUnauthorized, checked.Reason)
+		j.refuse(http.StatusUnauthorized, checked.Reason+hint)
 		j.reply = plain(http.StatusUnauthorized, "signature refused") // the reason is for the user alone
 		return j
 	}
@@ -54,7 +63,25 @@ func (h *Handler) judge(e event.Event) *judgement {
 		j.arrival.Dedup = endpoint.dedup(&request, checked.Scheme, identity)
 	}
 	j.arrival.Targets, stored.Reason = endpoint.targets(sender, stored)
-	j.endpoint, j.reply = endpoint, endpoint.Reply.over(checked.Scheme.Accepted())
+	if stored.Reason != "" {
+		stored.Reason += hint
+	}
+	j.endpoint, j.reply = endpoint, endpoint.Reply.over(checked.Scheme.Accepted(&request))
+	return j
+}
+
+// shake settles a handshake, which no handler ever sees.
+func (j *judgement) shake(handshake verify.Handshake) *judgement {
+	stored := &j.arrival.Event
+	if handshake.Err != nil {
+		j.refuse(http.StatusUnauthorized, "a handshake, but "+handshake.Err.Error())
+		j.reply = plain(http.StatusUnauthorized, "handshake refused")
+		return j
+	}
+	if handshake.Unsigned {
+		stored.Verdict = verify.Unchecked
+	}
+	stored.State, stored.Reason, j.reply = event.Handshake, fmt.Sprintf("answered by hookloupe (%d)", handshake.Reply.Status), handshake.Reply
 	return j
 }
 

@@ -146,7 +146,7 @@ func signatureLines(ctx context.Context, options Options, e, shown *event.Event)
 		return nil, err
 	}
 	defer senders.Close()
-	return pretty.Signature(e, shown, senders.For(e.URL).Verifier()), nil
+	return pretty.Signature(e, shown, new(inspector.Explain(ctx, options.Service, senders, e))), nil
 }
 
 // tabTitle is the pane's title, and the column at which each tab's label ends.

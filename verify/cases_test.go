@@ -24,9 +24,11 @@ type testCase struct {
 	Want                   verify.Verdict
 	EventID                string `json:"event_id"`
 	EventType              string `json:"event_type"`
+	Causes                 []string
+	Proven                 bool
 }
 
-func loadCases(t *testing.T, file string) []testCase {
+func loadCases(t testing.TB, file string) []testCase {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", file))
 	require.NoError(t, err)
@@ -39,7 +41,7 @@ func loadCases(t *testing.T, file string) []testCase {
 	return cases
 }
 
-func signatureCase(t *testing.T, name string) testCase {
+func signatureCase(t testing.TB, name string) testCase {
 	t.Helper()
 	cases := loadCases(t, "signatures.jsonl")
 	i := slices.IndexFunc(cases, func(c testCase) bool { return c.Name == name })
@@ -56,7 +58,7 @@ func (c testCase) request() *verify.Request {
 }
 
 // newVerifier names the secrets' sources "a", "b" and so on.
-func newVerifier(t *testing.T, config verify.Config, secrets ...string) *verify.Verifier {
+func newVerifier(t testing.TB, config verify.Config, secrets ...string) *verify.Verifier {
 	t.Helper()
 	for i, value := range secrets {
 		config.Secrets = append(config.Secrets, verify.Secret{Source: string(rune('a' + i)), Value: value})

@@ -13,20 +13,52 @@ type claim struct {
 	messages []message
 	// absent names a part that is needed and not there.
 	absent string
+	// spoilt is set where the request contradicts what it had signed.
+	spoilt bool
+	// others must all hold as well.
+	others []claim
 }
+
+// notFor is absent from a request that a signature is not meant for.
+const notFor = "signature"
 
 // maxOffered bounds the signatures that one request can have us try.
 const maxOffered = 100
 
-func (sig *Signature) claim(r *Request) claim {
+// holds reports whether h is a place of this signature.
+func (sig *Signature) holds(h Header) bool {
+	if name, ok := strings.CutSuffix(sig.Header, numbered); ok {
+		return len(h.Name) > len(name) && strings.EqualFold(h.Name[:len(name)], name)
+	}
+	return h.is(sig.Header)
+}
+
+// offers starts a claim with the signatures that r has.
+func (sig *Signature) offers(r *Request) claim {
 	var c claim
+	if sig.field != "" {
+		sig.readItems(r.Field(sig.field), &c)
+	}
 	for _, header := range r.Headers {
-		if header.is(sig.Header) {
+		if sig.holds(header) {
 			sig.readItems(header.Value, &c)
 		}
 	}
 	if len(c.offered) == 0 {
-		c.absent = sig.Header
+		c.absent = sig.Place()
+	}
+	return c
+}
+
+func (sig *Signature) claim(r *Request) claim {
+	if sig.when != nil && !sig.when(r) {
+		return claim{absent: notFor}
+	}
+	if sig.odd != nil {
+		return sig.odd.claim(sig, r)
+	}
+	c := sig.offers(r)
+	if c.absent != "" {
 		return c
 	}
 	if sig.Timestamp != "" && !sig.stampIsItem() {
@@ -37,7 +69,7 @@ func (sig *Signature) claim(r *Request) claim {
 		return c
 	}
 	m, absent := sig.message(r, c.stamp)
-	c.messages, c.absent = []message{m}, absent
+	c.messages, c.absent = []message{m}, strings.TrimPrefix(absent, "header.")
 	return c
 }
 
@@ -95,12 +127,16 @@ func (sig *Signature) message(r *Request, stamp string) (m message, absent strin
 			m = append(m, []byte(stamp))
 		case "url":
 			m = append(m, []byte(r.URL))
+		case "url-decoded":
+			m = append(m, []byte(hubspotEscapes.Replace(r.URL)))
+		case "payload":
+			m = append(m, giteaPayload(r))
 		case "method":
 			m = append(m, []byte(r.Method))
 		default:
 			value := r.Field(name)
 			if value == "" {
-				absent = strings.TrimPrefix(name, "header.")
+				absent = name
 			}
 			m = append(m, []byte(value))
 		}
@@ -118,8 +154,13 @@ func (sig *Signature) proves(c claim, key []byte) bool {
 			offered = append(offered, sum)
 		}
 	}
-	if len(offered) == 0 {
+	if len(offered) == 0 || c.spoilt {
 		return false
+	}
+	for _, other := range c.others {
+		if !sig.proves(other, key) {
+			return false
+		}
 	}
 	for _, m := range c.messages {
 		if sig.Algorithm.accepts(key, m, offered) {

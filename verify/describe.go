@@ -8,19 +8,62 @@ import (
 
 // Method says in words how the signature is made.
 func (sig *Signature) Method() string {
-	return "HMAC-" + strings.ToUpper(string(cmp.Or(sig.Algorithm, SHA256))) + ", " + string(cmp.Or(sig.Encoding, Hex))
+	if sig.Algorithm == token {
+		return string(token)
+	}
+	return sig.Algorithm.name() + ", " + string(cmp.Or(sig.Encoding, Hex))
+}
+
+func (a Algorithm) name() string {
+	if a.hmacHash() == 0 {
+		return string(a)
+	}
+	return "HMAC-" + strings.ToUpper(string(cmp.Or(a, SHA256)))
 }
 
 // Formula is the signed text with its parts named, such as {timestamp}.{body}.
-func (sig *Signature) Formula() string { return sig.template() }
+func (sig *Signature) Formula() string {
+	if sig.Algorithm == token {
+		return "nothing"
+	}
+	return sig.template()
+}
+
+// Place is where the signature lives.
+func (sig *Signature) Place() string { return cmp.Or(sig.Header, sig.field) }
+
+// In returns the signature's headers in r.
+func (sig *Signature) In(r *Request) Headers {
+	return slices.DeleteFunc(slices.Clone(r.Headers), func(h Header) bool { return !sig.holds(h) })
+}
+
+// SignsURL reports whether the signature covers the URL.
+func (sig *Signature) SignsURL() bool { return strings.Contains(sig.Signed, "{url") }
+
+// CoversBody reports whether every change to the body breaks the signature.
+func (sig *Signature) CoversBody() bool { return sig.Algorithm != token && sig.field == "" }
+
+// Public reports whether the signature is made with a private key.
+func (sig *Signature) Public() bool { return sig.Algorithm.isPublic() }
+
+// CanSign reports whether a shared secret is enough to sign as the provider.
+func (s *Scheme) CanSign() bool {
+	return slices.ContainsFunc(s.Signatures, func(sig Signature) bool { return !sig.Public() })
+}
+
+// Key says what to configure as the secret.
+func (s *Scheme) Key() string { return cmp.Or(s.secret, "the webhook's secret") }
 
 // Used returns the signature description that r carries, else the scheme's
-// first, else nil.
+// usual one, else nil.
 func (s *Scheme) Used(r *Request) *Signature {
 	if len(s.Signatures) == 0 {
 		return nil
 	}
 	used := slices.IndexFunc(s.Signatures, func(sig Signature) bool { return sig.role != legacy && len(sig.claim(r).offered) > 0 })
+	if used < 0 {
+		used = slices.IndexFunc(s.Signatures, func(sig Signature) bool { return !sig.Public() && (sig.when == nil || sig.when(r)) })
+	}
 	return &s.Signatures[max(used, 0)]
 }
 
@@ -28,7 +71,7 @@ func (s *Scheme) Used(r *Request) *Signature {
 // its whole length. It is empty where r lacks a part.
 func (sig *Signature) SignedText(r *Request, limit int) (start []byte, size int) {
 	c := sig.claim(r)
-	if c.absent != "" || len(c.messages) == 0 {
+	if c.absent != "" || len(c.messages) == 0 || sig.Algorithm == token {
 		return nil, 0
 	}
 	for _, part := range c.messages[0] {

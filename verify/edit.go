@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -33,8 +35,16 @@ func (r *Request) SetField(path, value string) error {
 		r.Body = []byte(doc)
 	case r.IsForm():
 		return r.setInForm(rest, value, text)
+	case r.Form().values(rest) != nil:
+		// The field's part, up to the boundary that follows its value.
+		part := regexp.MustCompile(`(?i:content-disposition): *form-data; *name="?` + regexp.QuoteMeta(rest) + `"?\r\n(?:[^\r\n]+\r\n)*\r\n((?s).*?)\r\n--`)
+		at := part.FindSubmatchIndex(r.Body)
+		if at == nil {
+			return errors.New("the multipart body has an unusual layout")
+		}
+		r.Body = slices.Concat(r.Body[:at[2]], []byte(text), r.Body[at[3]:])
 	default:
-		return errors.New("the body is neither JSON nor a form, so it has no fields")
+		return errors.New("the body is neither JSON nor a form with such a field")
 	}
 	return nil
 }

@@ -1,46 +1,167 @@
 package verify
 
-import "time"
+import (
+	"slices"
+	"strings"
+	"time"
+)
 
-var standardV1 = Signature{
-	Header: "Webhook-Signature", Separator: " ", Prefix: "v1,", Encoding: Base64, Key: KeyStandard,
-	Signed: "{header.Webhook-Id}.{timestamp}.{body}", Timestamp: "header.Webhook-Timestamp", Window: 5 * time.Minute,
+const (
+	second      = time.Second
+	fiveMinutes = 5 * time.Minute
+)
+
+func one(sig Signature) []Signature { return []Signature{sig} }
+
+func list(items ...string) []string { return items }
+
+func replyWith(kind, body string) Reply {
+	return Reply{Status: 200, Headers: Headers{{"Content-Type", kind}, {"X-Content-Type-Options", "nosniff"}}, Body: []byte(body)}
+}
+
+// standard is the Standard Webhooks signatures under one family of header
+// names. The symmetric one is last, so that it wins where both can be renewed.
+func standard(family string, key KeyForm) []Signature {
+	v1 := Signature{
+		Header: family + "-Signature", Separator: " ", Prefix: "v1,", Encoding: Base64, Key: key,
+		Signed: "{header." + family + "-Id}.{timestamp}.{body}", Timestamp: "header." + family + "-Timestamp", Window: fiveMinutes,
+	}
+	v1a, v2a := v1, v1
+	v1a.Prefix, v1a.Algorithm, v1a.Key = "v1a,", ed25519Plain, keyStandardPair
+	v2a.Prefix, v2a.Algorithm, v2a.Key = "v2a,", ed25519Endpoint, keyEndpoint
+	return []Signature{v2a, v1a, v1}
+}
+
+func symmetric(family string, key KeyForm) []Signature { return standard(family, key)[2:] }
+
+func svix(name string, detect ...string) *Scheme {
+	return &Scheme{
+		Name: name, Detect: detect, Signatures: slices.Concat(standard("Svix", KeyStandard), standard("Webhook", KeyStandard)),
+		ID: list("header.Svix-Id", "header.Webhook-Id"), Type: conventionalType, TimeLimit: 15 * second, secret: "the signing secret, whsec_…",
+	}
+}
+
+// hub is GitHub's pair of signatures, over the given text.
+func hub(signed string, first role) []Signature {
+	return []Signature{
+		{Header: "X-Hub-Signature-256", Prefix: "sha256=", Signed: signed, role: first},
+		{Header: "X-Hub-Signature", Prefix: "sha1=", Signed: signed, Algorithm: SHA1, role: legacy},
+	}
+}
+
+// gitea describes Gitea or a fork, which repeats its headers under its ancestors' names.
+func gitea(name string, ancestors ...string) *Scheme {
+	s := &Scheme{
+		Name: strings.ToLower(name), Detect: list("header.X-" + name + "-Delivery"), Signatures: one(Signature{Header: "X-" + name + "-Signature", Signed: "{payload}"}),
+		ID: list("header.X-" + name + "-Delivery"), Type: list("header.X-" + name + "-Event"), Refine: "body.action", TimeLimit: 5 * second,
+	}
+	for _, ancestor := range ancestors {
+		s.Signatures = append(s.Signatures, Signature{Header: "X-" + ancestor + "-Signature", Signed: "{payload}", role: legacy})
+	}
+	s.Signatures = append(s.Signatures, hub("{payload}", legacy)...)
+	return s
+}
+
+// stamped is a header such as t=…,v1=… over the time and the body.
+func stamped(header, stamp, prefix string, window time.Duration) []Signature {
+	return one(Signature{Header: header, Separator: ",", Prefix: prefix, Signed: "{timestamp}.{body}", Timestamp: stamp, Window: window})
 }
 
 // conventionalType is where senders without a known scheme tend to put a type.
-var conventionalType = []string{"header.X-Event-Type", "body.type", "body.event", "body.event_type", "body.eventType"}
+var conventionalType = list("header.X-Event-Type", "body.type", "body.event", "body.event_type", "body.eventType")
 
 // unknown stands in where no scheme is named or detected.
 var unknown = &Scheme{Type: conventionalType}
 
-// builtin is in the order of detection: the first match wins.
-var builtin = []*Scheme{
+// builtin is in the order of detection: the first match wins. So a provider
+// stands before those whose headers it borrows, and bodies are looked at last.
+var builtin = slices.Concat(borrowers, ownHeader, leftOver)
+
+var borrowers = []*Scheme{
+	gitea("Forgejo", "Gitea", "Gogs"),
+	gitea("Gitea", "Gogs"),
 	{
-		Name: "github", Detect: []string{"header.X-GitHub-Delivery"},
+		Name: "github", Detect: list("header.X-GitHub-Delivery", "header.X-GitHub-Event"), Signatures: hub("", 0),
+		ID: list("header.X-GitHub-Delivery"), Type: list("header.X-GitHub-Event"), Refine: "body.action", TimeLimit: 10 * second,
+	},
+	{
+		Name: "gitlab", Detect: list("header.X-Gitlab-Event"),
+		Signatures: append(symmetric("Webhook", keyPrefixed), Signature{Header: "X-Gitlab-Token", Algorithm: token, Encoding: asIs}),
+		ID:         list("header.Webhook-Id", "header.Idempotency-Key"), Type: list("header.X-Gitlab-Event"), TimeLimit: 10 * second,
+		secret: "the signing token, whsec_…, or the secret token",
+	},
+	{
+		Name: "bitbucket", Detect: list("header.X-Event-Key"), Signatures: one(Signature{Header: "X-Hub-Signature", Prefix: "sha256="}),
+		ID: list("header.X-Request-UUID", "header.X-Request-Id"), Type: list("header.X-Event-Key"), TimeLimit: 10 * second, Unconfirmed: true,
+	},
+	{
+		Name: "cloudflare-stream", Detect: list("header.Webhook-Signature=time=*"), Signatures: stamped("Webhook-Signature", "time=", "sig1=", 0),
+		Type: list("body.status.state"), Unconfirmed: true,
+	},
+	svix("svix", "header.Svix-Id"), svix("clerk"), svix("resend"),
+	{
+		Name: "polar", Detect: list("header.Webhook-Id header.User-Agent=polar.sh*"), Signatures: symmetric("Webhook", keyEither),
+		ID: list("header.Webhook-Id"), Type: list("body.type"), TimeLimit: 10 * second,
+	},
+	{
+		Name: "openai", Detect: list("header.Webhook-Id header.User-Agent=OpenAI/*", "header.Webhook-Id body.object=event"), Signatures: symmetric("Webhook", keyOpenAI),
+		ID: list("header.Webhook-Id"), Type: list("body.type"), TimeLimit: 20 * second, secret: "the signing secret, whsec_…",
+	},
+	{
+		Name: "standard-webhooks", Detect: list("header.Webhook-Id"), Signatures: standard("Webhook", KeyStandard),
+		ID: list("header.Webhook-Id"), Type: list("body.type"), Handshake: "webhook-challenge", unsigned: standardChallenge,
+		secret: "whsec_…; or the public key whpk_…, with .ENDPOINT_ID behind it for v2a",
+	},
+}
+
+var leftOver = []*Scheme{
+	{
+		Name: "meta", Detect: list("header.X-Hub-Signature-256 body.object body.entry"), Signatures: hub("", 0),
+		ID: list("body.entry.*.changes.*.value.messages.*.id"), Type: list("body.entry.*.changes.*.field", "body.object"),
+		key:       list("body.entry.*.changes.*.value.messages.*.id?,body.entry.*.changes.*.value.statuses.*.id?,body.entry.*.changes.*.value.statuses.*.status?"),
+		TimeLimit: 20 * second, Handshake: "hub.challenge, with --verify-token", unsigned: metaChallenge, secret: "the App Secret, not the verify token",
+	},
+	{
+		Name: "intercom", Detect: list("header.X-Hub-Signature body.type=notification_event", "header.User-Agent=intercom-parrot*"),
+		Signatures: one(Signature{Header: "X-Hub-Signature", Prefix: "sha1=", Algorithm: SHA1}),
+		ID:         list("body.id"), Type: list("body.topic"), TimeLimit: 5 * second, Unconfirmed: true, secret: "the app's client secret",
+	},
+	{
+		Name: "netlify", Detect: list("header.X-Netlify-Event", "header.X-Webhook-Signature=eyJ*"),
+		Signatures: one(Signature{Header: "X-Webhook-Signature", Encoding: Base64URL, Signed: "a JWS that holds the body's SHA-256", odd: netlifyToken{}}),
+		Type:       list("header.X-Netlify-Event"), Unconfirmed: true,
+	},
+	{
+		Name: "lemonsqueezy", Detect: list("header.X-Signature header.X-Event-Name"), Signatures: one(Signature{Header: "X-Signature"}),
+		Type: list("header.X-Event-Name", "body.meta.event_name"), Unconfirmed: true,
+	},
+	{
+		Name: "generic", Detect: list("header.X-Signature"), Signatures: one(Signature{Header: "X-Signature", Prefix: "sha256=", OptionalPrefix: true}),
+		Type: conventionalType,
+	},
+	{
+		Name: "adyen", Detect: list("header.HmacSignature", "body.notificationItems"), namedOnly: true,
 		Signatures: []Signature{
-			{Header: "X-Hub-Signature-256", Prefix: "sha256="},
-			{Header: "X-Hub-Signature", Prefix: "sha1=", Algorithm: SHA1, role: legacy},
+			{field: "each item's additionalData.hmacSignature", Signed: "eight fields of the item", Encoding: Base64, Key: KeyHex, odd: adyenItems{}, when: hasAdyenItems},
+			{Header: "HmacSignature", Encoding: Base64, Key: KeyHex},
 		},
-		ID: []string{"header.X-GitHub-Delivery"}, Type: []string{"header.X-GitHub-Event"}, Refine: "body.action",
-		TimeLimit: 10 * time.Second,
+		Type:  list(adyenItem+"eventCode", "body.type"),
+		key:   list(adyenItem + "eventCode," + adyenItem + "pspReference," + adyenItem + "success?"),
+		Reply: replyWith("text/plain", "[accepted]"), TimeLimit: 10 * second, secret: "the HMAC key, in hex",
 	},
 	{
-		Name: "standard-webhooks", Detect: []string{"header.Webhook-Id"},
-		Signatures: []Signature{standardV1},
-		ID:         []string{"header.Webhook-Id"}, Type: []string{"body.type"},
+		Name: "mailgun", Detect: list("body.signature.token", "body.token body.timestamp body.signature"), namedOnly: true,
+		Signatures: []Signature{
+			{field: "body.signature.signature", Signed: "{timestamp}{body.signature.token}", Timestamp: "body.signature.timestamp", when: isJSON},
+			{field: "body.signature.parent-signature", Signed: "{timestamp}{body.signature.token}", Timestamp: "body.signature.timestamp", when: isJSON},
+			{field: "body.signature", Signed: "{timestamp}{body.token}", Timestamp: "body.timestamp", when: isNotJSON},
+		},
+		ID: list("body.event-data.id"), idWindow: 24 * time.Hour, Type: list("body.event-data.event", "body.event"), secret: "the webhook signing key, not the API key",
 	},
 	{
-		Name: "stripe", Detect: []string{"header.Stripe-Signature"},
-		Signatures: []Signature{{
-			Header: "Stripe-Signature", Separator: ",", Prefix: "v1=",
-			Signed: "{timestamp}.{body}", Timestamp: "t=", Window: 5 * time.Minute,
-		}},
-		ID: []string{"body.id"}, Type: []string{"body.type"},
-	},
-	{
-		Name: "generic", Detect: []string{"header.X-Signature"},
-		Signatures: []Signature{{Header: "X-Signature", Prefix: "sha256=", OptionalPrefix: true}},
-		Type:       conventionalType,
+		Name: "telegram", Detect: list("header.X-Telegram-Bot-Api-Secret-Token", "body.update_id"),
+		Signatures: one(Signature{Header: "X-Telegram-Bot-Api-Secret-Token", Algorithm: token, Encoding: asIs}),
+		ID:         list("body.update_id"), typeOf: telegramType, TimeLimit: 60 * second, Unconfirmed: true, secret: "the webhook's secret_token, not the bot token",
 	},
 }
 
@@ -51,3 +172,16 @@ var builtinByName = func() map[string]*Scheme {
 	}
 	return byName
 }()
+
+// Providers returns the built-in schemes by name. They must not be changed.
+func Providers() []*Scheme {
+	return slices.SortedFunc(slices.Values(builtin), func(a, b *Scheme) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Builtin returns the built-in scheme of that name, or one without a name.
+func Builtin(name string) *Scheme {
+	if s := builtinByName[name]; s != nil {
+		return s
+	}
+	return unknown
+}

@@ -26,6 +26,24 @@ type Scheme struct {
 	Reply Reply
 	// TimeLimit is how long the provider waits for it; zero if unpublished.
 	TimeLimit time.Duration
+	// Handshake names the provider's test of an endpoint, if it has one.
+	Handshake string
+	// Unconfirmed is set where the scheme rests on documentation alone: no SDK
+	// or sample code of the provider's has been run on our test cases.
+	Unconfirmed bool
+
+	// key lists fields that identify an event for dedup, where ID does not. A
+	// field that ends in ? may be absent.
+	key []string
+	// idWindow is how long an id stays unique; zero is for ever.
+	idWindow time.Duration
+	// namedOnly is set where the signature leaves the body uncovered.
+	namedOnly bool
+	// secret says what to configure, and secretPrefix how that begins.
+	secret, secretPrefix string
+	signed, unsigned     handshake
+	typeOf               func(*Request) string
+	replyTo              func(*Request) Reply
 }
 
 // Reply is an answer to a sender.
@@ -57,7 +75,17 @@ type Signature struct {
 	Encoding  Encoding
 
 	role role
+	// field is where the signature lives, if not in a header.
+	field string
+	// single is set where receivers cannot read a list of several.
+	single bool
+	// when, if set, says which requests this is for.
+	when func(*Request) bool
+	odd  oddity
 }
+
+// numbered ends the Header of a provider that sends a header per key.
+const numbered = "<n>"
 
 // role says what a signature is worth beside the others of its scheme.
 type role int
@@ -71,44 +99,24 @@ const (
 	undocumentedTimeLimit = 10 * time.Second
 )
 
-func (s *Scheme) detects(r *Request) bool {
-	for _, conditions := range s.Detect {
-		if holds(r, conditions) {
-			return true
-		}
-	}
-	return false
-}
-
-func holds(r *Request, conditions string) bool {
-	for condition := range strings.SplitSeq(conditions, " ") {
-		field, want, compare := strings.Cut(condition, "=")
-		var got string
-		var present bool
-		if name, ok := strings.CutPrefix(field, "header."); ok {
-			got, present = r.Headers.Lookup(name)
-		} else {
-			got = r.Field(field)
-			present = got != ""
-		}
-		start, open := strings.CutSuffix(want, "*")
-		if !present || compare && got != want && (!open || !strings.HasPrefix(got, start)) {
-			return false
-		}
-	}
-	return true
-}
-
 // Identity is what a request says about the event that it carries.
 type Identity struct {
 	Type string
 	// EventID is the provider's id; for a batch, all of its ids.
 	EventID string
+	// Key tells repeats from new events, for as long as Window, or for ever if
+	// that is zero. It is empty where the provider gives nothing to go by.
+	Key    string
+	Window time.Duration
 }
 
 // Identify reads the event's type and id.
 func (s *Scheme) Identify(r *Request) Identity {
 	id := Identity{Type: firstOf(r, s.Type, false), EventID: firstOf(r, s.ID, true)}
+	id.Key, id.Window = cmp.Or(firstOf(r, s.key, true), id.EventID), s.idWindow
+	if s.typeOf != nil {
+		id.Type = s.typeOf(r)
+	}
 	if s.Refine != "" && id.Type != "" {
 		if finer := r.Field(s.Refine); isScalar(finer) {
 			id.Type += "." + finer
@@ -123,8 +131,12 @@ choices:
 	for _, choice := range choices {
 		var parts []string
 		for field := range strings.SplitSeq(choice, ",") {
+			field, optional := strings.CutSuffix(field, "?")
 			values := r.Fields(field)
 			if len(values) == 0 || !isScalar(values[0]) {
+				if optional {
+					continue
+				}
 				continue choices
 			}
 			if !wholeBatch {
@@ -141,8 +153,11 @@ func isScalar(value string) bool {
 	return value != "" && value != "null" && value[0] != '{' && value[0] != '['
 }
 
-// Accepted is the reply that the provider expects for an accepted event.
-func (s *Scheme) Accepted() Reply {
+// Accepted is the reply that the provider expects when r is accepted.
+func (s *Scheme) Accepted(r *Request) Reply {
+	if s.replyTo != nil {
+		return s.replyTo(r)
+	}
 	reply := s.Reply
 	reply.Status = cmp.Or(reply.Status, 200)
 	return reply

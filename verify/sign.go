@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,23 +21,32 @@ func (v *Verifier) Resign(original *Request, arrived time.Time, edited Request, 
 	if res.Verdict != Valid {
 		return edited, ErrUnverified
 	}
-	out := edited.Clone()
+	out, err := edited.Clone(), cannotSign(res.Scheme)
 	for i := range res.Scheme.Signatures {
 		sig := &res.Scheme.Signatures[i]
 		c := sig.claim(original)
 		var keys [][]byte
 		for _, secret := range v.config.Secrets {
 			for _, key := range sig.Key.keys(secret.Value) {
-				if c.absent == "" && sig.proves(c, key) {
+				if c.absent == "" && sig.Algorithm.canSeal(key) && sig.proves(c, key) {
 					keys = append(keys, key)
 				}
 			}
 		}
 		if len(keys) > 0 {
-			sig.sign(&out, keys, now)
+			if err = sig.sign(&out, keys, now, v.config.SignURL); err != nil {
+				break
+			}
 		}
 	}
+	if err != nil {
+		return edited, err
+	}
 	return out, nil
+}
+
+func cannotSign(s *Scheme) error {
+	return fmt.Errorf("%s signs with a private key that only the sender has", s.Name)
 }
 
 // Sign returns r signed as of now with the first secret that fits its scheme,
@@ -47,47 +57,128 @@ func (v *Verifier) Sign(r Request, now time.Time) (Request, error) {
 	if scheme == unknown {
 		scheme = builtinByName["generic"]
 	}
+	if !scheme.CanSign() {
+		return r, cannotSign(scheme)
+	}
 	for _, secret := range v.config.Secrets {
-		out, signed := r.Clone(), false
-		for i := range scheme.Signatures {
-			sig := &scheme.Signatures[i]
-			if keys := sig.Key.keys(secret.Value); len(keys) > 0 {
-				sig.sign(&out, keys[:1], now)
-				signed = true
+		chosen := scheme.toSign(&r, secret.Value)
+		if len(chosen) == 0 {
+			continue
+		}
+		out := r.Clone()
+		for _, sig := range chosen {
+			if err := sig.sign(&out, sig.Key.keys(secret.Value), now, v.config.SignURL); err != nil {
+				return r, err
 			}
 		}
-		if signed {
-			return out, nil
-		}
+		return out, nil
 	}
-	return r, fmt.Errorf("no secret has the form that %s signs with; copy the signing secret again", scheme.Name)
+	return r, fmt.Errorf("no secret has the form that %s signs with: %s", scheme.Name, scheme.Key())
 }
 
-// sign writes the timestamp and a signature per key into r.
-func (sig *Signature) sign(r *Request, keys [][]byte, now time.Time) {
-	var items []string
+// toSign picks the signatures that r carries and secret can make. If there is
+// none, it picks the scheme's first that it can make, with the legacy ones.
+func (s *Scheme) toSign(r *Request, secret string) []*Signature {
+	var possible, carried []*Signature
+	for i := range s.Signatures {
+		sig := &s.Signatures[i]
+		if keys := sig.Key.keys(secret); len(keys) == 0 || !sig.Algorithm.canSeal(keys[0]) || sig.when != nil && !sig.when(r) {
+			continue
+		}
+		if possible = append(possible, sig); len(sig.claim(r).offered) > 0 {
+			carried = append(carried, sig)
+		}
+	}
+	counts := func(sig *Signature) bool { return sig.role != legacy }
+	if slices.ContainsFunc(carried, counts) {
+		return carried
+	}
+	first := slices.IndexFunc(possible, counts)
+	if first < 0 {
+		return nil
+	}
+	usual := possible[first]
+	return slices.DeleteFunc(possible, func(sig *Signature) bool { return counts(sig) && sig != usual })
+}
+
+// sign writes the timestamp and a signature per key into r. signURL, if set,
+// is signed in place of r's own URL.
+func (sig *Signature) sign(r *Request, keys [][]byte, now time.Time, signURL string) error {
+	seal := func(key []byte, m message) string { return sig.Encoding.encode(sig.Algorithm.seal(key, m)) }
+	if sig.odd != nil {
+		return sig.odd.sign(sig, r, signURL, func(m message) string { return seal(keys[0], m) })
+	}
 	stamp := sig.TimeFormat.format(now)
+	m, err := sig.prepare(r, stamp, signURL)
+	if err != nil {
+		return fmt.Errorf("cannot sign this body: %w", err)
+	}
+	if name, isNumbered := strings.CutSuffix(sig.Header, numbered); isNumbered {
+		r.Headers = slices.DeleteFunc(r.Headers, sig.holds)
+		for i, key := range keys {
+			r.Headers.Set(fmt.Sprint(name, i+1), seal(key, m))
+		}
+		return nil
+	}
+	if sig.field != "" {
+		return r.SetField(sig.field, `"`+seal(keys[0], m)+`"`)
+	}
+	var items []string
 	if sig.stampIsItem() {
 		items = append(items, sig.Timestamp+stamp)
-	} else if name, ok := strings.CutPrefix(sig.Timestamp, "header."); ok {
-		r.Headers.Set(name, stamp)
 	}
 	prefix := sig.Prefix
 	if sig.OptionalPrefix && !strings.HasPrefix(r.Headers.Get(sig.Header), prefix) {
 		prefix = ""
 	}
-	if sig.Separator == "" {
+	if sig.Separator == "" || sig.single {
 		keys = keys[:1]
 	}
-	m, _ := sig.message(r, stamp)
 	for _, key := range keys {
-		items = append(items, prefix+sig.Encoding.encode(sig.Algorithm.seal(key, m)))
+		items = append(items, prefix+seal(key, m))
 	}
 	r.Headers.Set(sig.Header, strings.Join(items, sig.Separator))
+	return nil
+}
+
+// prepare puts the time into r, and an id wherever a signed field is absent,
+// and returns the text to sign.
+func (sig *Signature) prepare(r *Request, stamp, signURL string) (message, error) {
+	if sig.Timestamp != "" && !sig.stampIsItem() {
+		value := `"` + stamp + `"`
+		if sig.TimeFormat != RFC3339 && sig.field == "" {
+			value = stamp // a number, except in Mailgun's bodies
+		}
+		if err := r.SetField(sig.Timestamp, value); err != nil {
+			return nil, err
+		}
+	}
+	for range strings.Count(sig.template(), "{") + 1 {
+		signed := *r
+		signed.URL = signedURL(r, signURL)
+		m, absent := sig.message(&signed, stamp)
+		if absent == "" {
+			return m, nil
+		}
+		if err := r.SetField(absent, `"`+strings.ToLower(rand.Text())+`"`); err != nil {
+			return nil, err
+		}
+	}
+	return nil, errors.New("a signed field cannot be set")
+}
+
+func signedURL(r *Request, signURL string) string {
+	if signURL == "" {
+		return r.URL
+	}
+	return SplitURL(r.URL).Onto(SplitURL(signURL)).String()
 }
 
 // Outdates reports whether r, though unchanged, needs a fresh signature to
-// pass at the handler: it waited and its scheme signs a time.
+// pass at the handler: it waited and its scheme signs a time, or the handler
+// computes another URL.
 func (v *Verifier) Outdates(r *Request, waited bool) bool {
-	return waited && slices.ContainsFunc(v.Detect(r).Signatures, func(sig Signature) bool { return sig.Timestamp != "" })
+	return (waited || v.config.SignURL != "") && slices.ContainsFunc(v.Detect(r).Signatures, func(sig Signature) bool {
+		return waited && sig.Timestamp != "" || v.config.SignURL != "" && sig.SignsURL()
+	})
 }

@@ -3,9 +3,10 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // Verdict is the outcome of a signature check.
@@ -44,6 +45,10 @@ type Config struct {
 	Tolerance time.Duration
 	// SignURL is the URL that the handler computes, for schemes that sign one.
 	SignURL string
+	// VerifyToken is what Meta's handshake must hold.
+	VerifyToken string
+	// Schemes are the user's own. They are detected before the built-in ones.
+	Schemes []Scheme
 }
 
 // Verifier checks and signs requests under one Config. It is safe for
@@ -51,15 +56,34 @@ type Config struct {
 type Verifier struct {
 	config  Config
 	schemes []*Scheme
+	rules   []rule
 	named   *Scheme
 }
 
 // New checks config and returns its Verifier.
 func New(config Config) (*Verifier, error) {
-	v := &Verifier{config: config, schemes: builtin}
+	v := &Verifier{config: config, schemes: builtin, rules: builtinRules}
+	var own []*Scheme
+	for _, s := range config.Schemes {
+		if err := s.Check(); err != nil {
+			return nil, fmt.Errorf("the scheme %q: %w", s.Name, err)
+		}
+		if len(s.Detect) == 0 {
+			s.Detect = list("header." + s.Signatures[0].Header)
+		}
+		own = append(own, &s)
+	}
+	if len(own) > 0 {
+		v.schemes, v.rules = append(own, builtin...), append(rulesOf(own), builtinRules...)
+	}
 	if config.Provider != "" {
 		if v.named = v.Scheme(config.Provider); v.named == unknown {
-			return nil, fmt.Errorf("unknown provider %q; use one of %s", config.Provider, strings.Join(v.names(), ", "))
+			for _, s := range v.schemes {
+				if levenshtein.ComputeDistance(s.Name, strings.ToLower(config.Provider)) <= 1+len(s.Name)/6 {
+					return nil, fmt.Errorf("unknown provider %q; did you mean %s?", config.Provider, s.Name)
+				}
+			}
+			return nil, fmt.Errorf("unknown provider %q; 'hookloupe providers' lists them, and a [[scheme]] in the config adds one", config.Provider)
 		}
 	}
 	for _, secret := range config.Secrets {
@@ -68,15 +92,6 @@ func New(config Config) (*Verifier, error) {
 		}
 	}
 	return v, nil
-}
-
-func (v *Verifier) names() []string {
-	var names []string
-	for _, s := range v.schemes {
-		names = append(names, s.Name)
-	}
-	slices.Sort(names)
-	return names
 }
 
 // Scheme returns the scheme of that name, or one without a name or signatures.
@@ -89,6 +104,9 @@ func (v *Verifier) Scheme(name string) *Scheme {
 	return unknown
 }
 
+// Secrets returns the configured secrets.
+func (v *Verifier) Secrets() []Secret { return v.config.Secrets }
+
 // HasSecret reports whether requests are checked at all.
 func (v *Verifier) HasSecret() bool { return len(v.config.Secrets) > 0 }
 
@@ -97,12 +115,7 @@ func (v *Verifier) Detect(r *Request) *Scheme {
 	if v.named != nil {
 		return v.named
 	}
-	for _, s := range v.schemes {
-		if s.detects(r) {
-			return s
-		}
-	}
-	return unknown
+	return detect(v.rules, r)
 }
 
 // Result is the outcome of Check.
@@ -117,6 +130,8 @@ type Result struct {
 	// SignedAt is the signed time, if the scheme has one, and Window its limit.
 	SignedAt time.Time
 	Window   time.Duration
+
+	key []byte // the one that matched
 }
 
 // Check judges r as of its arrival.
@@ -125,8 +140,13 @@ func (v *Verifier) Check(r *Request, arrived time.Time) Result {
 	if !v.HasSecret() {
 		return res
 	}
+	if res.Scheme != unknown && len(res.Scheme.Signatures) == 0 {
+		res.Reason = res.Scheme.Name + " cannot be verified offline; give it an endpoint without a secret"
+		return res
+	}
 	res.Verdict = Missing
 	var absent string
+	var unnamed bool
 	for i := range res.Scheme.Signatures {
 		sig := &res.Scheme.Signatures[i]
 		if sig.role == legacy {
@@ -134,16 +154,20 @@ func (v *Verifier) Check(r *Request, arrived time.Time) Result {
 		}
 		c := sig.claim(r)
 		if c.absent != "" {
-			if absent == "" || len(c.offered) > 0 {
+			if absent == "" || absent == notFor || len(c.offered) > 0 {
 				absent = c.absent
 			}
+			continue
+		}
+		if v.named == nil && (res.Scheme.namedOnly || sig.Algorithm.isPublic()) {
+			unnamed = true // or a sender could choose it for an endpoint that expects better
 			continue
 		}
 		res.Verdict = Invalid
 		for _, secret := range v.config.Secrets {
 			for _, key := range sig.Key.keys(secret.Value) {
 				if sig.proves(c, key) {
-					res.Secret = secret.Source
+					res.Secret, res.key = secret.Source, key
 					v.judgeAge(&res, sig, c.stamp, arrived)
 					return res
 				}
@@ -153,6 +177,8 @@ func (v *Verifier) Check(r *Request, arrived time.Time) Result {
 	switch {
 	case res.Verdict == Invalid:
 		res.Reason = "the signature does not match"
+	case unnamed:
+		res.Verdict, res.Reason = Unchecked, "its signature counts only with --provider "+res.Scheme.Name
 	case absent != "":
 		res.Reason = "the request has no " + absent
 	default:

@@ -15,9 +15,6 @@ import (
 func TestSignatureCases(t *testing.T) {
 	plain, ran := newVerifier(t, verify.Config{}), 0
 	for _, c := range loadCases(t, "signatures.jsonl") {
-		if plain.Scheme(c.Provider).Name == "" || strings.Contains(c.Name, "/v1a-") {
-			continue
-		}
 		ran++
 		t.Run(c.Name, func(t *testing.T) {
 			named := newVerifier(t, verify.Config{Provider: c.Provider}, c.Secret).Check(c.request(), c.ReceivedAt)
@@ -33,14 +30,19 @@ func TestSignatureCases(t *testing.T) {
 			}
 
 			detected := newVerifier(t, verify.Config{}, c.Secret).Check(c.request(), c.ReceivedAt)
-			assert.Equal(t, c.Want, detected.Verdict, detected.Reason)
+			if sig := named.Scheme.Used(c.request()); sig.Public() || c.Provider == "mailgun" || c.Provider == "adyen" {
+				assert.NotEqual(t, verify.Valid, detected.Verdict, "it counts only where it is named")
+			} else {
+				assert.Equal(t, c.Want, detected.Verdict, detected.Reason)
+			}
 			if c.Want != verify.Missing { // the signature may be all that tells the provider
-				assert.Equal(t, c.Provider, detected.Scheme.Name)
+				// Clerk and Resend cannot be told from Svix.
+				assert.Equal(t, strings.NewReplacer("clerk", "svix", "resend", "svix").Replace(c.Provider), detected.Scheme.Name)
 			}
 			assert.Equal(t, verify.Unchecked, plain.Check(c.request(), c.ReceivedAt).Verdict)
 		})
 	}
-	assert.GreaterOrEqual(t, ran, 18)
+	assert.Equal(t, 276, ran)
 }
 
 func TestGenericTakesAnOptionalPrefix(t *testing.T) {

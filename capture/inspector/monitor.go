@@ -3,6 +3,7 @@ package inspector
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -32,6 +33,8 @@ type monitor struct {
 	refusals    int64
 	trouble     string // why requests are being turned away
 	troubleAt   time.Time
+	advice      string // the latest
+	adviceAt    time.Time
 }
 
 func newMonitor(config Config) *monitor {
@@ -127,6 +130,22 @@ func (m *monitor) setTrouble(text string) {
 	}
 }
 
+// adviceLife is how long advice stays among the warnings.
+const adviceLife = time.Minute
+
+// advise announces advice, at most once a second.
+func (m *monitor) advise(advice replay.Advice) {
+	m.mu.Lock()
+	recent := time.Since(m.adviceAt) < time.Second
+	if !recent {
+		m.advice, m.adviceAt = advice.Facts+"; see its deliveries", time.Now()
+	}
+	m.mu.Unlock()
+	if !recent {
+		m.tell(Notice{Warning: advice.Facts + ". " + strings.Join(advice.Reasons, " ")})
+	}
+}
+
 func (m *monitor) report(status *Status) {
 	now := m.slot()
 	m.mu.Lock()
@@ -142,6 +161,9 @@ func (m *monitor) report(status *Status) {
 	}
 	if m.tunnel.Phase == tunnel.Down || m.tunnel.Phase == tunnel.Failed {
 		status.Warnings = append(status.Warnings, m.tunnel.Reason)
+	}
+	if time.Since(m.adviceAt) < adviceLife {
+		status.Warnings = append(status.Warnings, m.advice)
 	}
 	if m.previousURL != "" {
 		status.Warnings = append(status.Warnings, fmt.Sprintf("the public URL changed from %s; give your provider the new one", m.previousURL))

@@ -59,7 +59,8 @@ func Deliveries(e *event.Event) []Line {
 	var lines []Line
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
-		lines = append(append(append(lines, nil), Attempt(i+1, d)...), Headers(d.Headers)...)
+		lines = append(append(append(lines, nil), Attempt(i+1, d)...), Advice(&e.Summary, d, verify.Builtin(e.Provider))...)
+		lines = append(lines, Headers(d.Headers)...)
 		if len(d.Body) > 0 {
 			lines = slices.AppendSeq(append(lines, nil), Body(d.Headers, d.Body))
 		}

@@ -1,9 +1,9 @@
 package pretty
 
 import (
-	"cmp"
 	"strings"
 
+	"hookloupe/capture/inspector"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -11,20 +11,36 @@ import (
 // signedPreview is how much of the signed text is shown.
 const signedPreview = 240
 
-// Signature shows how e is signed, and how it fares under verifier. shown is
-// the copy of e that may be seen.
-func Signature(e, shown *event.Event, verifier *verify.Verifier) []Line {
-	request, visible := e.Request(), shown.Request()
-	res := verifier.Check(&request, e.ReceivedAt)
-	if !verifier.HasSecret() && e.Provider != "" {
-		res.Scheme = verifier.Scheme(e.Provider)
+// Signature shows how e is signed, and how it fares under the secrets set now.
+// shown is the copy of e that may be seen.
+func Signature(e, shown *event.Event, x *inspector.Explained) []Line {
+	request, visible, res := e.Request(), shown.Request(), x.Result
+	if res.Scheme.Name == "" {
+		res.Scheme = verify.Builtin(e.Provider)
+	}
+	if e.State == event.Handshake && e.Verdict == verify.Unchecked {
+		return []Line{Verdict(e.Verdict).Add(Plain, ": a handshake, which needed no signature to be answered.")}
 	}
 	lines := verdictLines(e, &res)
+	for _, line := range Explained(x) {
+		lines = append(lines, nil, line)
+	}
+	if n := len(e.Deliveries); n > 0 {
+		if advice := Advice(&e.Summary, &e.Deliveries[n-1], res.Scheme); len(advice) > 0 {
+			lines = append(append(lines, nil), advice...)
+		}
+	}
 	sig := res.Scheme.Used(&request)
 	if sig == nil {
-		return append(lines, nil, Text(Dim, "This request has no signature of a known provider."))
+		return append(lines, nil, Text(Dim, "This request has no signature that hookloupe can check."))
 	}
 	lines = append(lines, nil, Fact("Scheme", Text(Plain, res.Scheme.Name).Add(Dim, "  "+sig.Method())), Fact("Signs", Text(Plain, sig.Formula())))
+	if !sig.CoversBody() {
+		lines = append(lines, Fact("", Text(Warn, "It does not cover the whole body.")))
+	}
+	if sig.Public() {
+		lines = append(lines, Fact("", Text(Warn, "A replay cannot be signed afresh: only the sender has the private key.")))
+	}
 	if res.Secret != "" {
 		lines = append(lines, Fact("Secret", Text(Plain, res.Secret)))
 	}
@@ -35,8 +51,8 @@ func Signature(e, shown *event.Event, verifier *verify.Verifier) []Line {
 		}
 		lines = append(lines, Fact("Age", Text(Plain, verify.Span(age.Abs())+side).Add(Dim, "; the limit is "+verify.Span(res.Window))))
 	}
-	if sig.Header != "" {
-		lines = append(lines, nil, Text(Key, sig.Header), Text(Plain, cmp.Or(strings.Join(visible.Headers.Values(sig.Header), ", "), "(absent)")))
+	for _, h := range sig.In(&visible) {
+		lines = append(lines, nil, Text(Key, h.Name), Text(Plain, h.Value))
 	}
 	if start, size := sig.SignedText(&visible, signedPreview); size > 0 {
 		text := Text(Plain, strings.ToValidUTF8(string(start), ""))
@@ -51,6 +67,7 @@ func Signature(e, shown *event.Event, verifier *verify.Verifier) []Line {
 func verdictLines(e *event.Event, now *verify.Result) []Line {
 	line := Verdict(e.Verdict)
 	switch {
+	case now.Verdict == verify.Unchecked && now.Reason != "":
 	case now.Verdict == verify.Unchecked && e.Verdict == verify.Unchecked:
 		return []Line{line.Add(Plain, ": no secret is set, so anyone could have sent this."), Text(Dim, "Add --secret to check it.")}
 	case now.Verdict == verify.Unchecked:

@@ -1,0 +1,25 @@
+package replay_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hookloupe/replay"
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+func TestAdvice(t *testing.T) {
+	valid := &event.Summary{ID: 7, Verdict: verify.Valid}
+	advice := replay.Advise(valid, &event.Delivery{Status: 403, Took: 16 * time.Second}, verify.Builtin("twilio"))
+	require.Len(t, advice, 2)
+	assert.Equal(t, "the signature of #7 is valid, yet the handler answered 403", advice[0].Facts)
+	assert.Contains(t, advice[0].Reasons[2], "--sign-url")
+	assert.Equal(t, "the handler took 16 s for #7, and twilio waits only 15 s", advice[1].Facts)
+
+	assert.Empty(t, replay.Advise(valid, &event.Delivery{Status: 500, Took: 9 * time.Second}, verify.Builtin("stripe")))
+	assert.Empty(t, replay.Advise(&event.Summary{Verdict: verify.Unchecked}, &event.Delivery{Status: 401}, verify.Builtin("stripe")))
+}

@@ -1,0 +1,143 @@
+package verify
+
+import (
+	"bytes"
+	"crypto"
+	"crypto/ecdsa"
+	"crypto/ed25519"
+	"crypto/hmac"
+	_ "crypto/md5" // each registers itself with crypto.Hash
+	_ "crypto/sha1"
+	"crypto/sha256"
+	_ "crypto/sha512"
+	"crypto/x509"
+	"hash"
+	"slices"
+)
+
+// Algorithm is how a signature is computed. The zero value is HMAC-SHA256.
+type Algorithm string
+
+// The HMACs that a user's scheme can have.
+const (
+	SHA256 Algorithm = "sha256"
+	SHA1   Algorithm = "sha1"
+	SHA384 Algorithm = "sha384"
+	SHA512 Algorithm = "sha512"
+)
+
+const (
+	// Only explanations try these.
+	md5HMAC    Algorithm = "md5"
+	sha224HMAC Algorithm = "sha224"
+	secretLast Algorithm = "SHA-256 of the text, then the secret"
+
+	secretFirst     Algorithm = "SHA-256 of the secret, then the text"
+	token           Algorithm = "the secret itself"
+	ed25519Plain    Algorithm = "Ed25519"
+	ed25519Endpoint Algorithm = "Ed25519 of a SHA-256 with the endpoint id"
+	ecdsaP256       Algorithm = "ECDSA P-256"
+)
+
+// message is a signed text in parts, so that a body is never copied.
+type message [][]byte
+
+func (m message) sum(h hash.Hash) []byte {
+	for _, part := range m {
+		h.Write(part)
+	}
+	return h.Sum(nil)
+}
+
+// hmacHash is the hash of an HMAC, or 0 for any other algorithm.
+func (a Algorithm) hmacHash() crypto.Hash {
+	switch a {
+	case "", SHA256:
+		return crypto.SHA256
+	case SHA1:
+		return crypto.SHA1
+	case SHA384:
+		return crypto.SHA384
+	case SHA512:
+		return crypto.SHA512
+	case md5HMAC:
+		return crypto.MD5
+	case sha224HMAC:
+		return crypto.SHA224
+	default:
+		return 0
+	}
+}
+
+func (a Algorithm) isPublic() bool {
+	return a == ed25519Plain || a == ed25519Endpoint || a == ecdsaP256
+}
+
+// canSeal reports whether key is enough to make a signature.
+func (a Algorithm) canSeal(key []byte) bool {
+	return !a.isPublic() || a == ed25519Plain && len(key) == ed25519.PrivateKeySize
+}
+
+// seal computes the signature of m. canSeal must hold.
+func (a Algorithm) seal(key []byte, m message) []byte {
+	switch a {
+	case token:
+		return key
+	case secretFirst:
+		return append(message{key}, m...).sum(sha256.New())
+	case secretLast:
+		return append(slices.Clone(m), key).sum(sha256.New())
+	case ed25519Plain:
+		return ed25519.Sign(key, bytes.Join(m, nil))
+	default:
+		return m.sum(hmac.New(a.hmacHash().New, key))
+	}
+}
+
+// accepts reports whether one of offered signs m. Secrets compare in constant time.
+func (a Algorithm) accepts(key []byte, m message, offered [][]byte) bool {
+	if a.isPublic() {
+		// Each try costs a pass over the body, so a sender gets few.
+		return slices.ContainsFunc(offered[:min(len(offered), 4)], a.publicCheck(key, m))
+	}
+	if a == token {
+		want := sha256.Sum256(key) // so that not even its length shows
+		return slices.ContainsFunc(offered, func(got []byte) bool {
+			sum := sha256.Sum256(got)
+			return hmac.Equal(sum[:], want[:])
+		})
+	}
+	size := sha256.Size
+	if h := a.hmacHash(); h != 0 {
+		size = h.Size()
+	}
+	var want []byte
+	for _, got := range offered {
+		if len(got) != size {
+			continue
+		}
+		if want == nil {
+			want = a.seal(key, m)
+		}
+		if hmac.Equal(got, want) {
+			return true
+		}
+	}
+	return false
+}
+
+func (a Algorithm) publicCheck(key []byte, m message) func(signature []byte) bool {
+	if a == ecdsaP256 {
+		parsed, _ := x509.ParsePKIXPublicKey(key) // keys has checked it
+		public, ok := parsed.(*ecdsa.PublicKey)
+		digest := m.sum(sha256.New())
+		return func(signature []byte) bool { return ok && ecdsa.VerifyASN1(public, digest, signature) }
+	}
+	public, text := key[len(key)-ed25519.PublicKeySize:], []byte(nil) // a private key ends in its public one
+	if a == ed25519Endpoint {
+		public, text = key[:ed25519.PublicKeySize], append(message{key[ed25519.PublicKeySize+1:], []byte(".")}, m...).sum(sha256.New())
+	} else {
+		text = bytes.Join(m, nil)
+	}
+	return func(signature []byte) bool { return ed25519.Verify(public, text, signature) }
+}

@@ -1,0 +1,225 @@
+package verify
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Finding is a reason why a signature fails.
+type Finding struct {
+	Cause string `json:"cause"`
+	// Proven is set where the signature matches once the cause is undone.
+	Proven  bool   `json:"proven"`
+	Message string `json:"message"`
+}
+
+// Explanation is a verdict with its reasons. It never changes the verdict.
+type Explanation struct {
+	Result
+	Findings []Finding
+	// Tried lists the kinds of change that were searched in vain.
+	Tried []string
+}
+
+// Proven reports whether a cause was found.
+func (x *Explanation) Proven() bool {
+	return slices.ContainsFunc(x.Findings, func(f Finding) bool { return f.Proven })
+}
+
+// searchTime bounds an explanation. Only a body of megabytes reaches it.
+const searchTime = 3500 * time.Millisecond
+
+// attempt is one way to read the request and the secret.
+type attempt struct {
+	request Request
+	sig     *Signature
+	secret  Secret
+	// These replace the signature's own, where set.
+	keys      func(secret string) [][]byte
+	algorithm Algorithm
+	encoding  Encoding
+}
+
+// variation undoes one possible cause.
+type variation struct {
+	cause string
+	// undone continues "It matches …", and fix follows it. In both, SOURCE
+	// stands for the secret's source.
+	undone, fix string
+	// apply reports false where it changes nothing.
+	apply func(*attempt) bool
+}
+
+// Explain checks r, and searches for the change, or the two changes, that
+// would make a failed signature match. others are the secrets of other
+// endpoints. It can take seconds, and is never for the capture path.
+func (v *Verifier) Explain(r *Request, arrived time.Time, others []Secret) Explanation {
+	x := Explanation{Result: v.Check(r, arrived)}
+	switch {
+	case x.Verdict == Valid || !v.HasSecret():
+		return x
+	case x.Verdict == Expired:
+		x.Findings = []Finding{lateFinding(&x.Result)}
+		return x
+	}
+	s := search{variations: v.variations(r, x.Scheme, others), deadline: time.Now().Add(searchTime)}
+	for _, secret := range v.config.Secrets {
+		for i := range x.Scheme.Signatures {
+			if sig := &x.Scheme.Signatures[i]; sig.role != legacy && x.Verdict != Unchecked && sig.claim(r).absent == "" {
+				s.starts = append(s.starts, attempt{request: *r, sig: sig, secret: secret})
+			}
+		}
+	}
+	for _, secret := range v.config.Secrets { // last, the signatures that do not count here
+		s.starts = append(s.starts, attempt{request: *r, secret: secret})
+	}
+	found, causes := s.run()
+	if causes == nil {
+		x.Findings, x.Tried = v.hints(r, &x.Result), s.tried()
+		return x
+	}
+	for _, c := range causes {
+		sentence := "It matches " + c.undone + ". " + c.fix
+		if len(causes) > 1 {
+			sentence = "With the other change too, it matches " + c.undone + ". " + c.fix
+		}
+		x.Findings = append(x.Findings, Finding{c.cause, true, strings.ReplaceAll(sentence, "SOURCE", found.secret.Source)})
+	}
+	var aged Result
+	if v.judgeAge(&aged, found.sig, found.sig.claim(&found.request).stamp, arrived); aged.Verdict == Expired {
+		x.Findings = append(x.Findings, lateFinding(&aged))
+	}
+	return x
+}
+
+func lateFinding(res *Result) Finding {
+	return Finding{"timestamp", true, "It matches, but was " + res.Reason + ". Either it was sent again without a fresh signature, or a clock is wrong; --tolerance widens the window."}
+}
+
+// hints are reasons that fit, but that no match proves.
+func (v *Verifier) hints(r *Request, res *Result) []Finding {
+	var hints []Finding
+	for _, secret := range v.config.Secrets {
+		kind := wrongKind(res.Scheme, secret.Value)
+		if prefix := res.Scheme.secretPrefix; kind == "" && !strings.Contains(secret.Value, prefix) {
+			kind = "does not begin with " + prefix
+		}
+		if kind != "" && res.Verdict == Invalid {
+			hints = append(hints, Finding{"secret-kind", false, fmt.Sprintf("The secret in %s %s; %s.", secret, kind, res.Scheme.needs())})
+		}
+	}
+	if looks := detect(v.rules, r); looks != unknown && looks != res.Scheme && res.Verdict == Missing && len(looks.Signatures) > 0 {
+		hints = append(hints, Finding{"other-provider", false, fmt.Sprintf("The request looks like one from %s, but this endpoint expects %s.", looks.Name, res.Scheme.Name)})
+	}
+	return hints
+}
+
+type search struct {
+	starts     []attempt
+	variations []variation
+	deadline   time.Time
+	causes     []string // of the variations that applied
+	cutShort   bool
+}
+
+// run tries each variation alone, then each pair.
+func (s *search) run() (attempt, []variation) {
+	for _, pairs := range []bool{false, true} {
+		for _, start := range s.starts {
+			for i, outer := range s.variations {
+				first, applies := s.try(start, outer)
+				if !applies {
+					continue
+				}
+				if !pairs && first.matches() {
+					return first, []variation{outer}
+				}
+				for j, inner := range s.variations {
+					// The order matters only between two changes to the same thing.
+					if !pairs || inner.cause == outer.cause || j > i && stage(inner.cause) != stage(outer.cause) {
+						continue
+					}
+					if both, applies := s.try(first, inner); applies && both.matches() {
+						return both, []variation{inner, outer}
+					}
+				}
+			}
+		}
+	}
+	return attempt{}, nil
+}
+
+func stage(cause string) string {
+	if cause == "line-endings" {
+		return "body"
+	}
+	name, _, _ := strings.Cut(cause, "-")
+	return name
+}
+
+func (s *search) try(a attempt, v variation) (attempt, bool) {
+	s.cutShort = s.cutShort || time.Now().After(s.deadline)
+	// With no signature to match, only another scheme can bring one.
+	if s.cutShort || a.sig == nil && v.cause != "other-provider" && v.cause != "algorithm" || !v.apply(&a) || a.sig == nil {
+		return a, false
+	}
+	if !slices.Contains(s.causes, v.cause) {
+		s.causes = append(s.causes, v.cause)
+	}
+	return a, true
+}
+
+func (s *search) tried() []string {
+	var tried []string
+	for _, cause := range s.causes {
+		tried = append(tried, causeWords[cause])
+	}
+	switch {
+	case s.cutShort:
+		return append(tried, "but not all of them, since the body is so large")
+	case len(tried) > 1:
+		return append(tried, "and any two of these")
+	default:
+		return tried
+	}
+}
+
+var causeWords = map[string]string{
+	"secret-whitespace": "white space around the secret", "secret-decoration": "quotes or a name pasted with it",
+	"other-secret": "your other secrets", "other-provider": "other providers' schemes", "key-encoding": "decoding the key",
+	"digest-encoding": "hex and base64", "algorithm": "other hashes", "url": "other forms of the URL",
+	"body-layout": "JSON layouts", "body-escapes": "JSON escapes", "line-endings": "line endings",
+	"body-charset": "character sets", "body-compression": "the body before gzip",
+}
+
+// marker is what senders put before a digest, such as "sha1=".
+var marker = regexp.MustCompile(`^` + unmarked + `?(?i:(?:hmac[-_]?)?(?:sha-?\d+|md5|v\d)[=:, ])?`)
+
+func (a *attempt) matches() bool {
+	sig := *a.sig
+	c := sig.claim(&a.request)
+	if c.absent != "" {
+		return false
+	}
+	if a.algorithm != "" || a.encoding != "" {
+		for i, text := range c.offered {
+			c.offered[i] = marker.ReplaceAllString(text, "")
+		}
+	}
+	keys := sig.Key.keys
+	if sig.Algorithm.hmacHash() != 0 {
+		if a.keys != nil {
+			keys = a.keys
+		}
+		if a.algorithm != "" {
+			sig.Algorithm = a.algorithm
+		}
+	}
+	if a.encoding != "" && sig.Encoding != asIs {
+		sig.Encoding = a.encoding
+	}
+	return slices.ContainsFunc(keys(a.secret.Value), func(key []byte) bool { return sig.proves(c, key) })
+}
