@@ -36,7 +36,7 @@ func (h *Handler) judge(e event.Event) *judgement {
 	identity := checked.Scheme.Identify(&request)
 	stored := &j.arrival.Event
 	stored.Provider, stored.Verdict = checked.Scheme.Name, checked.Verdict
-	stored.Type, stored.EventID = label(identity.Type), label(identity.EventID)
+	stored.Type, stored.EventID = Label(identity.Type), Label(identity.EventID)
 
 	switch {
 	case replay.Climbs(e.URL):
@@ -98,7 +98,8 @@ func (j *judgement) refuse(status int, reason string) *judgement {
 	return j
 }
 
-func label(text string) string {
+// Label shortens a type or an id for a summary.
+func Label(text string) string {
 	if len(text) > maxLabel {
 		return strings.ToValidUTF8(text[:maxLabel], "") + "…"
 	}

@@ -27,17 +27,17 @@ type execTransport struct {
 func (*execTransport) close() {}
 
 func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
-	stdout, stderr := &capped{limit: m.keep}, &capped{limit: maxStderr}
+	stdout, stderr := &Capped{Limit: m.keep}, &Capped{Limit: maxStderr}
 	cmd := Shell(ctx, t.command)
 	cmd.Dir, cmd.Env = t.options.Dir, append(inherited(), m.environment(t.options.Headers)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(m.request.Body), stdout, stderr
 	err := cmd.Run()
-	res.Body, res.Truncated = stdout.kept, stdout.cut
-	for line := range strings.Lines(string(stderr.kept)) {
+	res.Body, res.Truncated = stdout.Kept, stdout.Cut
+	for line := range strings.Lines(string(stderr.Kept)) {
 		res.Headers = append(res.Headers, verify.Header{Name: "Stderr", Value: strings.TrimRight(line, "\r\n")})
 	}
 	switch {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay):
+	case err == nil, LeftRunning(err):
 	case ctx.Err() != nil:
 		res.Error = "timeout"
 	default:
@@ -53,6 +53,10 @@ func Shell(ctx context.Context, line string) *exec.Cmd {
 	cmd.WaitDelay = time.Second // a background child may keep the pipes open
 	return cmd
 }
+
+// LeftRunning reports whether err only means that a command which succeeded
+// left a child behind, holding its output open.
+func LeftRunning(err error) bool { return errors.Is(err, exec.ErrWaitDelay) }
 
 // inherited is our environment, less what could pass for a header of this event.
 func inherited() []string {
@@ -101,15 +105,15 @@ func envLetter(r rune) rune {
 	return '_'
 }
 
-// capped keeps the start of what is written to it and drops the rest.
-type capped struct {
-	limit int
-	kept  []byte
-	cut   bool
+// Capped keeps the start of what is written to it and drops the rest.
+type Capped struct {
+	Limit int
+	Kept  []byte
+	Cut   bool
 }
 
-func (c *capped) Write(p []byte) (int, error) {
-	room := min(len(p), c.limit-len(c.kept))
-	c.kept, c.cut = append(c.kept, p[:room]...), c.cut || room < len(p)
+func (c *Capped) Write(p []byte) (int, error) {
+	room := min(len(p), c.Limit-len(c.Kept))
+	c.Kept, c.Cut = append(c.Kept, p[:room]...), c.Cut || room < len(p)
 	return len(p), nil
 }

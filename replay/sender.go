@@ -45,6 +45,14 @@ func NewSender(route Route) (*Sender, error) {
 // Verifier checks and signs under the route's secrets.
 func (s *Sender) Verifier() *verify.Verifier { return s.verifier.Load() }
 
+// Rekey checks other secrets, and returns the function that puts them in force.
+func (s *Sender) Rekey(secrets []verify.Secret) (swap func(), err error) {
+	config := s.Route.Verify
+	config.Secrets = secrets
+	verifier, err := verify.New(config)
+	return func() { s.verifier.Store(verifier) }, err
+}
+
 // Close drops the targets' connections.
 func (s *Sender) Close() {
 	for _, target := range s.Targets {
@@ -87,7 +95,9 @@ func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
 	if job.edited() {
 		res.Trigger = event.ByEdit
 	}
-	if request := job.Event.Request(); s.Verifier().HasSecret() {
+	if request := job.Event.Request(); res.Resigned {
+		m.verdict = verify.Valid
+	} else if s.Verifier().HasSecret() {
 		// A stored verdict may come from a file; the handler gets our own.
 		m.verdict = s.Verifier().Check(&request, job.Event.ReceivedAt).Verdict
 	}
@@ -108,10 +118,7 @@ func prepare(verifier *verify.Verifier, job Job, now time.Time) (*message, Resul
 	if job.Signing == Verbatim || job.Signing == WhenVerified && !job.edited() && !verifier.Outdates(&original, waited) {
 		return m, res
 	}
-	signed, err := verifier.Resign(&original, job.Event.ReceivedAt, m.request, now)
-	if errors.Is(err, verify.ErrUnverified) && job.Signing == Always {
-		signed, err = verifier.Sign(m.request, now)
-	}
+	signed, err := sign(verifier, job, now)
 	if err != nil {
 		if verifier.Detect(&original).Name != "" {
 			res.Note = "not signed afresh: " + err.Error()
@@ -120,6 +127,24 @@ func prepare(verifier *verify.Verifier, job Job, now time.Time) (*message, Resul
 	}
 	res.Resigned, m.request = !signed.Equal(m.request), signed
 	return m, res
+}
+
+// Sign returns the job's request signed as of at, or else as it is, with the reason.
+func (s *Sender) Sign(job Job, at time.Time) (verify.Request, error) {
+	return sign(s.Verifier(), job, at)
+}
+
+func sign(verifier *verify.Verifier, job Job, at time.Time) (verify.Request, error) {
+	original := job.Event.Request()
+	request := original
+	if job.Edited != nil {
+		request = *job.Edited
+	}
+	signed, err := verifier.Resign(&original, job.Event.ReceivedAt, request, at)
+	if errors.Is(err, verify.ErrUnverified) && job.Signing == Always {
+		return verifier.Sign(request, at)
+	}
+	return signed, err
 }
 
 // send makes the attempt, and completes the Result that prepare started.
@@ -178,4 +203,17 @@ func (ss Senders) Close() {
 	for _, s := range ss {
 		s.Close()
 	}
+}
+
+// Warnings describes the secrets that look wrong, each once.
+func (ss Senders) Warnings() []string {
+	var warnings []string
+	for _, s := range ss {
+		for _, warning := range s.Verifier().Warnings() {
+			if !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
+	}
+	return warnings
 }

@@ -73,9 +73,11 @@ func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
 	return original, err
 }
 
+func repeatOf(id event.ID) string { return fmt.Sprintf("repeat of %d", id) }
+
 func (r *record) markDuplicate(original *record) {
 	r.State, r.DuplicateOf, r.Legs = event.Duplicate, original.ID, nil
-	r.Reason = fmt.Sprintf("repeat of %d", original.ID)
+	r.Reason = repeatOf(original.ID)
 	if r.checksum != original.checksum || r.Size != original.Size {
 		r.Reason += event.OtherBody
 	}

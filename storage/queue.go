@@ -110,7 +110,7 @@ func (r *record) settle() {
 // returns how many those were.
 func (s *Store) Retry(ids []event.ID) (int, error) {
 	return s.each(ids, func(t *txn, rec *record) (bool, error) {
-		if rec.State != event.Failed {
+		if rec.State != event.Failed || len(rec.Legs) == 0 { // an imported event has no queue to go back to
 			return false, nil
 		}
 		for i, leg := range rec.Legs {

@@ -55,3 +55,22 @@ func (t *txn) forgetRefused(rec *record) error {
 	t.count(keyRefusedBytes, -int64(number(size)))
 	return refused.Delete(refusedKey(rec))
 }
+
+// Admit gives an event that was refused here its new judgement, with its dedup
+// key and queue entries, in one commit. It reports whether it was still refused.
+func (s *Store) Admit(a *Arrival) (bool, error) {
+	n, err := s.each([]event.ID{a.Event.ID}, func(t *txn, rec *record) (bool, error) {
+		if rec.State != event.Refused || t.tx.Bucket(bucketRefused).Get(refusedKey(rec)) == nil { // an imported one is not listed
+			return false, nil
+		}
+		if err := t.forgetRefused(rec); err != nil {
+			return false, err
+		}
+		rec.Verdict, rec.Reason = a.Event.Verdict, a.Event.Reason
+		if err := t.accept(rec, a.Claim); err != nil {
+			return false, err
+		}
+		return true, t.save(rec, event.Refused)
+	})
+	return n == 1, err
+}

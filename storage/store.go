@@ -3,6 +3,7 @@
 package storage
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -237,4 +238,17 @@ func (s *Store) Close() error {
 	s.swap.Lock()
 	defer s.swap.Unlock()
 	return s.db.Close()
+}
+
+// IsDatabase reports whether the file begins as a bbolt file does.
+func IsDatabase(path string) bool {
+	const magic, offset = 0xED0CDAED, 16
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [4]byte
+	_, err = file.ReadAt(start[:], offset)
+	return err == nil && binary.NativeEndian.Uint32(start[:]) == magic
 }

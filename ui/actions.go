@@ -140,3 +140,28 @@ func (m *model) askDelete() tea.Cmd {
 	}}
 	return nil
 }
+
+func (m *model) reload() tea.Cmd {
+	service := m.options.Service
+	admit := func(ctx context.Context, _ *job) change {
+		refused, err := inspector.Matching(ctx, service, "state:refused")
+		if err != nil {
+			return report(nil, err)
+		}
+		n, err := inspector.DoAll(ctx, service, inspector.Admit, refused)
+		return report(pretty.Text(pretty.Good, "accepted "+pretty.Count(n, "event")), err)
+	}
+	return m.start("reading the secrets", 0, func(ctx context.Context, _ *job) change {
+		verifying, err := service.Do(ctx, inspector.Order{Action: inspector.Reload})
+		return func(m *model) tea.Cmd {
+			if m.detail.showing = (subject{}); verifying == 0 || err != nil {
+				return report(pretty.Text(pretty.Plain, "the secrets were read again"), err)(m)
+			}
+			m.question = &question{
+				text: fmt.Sprintf("The new secrets verify %s. Deliver now?", pretty.Count(verifying, "refused event")),
+				yes:  func(m *model) tea.Cmd { return m.start("accepting", 0, admit) },
+			}
+			return nil
+		}
+	})
+}

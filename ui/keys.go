@@ -81,6 +81,7 @@ func keyTable() []section {
 			{keys: keys("R"), label: "R", help: "Replay to another target", where: onEvents, unless: noEvent, run: (*model).promptTarget},
 			{keys: keys("e"), label: "e", help: "Edit the body, then replay", where: onEvents, word: "edit", footer: onEvents, unless: noEvent, run: (*model).edit},
 			{keys: keys("E"), label: "E", help: "Set one field, then replay", where: onEvents, unless: noEvent, run: (*model).promptSet},
+			{keys: keys("c"), label: "c", help: "Test the handler with it, or all marked", where: onEvents, unless: noEvent, run: (*model).promptCheck},
 		}},
 		{"Compare", []binding{
 			{keys: keys("d"), label: "d", help: "Diff with the marked event, else the previous of its type; under Deliveries, diff responses", where: onEvents, word: "diff", footer: onEvents, unless: noEvent, run: (*model).compare},
@@ -94,12 +95,14 @@ func keyTable() []section {
 			{keys: keys("y"), label: "y", help: "Copy the body", where: onEvents, word: "copy", footer: onEvents, unless: noEvent, run: (*model).copyBody},
 			{keys: keys("Y"), label: "Y", help: "Copy a curl command", where: onEvents, unless: noEvent, run: (*model).copyCurl},
 			{keys: keys("u"), label: "u", help: "Copy the public URL", where: onEvents, word: "copy URL", footer: inList, unless: notListening, run: (*model).copyURL},
+			{keys: keys("x"), label: "x", help: "Export the marked, else the filtered, else this one", where: onEvents, unless: noEvent, run: (*model).promptExport},
 			{keys: keys("D", "delete"), label: "D", help: "Delete it, or all marked", where: onEvents, unless: noEvent, run: (*model).askDelete},
 		}},
 		{"Queue", []binding{
 			{keys: keys("p"), label: "p", help: "Pause or resume", where: onEvents, word: "pause", footer: inList, run: (*model).togglePause},
 			{keys: keys("s"), label: "s", help: "Pause, and deliver one", where: onEvents, word: "step", footer: inList, unless: nothingQueued, run: (*model).step},
 			{keys: keys("t"), label: "t", help: "Retry the failed events (of the marked, if any)", where: onEvents, word: "retry", footer: inList, unless: nothingFailed, run: (*model).retry},
+			{keys: keys("S"), label: "S", help: "Read the secrets again; deliver what verifies now", where: onEvents, unless: notListening, run: (*model).reload},
 		}},
 		{"Poll", []binding{
 			{keys: keys("P"), label: "P", help: "Poll a status URL, or go back to the poll", where: onEvents | inPoll, word: "poll", footer: inList | inPoll, unless: pollInView, run: (*model).promptPoll},

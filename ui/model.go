@@ -44,6 +44,7 @@ type model struct {
 	polling polling
 
 	lastTarget string
+	drills     struct{ State, Reset string }
 	draft      *editor.Draft
 	draftOf    event.ID
 

@@ -32,7 +32,7 @@ func (m *model) statusLine() pretty.Line {
 // targets shows the target that most needs attention.
 func (m *model) targets(named bool) pretty.Line {
 	if !m.status.Listening {
-		return pretty.Text(pretty.Dim, "  "+m.status.DB)
+		return pretty.Text(pretty.Dim, "  "+m.options.Name)
 	}
 	shown, others := -1, -1
 	for i, t := range m.status.Targets {

@@ -21,6 +21,8 @@ type Options struct {
 	// Routes says how events are verified and where they usually go. Together
 	// they cover every path.
 	Routes func(context.Context) ([]replay.Route, error)
+	// Name is the file that the events come from.
+	Name string
 	// Reveal shows credentials.
 	Reveal bool
 	// Terminal replaces the process's own terminal.

@@ -79,3 +79,10 @@ func (sig *Signature) SignedText(r *Request, limit int) (start []byte, size int)
 	}
 	return start, size
 }
+
+// Accepts returns the signatures that count, those with a shared secret first.
+func (s *Scheme) Accepts() []Signature {
+	counting := slices.DeleteFunc(slices.Clone(s.Signatures), func(sig Signature) bool { return sig.role == legacy })
+	shared := slices.DeleteFunc(slices.Clone(counting), func(sig Signature) bool { return sig.Public() })
+	return append(shared, slices.DeleteFunc(counting, func(sig Signature) bool { return !sig.Public() })...)
+}

@@ -29,3 +29,27 @@ func Inflate(body []byte) ([]byte, error) {
 	}
 	return plain, nil
 }
+
+// EditBody calls edit with the body inflated, and packs it again as it was. An
+// edit that changes nothing leaves the same bytes.
+func (r *Request) EditBody(edit func(*Request) error) error {
+	packed := r.Body
+	if !IsGzip(packed) {
+		return edit(r)
+	}
+	plain, err := Inflate(packed)
+	if err != nil {
+		return err
+	}
+	r.Body = plain
+	if err := edit(r); err != nil || bytes.Equal(r.Body, plain) {
+		r.Body = packed
+		return err
+	}
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, _ = w.Write(r.Body) // a buffer takes everything
+	err = w.Close()
+	r.Body = out.Bytes()
+	return err
+}

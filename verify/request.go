@@ -76,9 +76,9 @@ func (u URL) Onto(target URL) URL {
 		target.Path = u.Path
 	}
 	switch {
-	case target.Query == "":
+	case target.Query == "" || strings.HasPrefix(u.Query+"&", target.Query+"&"):
 		target.Query = u.Query
-	case len(u.Query) > 1 && u.Query != target.Query:
+	case len(u.Query) > 1:
 		target.Query += "&" + u.Query[1:]
 	}
 	return target

@@ -182,3 +182,20 @@ func (v *Verifier) Outdates(r *Request, waited bool) bool {
 		return waited && sig.Timestamp != "" || v.config.SignURL != "" && sig.SignsURL()
 	})
 }
+
+// Unsigned returns r without its signatures.
+func (s *Scheme) Unsigned(r Request) Request {
+	out := r.Clone()
+	for i := range s.Signatures {
+		switch sig := &s.Signatures[i]; {
+		case sig.Header != "":
+			out.Headers = slices.DeleteFunc(out.Headers, sig.holds)
+		case len(sig.claim(&out).offered) == 0:
+		case sig.odd != nil:
+			_ = sig.odd.sign(sig, &out, "", func(message) string { return "" }) // what was read can be written
+		default:
+			_ = out.SetField(sig.field, `""`)
+		}
+	}
+	return out
+}

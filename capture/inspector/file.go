@@ -13,6 +13,7 @@ import (
 	"hookloupe/capture/tunnel"
 	"hookloupe/replay"
 	"hookloupe/storage"
+	"hookloupe/storage/event"
 )
 
 // File is the Service of a database that nothing listens on. It opens the file
@@ -72,9 +73,18 @@ func (f *File) Record(_ context.Context, o storage.Outcome) error {
 	return f.write(func(store *storage.Store) error { return record(store, o) })
 }
 
+// Import implements Service.
+func (f *File) Import(_ context.Context, events []storage.Imported) (first event.ID, err error) {
+	err = f.write(func(store *storage.Store) (err error) {
+		first, err = store.Import(events)
+		return err
+	})
+	return first, err
+}
+
 // Do implements Service.
 func (f *File) Do(_ context.Context, o Order) (changed int, err error) {
-	if o.Action == Step {
+	if o.Action == Step || o.Action == Reload || o.Action == Admit {
 		return 0, errors.New("nothing is listening on this database; start 'hookloupe listen' first")
 	}
 	err = f.write(func(store *storage.Store) (err error) {

@@ -33,6 +33,8 @@ type Config struct {
 	PublicURL string
 	// Retain is the age at which events are deleted; zero keeps them all.
 	Retain time.Duration
+	// Reload reads the settings again. Only their secrets are taken.
+	Reload func() ([]capture.Endpoint, error)
 	// Notify hears of all that happens, and must not block. It may be nil.
 	Notify func(Notice)
 }
@@ -66,7 +68,7 @@ func Open(config Config) (_ *Inspector, err error) {
 		}
 	}()
 	in.dispatcher, err = replay.NewDispatcher(in.store, in.senders, replay.Hooks{
-		Attempted: in.monitor.attempted, Health: in.monitor.targetChanged, Fault: in.monitor.fault,
+		Attempted: in.attempted, Health: in.monitor.targetChanged, Fault: in.monitor.fault,
 	})
 	if err != nil {
 		return nil, err
@@ -212,8 +214,19 @@ func (in *Inspector) Record(_ context.Context, o storage.Outcome) error {
 	return err
 }
 
+// Import implements Service.
+func (in *Inspector) Import(_ context.Context, events []storage.Imported) (event.ID, error) {
+	return in.store.Import(events)
+}
+
 // Do implements Service.
-func (in *Inspector) Do(_ context.Context, o Order) (int, error) {
+func (in *Inspector) Do(ctx context.Context, o Order) (int, error) {
+	switch o.Action {
+	case Reload:
+		return in.reload(ctx)
+	case Admit:
+		return in.admit(ctx, o)
+	}
 	if o.Action == Pause || o.Action == Resume {
 		// First, so that the queue can be steered even when the disk is full.
 		in.dispatcher.SetPaused(o.Action == Pause)
@@ -226,9 +239,4 @@ func (in *Inspector) Do(_ context.Context, o Order) (int, error) {
 		in.dispatcher.Rescan()
 	}
 	return changed, err
-}
-
-// Endpoints implements Service.
-func (in *Inspector) Endpoints(context.Context) ([]capture.Endpoint, error) {
-	return in.config.Endpoints, nil
 }

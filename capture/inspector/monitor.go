@@ -146,6 +146,14 @@ func (m *monitor) advise(advice replay.Advice) {
 	}
 }
 
+// announce shows news among the warnings for a while.
+func (m *monitor) announce(news string) {
+	m.mu.Lock()
+	m.advice, m.adviceAt = news, time.Now().Add(-adviceLife/2)
+	m.mu.Unlock()
+	m.tell(Notice{Warning: news})
+}
+
 func (m *monitor) report(status *Status) {
 	now := m.slot()
 	m.mu.Lock()

@@ -23,6 +23,8 @@ type Service interface {
 	Page(ctx context.Context, q storage.Query) (storage.Page, error)
 	// Record stores a delivery that the caller made.
 	Record(ctx context.Context, o storage.Outcome) error
+	// Import stores events from elsewhere, and returns the first one's new id.
+	Import(ctx context.Context, events []storage.Imported) (event.ID, error)
 	// Do carries out an order, and returns how many events it changed.
 	Do(ctx context.Context, o Order) (int, error)
 	// Endpoints returns the listener's settings, secrets included, so that a
@@ -41,6 +43,10 @@ const (
 	Retry   Action = "retry"
 	Delete  Action = "delete"
 	Compact Action = "compact"
+	// Reload reads the secrets again, and counts the refused events that verify now.
+	Reload Action = "reload"
+	// Admit queues those of the refused events that do.
+	Admit Action = "admit"
 )
 
 // Order is an action, with the events that it is about.

@@ -1,11 +1,17 @@
 package inspector
 
-import "fmt"
+import (
+	"fmt"
+
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+)
 
 // standingWarnings follow from the settings and the backlog.
 func (in *Inspector) standingWarnings(status *Status) []string {
-	var warnings []string
-	for _, endpoint := range in.config.Endpoints {
+	warnings := in.senders.Warnings()
+	for _, endpoint := range in.endpoints() {
 		if !endpoint.Unguarded() || len(endpoint.Targets) == 0 {
 			continue
 		}
@@ -24,4 +30,14 @@ func (in *Inspector) standingWarnings(status *Status) []string {
 		}
 	}
 	return warnings
+}
+
+// attempted passes on an attempt by the queue, with what its status does not show.
+func (in *Inspector) attempted(s event.Summary, o storage.Outcome) {
+	in.monitor.attempted(s, o)
+	if sender := in.senders.For(s.URL); sender != nil {
+		for _, advice := range replay.Advise(&s, &o.Delivery, sender.Verifier().Scheme(s.Provider)) {
+			in.monitor.advise(advice)
+		}
+	}
 }

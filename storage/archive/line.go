@@ -54,7 +54,7 @@ type Line struct {
 	Format int    `json:"format"`
 	Remote string `json:"remote,omitempty"`
 	content
-	Deliveries []deliveryLine `json:"deliveries"`
+	Deliveries []DeliveryLine `json:"deliveries"`
 }
 
 // content is the headers and body of a request or an answer.
@@ -76,7 +76,8 @@ type Attempt struct {
 	Error      string        `json:"error"`
 }
 
-type deliveryLine struct {
+// DeliveryLine is a delivery with its answer.
+type DeliveryLine struct {
 	Attempt
 	content
 	Truncated bool `json:"truncated,omitempty"`
@@ -85,12 +86,16 @@ type deliveryLine struct {
 // NewLine returns the line for e.
 func NewLine(e *event.Event) Line {
 	line := Line{EventLine: NewEventLine(&e.Summary), Format: format, Remote: e.Remote, content: newContent(e.Headers, e.Body)}
-	line.Deliveries = make([]deliveryLine, len(e.Deliveries))
+	line.Deliveries = make([]DeliveryLine, len(e.Deliveries))
 	for i := range e.Deliveries {
-		d := &e.Deliveries[i]
-		line.Deliveries[i] = deliveryLine{NewAttempt(d), newContent(d.Headers, d.Body), d.Truncated}
+		line.Deliveries[i] = NewDeliveryLine(&e.Deliveries[i])
 	}
 	return line
+}
+
+// NewDeliveryLine returns the line for d.
+func NewDeliveryLine(d *event.Delivery) DeliveryLine {
+	return DeliveryLine{NewAttempt(d), newContent(d.Headers, d.Body), d.Truncated}
 }
 
 // NewAttempt returns the JSON form of d.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hookloupe/capture"
 	"hookloupe/capture/inspector"
 	"hookloupe/replay"
 	"hookloupe/ui"
@@ -28,7 +29,7 @@ func (a *app) listenCommand() *cobra.Command {
 	cmd.Flags().SortFlags = false
 	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "headless", "retain")
 	config.AddFlags(cmd.Flags(), sendingFlags...)
-	config.AddFlags(cmd.Flags(), "accept-invalid", "events", "dedup-key", "max-attempts", "retry-base", "concurrency",
+	config.AddFlags(cmd.Flags(), "verify-token", "accept-invalid", "events", "dedup-key", "max-attempts", "retry-base", "concurrency",
 		"relay", "reply-status", "reply-body", "reply-header", "reply-delay")
 	return cmd
 }
@@ -42,6 +43,13 @@ func (a *app) listen(ctx context.Context) error {
 		return err
 	}
 	config := inspector.Config{DB: a.settings.DB, Addr: a.settings.Addr, Endpoints: endpoints, Retain: a.settings.Retain}
+	config.Reload = func() ([]capture.Endpoint, error) {
+		settings, err := a.load()
+		if err != nil {
+			return nil, err
+		}
+		return settings.Endpoints(nil)
+	}
 	if err := chooseTunnel(&config, a.settings); err != nil {
 		return err
 	}
@@ -62,6 +70,7 @@ func (a *app) listen(ctx context.Context) error {
 
 	life := a.untilInterrupted(ctx)
 	defer life.end()
+	a.reloadOnHangUp(life, in)
 	if log != nil {
 		status, _ := in.Status(ctx) // all that start prints is there even if the counts are not
 		log.start(&status)
@@ -73,7 +82,7 @@ func (a *app) listen(ctx context.Context) error {
 	}()
 	var screenErr error
 	if log == nil {
-		screenErr = a.inspect(life.stop, in)
+		screenErr = a.inspect(life.stop, in, config.DB)
 		life.requestStop()
 	}
 	<-life.stop.Done()
@@ -85,10 +94,26 @@ func (a *app) listen(ctx context.Context) error {
 	return cmp.Or(runErr, screenErr, closeErr)
 }
 
+// reloadOnHangUp reads the secrets again on SIGHUP, unless that means what it
+// says: the terminal is gone.
+func (a *app) reloadOnHangUp(life *lifetime, in *inspector.Inspector) {
+	hangUps := make(chan os.Signal, 1)
+	signal.Notify(hangUps, syscall.SIGHUP)
+	go func() {
+		for range hangUps {
+			if a.out.terminal && !isTerminal(os.Stdout) {
+				life.requestStop()
+			} else {
+				_, _ = in.Do(life.stop, inspector.Order{Action: inspector.Reload}) // it announces its result
+			}
+		}
+	}()
+}
+
 // inspect shows the screen on service until the user leaves or ctx ends.
-func (a *app) inspect(ctx context.Context, service inspector.Service) error {
+func (a *app) inspect(ctx context.Context, service inspector.Service, name string) error {
 	return ui.Run(ctx, ui.Options{
-		Service: service, Reveal: a.reveal,
+		Service: service, Reveal: a.reveal, Name: name,
 		Routes: func(ctx context.Context) ([]replay.Route, error) {
 			held, err := service.Endpoints(ctx)
 			if err != nil {

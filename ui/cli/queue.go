@@ -43,7 +43,7 @@ func (a *app) queueCommand() *cobra.Command {
 		})
 	}
 	retry := &cobra.Command{
-		Use: "retry [IDS]", Short: "Queue the failed events again",
+		Use: "retry [IDS]", Short: "Queue the failed events again, and chosen refused ones that verify now",
 		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args) },
 	}
 	a.addFilter(retry)
@@ -56,20 +56,30 @@ func (a *app) retry(ctx context.Context, args []string) error {
 	if err != nil {
 		return err
 	}
-	var failed []event.ID
+	var failed, refused []event.ID
 	for e, err := range source.sorted().events(ctx, storage.Query{}) {
 		if err != nil {
 			return err
 		}
 		if e.State == event.Failed {
 			failed = append(failed, e.ID)
+		} else if e.State == event.Refused && source.sendable(e) {
+			refused = append(refused, e.ID)
 		}
 	}
 	n, err := inspector.DoAll(ctx, source.service, inspector.Retry, failed)
 	if err != nil {
 		return err
 	}
-	return a.done("retry", n, fmt.Sprintf("queued %s again", pretty.Count(n, "failed event")))
+	text := fmt.Sprintf("queued %s again", pretty.Count(n, "failed event"))
+	admitted, err := inspector.DoAll(ctx, source.service, inspector.Admit, refused)
+	if err != nil {
+		return err
+	}
+	if len(refused) > 0 {
+		text += fmt.Sprintf("; %d of %s verify now, and were accepted", admitted, pretty.Count(len(refused), "refused event"))
+	}
+	return a.done("retry", n+admitted, text)
 }
 
 // done reports what a command changed.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
@@ -21,14 +22,14 @@ import (
 )
 
 // sendingFlags belong to every command that signs and sends.
-var sendingFlags = []string{"provider", "secret", "tolerance", "timeout", "header", "insecure", "ca-file"}
+var sendingFlags = []string{"provider", "secret", "tolerance", "sign-url", "timeout", "header", "insecure", "ca-file"}
 
 type replayer struct {
 	*app
-	verbatim bool
-	repeat   int
-	sets     []string
-	edit     bool
+	verbatim, timing bool
+	repeat           int
+	sets             []string
+	edit             bool
 
 	source      *source
 	senders     replay.Senders
@@ -37,8 +38,8 @@ type replayer struct {
 	// drafts holds each event as it left the editor, for --repeat.
 	drafts map[event.ID]verify.Request
 
-	mu           sync.Mutex // guards the output and what follows
-	sent, failed int
+	mu    sync.Mutex // guards the output and what follows
+	stats replayStats
 }
 
 func (a *app) replayCommand() *cobra.Command {
@@ -51,6 +52,8 @@ func (a *app) replayCommand() *cobra.Command {
 	}
 	config.AddFlags(cmd.Flags(), append([]string{"forward-to", "concurrency"}, sendingFlags...)...)
 	a.addFilter(cmd)
+	a.addFile(cmd)
+	cmd.Flags().BoolVar(&r.timing, "timing", false, "keep the original gaps between events")
 	cmd.Flags().StringArrayVar(&r.sets, "set", nil, "change a field first, as `PATH=JSON`; repeatable")
 	cmd.Flags().BoolVar(&r.edit, "edit", false, "change the body in $EDITOR first")
 	cmd.Flags().BoolVar(&r.verbatim, "verbatim", false, "never sign afresh")
@@ -73,8 +76,9 @@ func (r *replayer) run(cmd *cobra.Command, args []string) (err error) {
 	if r.source, err = r.selectEvents(ctx, args); err != nil {
 		return err
 	}
+	defer r.source.close()
 	if !r.source.chosen {
-		return errors.New("say what to replay: ids such as 7, 3..9 or last, or --filter")
+		return errors.New("say what to replay: ids such as 7, 3..9 or last, --filter or --file")
 	}
 	if r.senders, err = r.app.senders(ctx, r.source); err != nil {
 		return err
@@ -93,15 +97,20 @@ func (r *replayer) run(cmd *cobra.Command, args []string) (err error) {
 	if skipped > 0 {
 		r.say(pretty.Warn, "skipped %s; to send one, name its id or filter by state:refused", pretty.Count(skipped, "refused event"))
 	}
-	switch {
+	switch sent := len(r.stats.took); {
 	case err != nil:
 		return err
-	case r.sent == 0:
+	case sent == 0:
 		return errors.New("nothing was sent: the selection holds no event to replay")
-	case r.failed > 0:
+	case r.settings.JSON:
+		err = r.out.json.Encode(r.stats.summary(skipped))
+	case sent > 1:
+		r.out.lines(r.stats.line())
+	}
+	if r.stats.failed > 0 {
 		return errFound
 	}
-	return nil
+	return err
 }
 
 func (r *replayer) sendAll(ctx context.Context, concurrency int) (skipped int, err error) {
@@ -109,6 +118,7 @@ func (r *replayer) sendAll(ctx context.Context, concurrency int) (skipped int, e
 	group.SetLimit(concurrency)
 	for range r.repeat {
 		skipped = 0
+		var pace pace
 		for e, err := range r.source.events(ctx, storage.Query{Whole: true}) {
 			if err == nil {
 				err = ctx.Err()
@@ -124,10 +134,23 @@ func (r *replayer) sendAll(ctx context.Context, concurrency int) (skipped int, e
 			if err != nil {
 				return skipped, cmp.Or(group.Wait(), fmt.Errorf("event %d: %w", e.ID, err))
 			}
+			if wait := pace.left(e.ReceivedAt); r.timing && wait > 0 {
+				r.waitFor(ctx, e.ID, wait)
+			}
 			group.Go(func() error { return r.send(ctx, replay.Job{Event: e.Event, Edited: &edited, Signing: r.signing}) })
 		}
 	}
 	return skipped, group.Wait()
+}
+
+func (r *replayer) waitFor(ctx context.Context, id event.ID, wait time.Duration) {
+	if wait > 10*time.Second {
+		r.warn(pretty.Textf(pretty.Dim, "waiting %s for #%d, as it did", verify.Span(wait), id))
+	}
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
 }
 
 // edited returns e's request after --set and --edit.
@@ -150,9 +173,7 @@ func (r *replayer) send(ctx context.Context, job replay.Job) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, result := range results {
-		if r.sent++; !result.OK() {
-			r.failed++
-		}
+		r.stats.add(&result)
 		if r.settings.JSON {
 			_ = r.out.json.Encode(newDeliveryLine(storage.Outcome{ID: job.Event.ID, Delivery: result.Delivery}, result.Note))
 		} else {

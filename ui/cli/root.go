@@ -25,11 +25,11 @@ var errFound = errors.New("found something")
 // app is what every command works with.
 type app struct {
 	// settings is loaded before a command runs.
-	settings *config.Settings
-	load     func() (*config.Settings, error)
-	reveal   bool
-	filter   string
-	out      *printer
+	settings     *config.Settings
+	load         func() (*config.Settings, error)
+	reveal       bool
+	filter, file string
+	out          *printer
 	// abandoned is set where out is stuck in a write that nobody reads.
 	abandoned bool
 
@@ -73,7 +73,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.replayCommand(),
 		a.pollCommand(),
-		a.demoCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(), a.initCommand(), a.versionCommand(),
+		a.demoCommand(), a.verifyCommand(), a.sendCommand(), a.providersCommand(), a.checkCommand(), a.exportCommand(), a.importCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(), a.initCommand(), a.versionCommand(),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())

@@ -28,7 +28,9 @@ type span struct {
 
 // source is the events that a command was told to work on.
 type source struct {
+	// One of service and file is set.
 	service inspector.Service
+	file    *archiveFile
 	spans   []span
 	// chosen is false where the user selected nothing.
 	chosen     bool
@@ -42,12 +44,16 @@ func (a *app) addFilter(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.filter, "filter", "", "only the events that match `FILTER`, such as 'type:invoice.* status:5xx'")
 }
 
-// selectEvents reads IDS and --filter against the database.
+// selectEvents reads IDS and --filter against the database, or against --file.
 func (a *app) selectEvents(ctx context.Context, args []string) (*source, error) {
 	began := time.Now()
 	parsed, err := filter.Parse(a.filter, began)
 	if err != nil {
 		return nil, fmt.Errorf("--filter: %w", err)
+	}
+	s := &source{chosen: len(args) > 0 || !parsed.Empty(), began: began, filter: parsed, filterText: a.filter}
+	if a.file != "" {
+		return s, a.selectFromFile(s, args)
 	}
 	client, err := a.connect()
 	if err != nil {
@@ -57,7 +63,7 @@ func (a *app) selectEvents(ctx context.Context, args []string) (*source, error) 
 	if err != nil {
 		return nil, err
 	}
-	s := &source{service: client, chosen: len(args) > 0 || !parsed.Empty(), last: status.Last, began: began, filter: parsed, filterText: a.filter}
+	s.service, s.last = client, status.Last
 	if s.spans, err = parseSpans(args, s.last); err != nil {
 		return nil, err
 	}
@@ -136,6 +142,9 @@ type selected struct {
 
 // events runs q over each span in turn. An error is the last item.
 func (s *source) events(ctx context.Context, q storage.Query) iter.Seq2[selected, error] {
+	if s.file != nil {
+		return s.fileEvents
+	}
 	return func(yield func(selected, error) bool) {
 		spans := slices.Clone(s.spans)
 		q.Filter, q.Now = s.filterText, s.began
@@ -176,5 +185,14 @@ func (a *app) one(ctx context.Context, arg string) (*event.Event, *source, error
 
 // endpoints returns the settings of the process that listens on the database.
 func (s *source) endpoints(ctx context.Context) ([]capture.Endpoint, error) {
+	if s.service == nil {
+		return nil, nil
+	}
 	return s.service.Endpoints(ctx)
+}
+
+func (s *source) close() {
+	if s.file != nil {
+		s.file.close()
+	}
 }

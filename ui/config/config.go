@@ -15,6 +15,7 @@ import (
 
 	"hookloupe/capture"
 	"hookloupe/replay"
+	"hookloupe/verify"
 )
 
 // FileName is the config file that is found without --config.
@@ -148,8 +149,12 @@ func (s *Settings) adopt(held, own []capture.Endpoint) ([]capture.Endpoint, erro
 	return held, nil
 }
 
+// Schemes returns the user's own.
+func (s *Settings) Schemes() []verify.Scheme { return s.file.schemes }
+
 func (s *Settings) blank() capture.Endpoint {
 	return capture.Endpoint{Route: replay.Route{
+		Verify:  verify.Config{Schemes: s.file.schemes},
 		Options: replay.Options{Dir: s.dir, Timeout: 5 * time.Minute, MaxAttempts: 8, RetryBase: time.Second, Concurrency: 1},
 	}}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"hookloupe/verify"
+
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -16,6 +18,7 @@ import (
 type document struct {
 	top       []setting
 	endpoints []endpointTable
+	schemes   []verify.Scheme
 }
 
 type endpointTable struct {
@@ -48,8 +51,10 @@ func readDocument(path string, isFlag func(string) bool) (document, error) {
 		switch t.name {
 		case "endpoint":
 			err = doc.addEndpoint(t, isFlag)
+		case "scheme":
+			err = doc.addScheme(t)
 		default:
-			err = fmt.Errorf("%s: unknown table; a config has only [[endpoint]] tables", t.where)
+			err = fmt.Errorf("%s: unknown table; a config has only [[endpoint]] and [[scheme]] tables", t.where)
 		}
 		if err != nil {
 			return doc, err

@@ -126,6 +126,14 @@ func (v setting) origin(to *string) error {
 	return nil
 }
 
+func (v setting) absolute(to *string) error {
+	if u, err := url.Parse(v.one()); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return fmt.Errorf("%q is not a whole URL; write it as http://localhost:3000/hooks", v.one())
+	}
+	*to = v.one()
+	return nil
+}
+
 func (v setting) headers(to *verify.Headers) error {
 	*to = nil
 	for _, line := range v.values {

@@ -15,6 +15,7 @@ import (
 	"hookloupe/capture"
 	"hookloupe/capture/inspector"
 	"hookloupe/storage"
+	"hookloupe/storage/event"
 )
 
 // patience bounds a call, so that a stopped listener hangs no command.
@@ -102,6 +103,11 @@ func (c *Client) Page(ctx context.Context, q storage.Query) (storage.Page, error
 func (c *Client) Record(ctx context.Context, o storage.Outcome) error {
 	_, err := call(ctx, c, "record", patience, o, func(ctx context.Context, o storage.Outcome) (none, error) { return none{}, c.file.Record(ctx, o) })
 	return err
+}
+
+// Import implements inspector.Service.
+func (c *Client) Import(ctx context.Context, events []storage.Imported) (event.ID, error) {
+	return call(ctx, c, "import", patience, events, c.file.Import)
 }
 
 // Do implements inspector.Service.

@@ -60,6 +60,7 @@ func (s *Server) Serve(service inspector.Service) {
 	handle(mux, "status", func(ctx context.Context, _ none) (inspector.Status, error) { return service.Status(ctx) })
 	handle(mux, "page", service.Page)
 	handle(mux, "record", func(ctx context.Context, o storage.Outcome) (none, error) { return none{}, service.Record(ctx, o) })
+	handle(mux, "import", service.Import)
 	handle(mux, "do", service.Do)
 	handle(mux, "endpoints", func(ctx context.Context, _ none) ([]capture.Endpoint, error) { return service.Endpoints(ctx) })
 	s.http.Handler = mux

@@ -35,8 +35,8 @@ type Draft struct {
 
 // NewDraft writes r's body to a file that only the user can read.
 func NewDraft(r verify.Request) (*Draft, error) {
-	plain, err := inflated(r)
-	if err != nil {
+	var plain []byte
+	if err := r.EditBody(func(inflated *verify.Request) error { plain = inflated.Body; return nil }); err != nil {
 		return nil, err
 	}
 	d := &Draft{request: r, plain: plain, written: plain, isJSON: verify.LooksLikeJSON(plain) && json.Valid(plain)}
@@ -104,8 +104,8 @@ func (d *Draft) Read() (verify.Request, error) {
 		_ = json.Compact(&compact, body) // it was just checked
 		body = bytes.Replace(d.plain, bytes.TrimSpace(d.plain), compact.Bytes(), 1)
 	}
-	edited.Body = repacked(d.request, d.plain, body)
-	return edited, nil
+	err = edited.EditBody(func(inflated *verify.Request) error { inflated.Body = body; return nil })
+	return edited, err
 }
 
 // Discard removes the file.

@@ -3,10 +3,7 @@
 package editor
 
 import (
-	"bytes"
-	"compress/gzip"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -42,44 +39,14 @@ func Parse(text string) (Assignment, error) {
 
 // Set returns r with the assignments made.
 func Set(r verify.Request, assignments ...Assignment) (verify.Request, error) {
-	plain, err := inflated(r)
-	if err != nil {
-		return r, err
-	}
 	edited := r.Clone()
-	edited.Body = plain
-	for _, a := range assignments {
-		if err := edited.SetField(a.path, a.value); err != nil {
-			return r, fmt.Errorf("cannot set %s: %w", a.path, err)
+	err := edited.EditBody(func(plain *verify.Request) error {
+		for _, a := range assignments {
+			if err := plain.SetField(a.path, a.value); err != nil {
+				return fmt.Errorf("cannot set %s: %w", a.path, err)
+			}
 		}
-	}
-	edited.Body = repacked(r, plain, edited.Body)
-	return edited, nil
-}
-
-// inflated is the body as it is edited.
-func inflated(r verify.Request) ([]byte, error) {
-	if !verify.IsGzip(r.Body) {
-		return r.Body, nil
-	}
-	plain, err := verify.Inflate(r.Body)
-	if err != nil {
-		return nil, errors.New("cannot edit this body: " + err.Error())
-	}
-	return plain, nil
-}
-
-// repacked returns an edit of r's inflated body in the form that r had.
-func repacked(r verify.Request, before, after []byte) []byte {
-	if bytes.Equal(before, after) {
-		return r.Body
-	}
-	if !verify.IsGzip(r.Body) {
-		return after
-	}
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	_, _ = w.Write(after) // a buffer takes everything
-	_ = w.Close()
-	return packed.Bytes()
+		return nil
+	})
+	return edited, err
 }

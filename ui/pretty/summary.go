@@ -41,7 +41,10 @@ func What(s *event.Summary) Line {
 func Outcome(s *event.Summary, now time.Time) Line {
 	switch s.State {
 	case event.Duplicate:
-		line := Textf(Dim, "repeat of %d", s.DuplicateOf)
+		line := Text(Dim, "repeat")
+		if s.DuplicateOf != 0 { // else its original was not imported with it
+			line = line.Addf(Dim, " of %d", s.DuplicateOf)
+		}
 		if s.BodyDiffers() {
 			line = line.Add(Warn, " ≠")
 		}

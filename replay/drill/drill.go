@@ -1,0 +1,160 @@
+// Package drill tests a user's handler with captured events: repeats, races,
+// disorder and forgeries, as a provider or an attacker would send them.
+package drill
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"hookloupe/replay"
+	"hookloupe/storage/event"
+)
+
+// Outcome is how a drill ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Pass         Outcome = "pass"
+	Fail         Outcome = "fail"
+	Undetermined Outcome = "undetermined" // the evidence that a pass needs is missing
+	Skipped      Outcome = "skipped"      // it does not apply to these events
+)
+
+// Result is one drill's.
+type Result struct {
+	Drill   string
+	Outcome Outcome
+	Detail  string
+	// Fix is set for a failure.
+	Fix string
+	// Want and Got are the two sides of a failure, where it has them: answers,
+	// or states as the bodies of answers.
+	Want, Got *event.Delivery
+	Took      time.Duration
+}
+
+// Config is what to test, and with what.
+type Config struct {
+	Events  []*event.Event
+	Senders replay.Senders
+	Signing replay.Signing
+	// State is a shell command that prints the handler's state, and Reset one
+	// that clears it. Either may be empty.
+	State, Reset string
+	// Only names the drills to run; none means all.
+	Only []string
+	Seed uint64
+	// SameBody reports whether an answer's body matches the recorded one.
+	SameBody func(recorded, got *event.Delivery) bool
+}
+
+// The limits on a selection, which is held in memory and sent some twenty times.
+const (
+	maxEvents = 1000
+	maxBytes  = 256 << 20
+)
+
+// Add takes an event into the selection, unless that grows too large.
+func (c *Config) Add(e *event.Event) error {
+	c.Events = append(c.Events, e)
+	size := 0
+	for _, e := range c.Events {
+		size += len(e.Body)
+	}
+	if len(c.Events) > maxEvents || size > maxBytes {
+		return fmt.Errorf("the drills take at most %d events and %d MiB; choose fewer, by id or with --filter", maxEvents, maxBytes>>20)
+	}
+	return nil
+}
+
+// Suits reports whether e is worth drilling with, unless asked for by name. A
+// repeat would spoil "once", and no handler ever sees a handshake.
+func Suits(e *event.Summary) bool { return e.State != event.Duplicate && e.State != event.Handshake }
+
+type drill struct {
+	name string
+	run  func(*session, context.Context) (Result, error)
+}
+
+// drills run in this order; slow is last, since it times the others.
+var drills = []drill{
+	{"baseline", (*session).baseline}, {"duplicate", (*session).duplicate}, {"concurrent", (*session).concurrent}, {"order", (*session).order},
+	{"forged", (*session).forged}, {"unsigned", (*session).unsigned}, {"stale", (*session).stale},
+	{"raw-body", (*session).rawBody}, {"slow", (*session).slow},
+}
+
+// Names lists the drills.
+func Names() []string {
+	names := make([]string, len(drills))
+	for i, d := range drills {
+		names[i] = d.name
+	}
+	return names
+}
+
+// Check reports what would keep the drills from running. It sends nothing.
+func (c *Config) Check() error {
+	for _, name := range c.Only {
+		if !slices.Contains(Names(), name) {
+			return fmt.Errorf("%q is not a drill; choose from %s", name, strings.Join(Names(), ", "))
+		}
+	}
+	if len(c.Events) == 0 {
+		return errors.New("the selection holds no event to test with")
+	}
+	for _, e := range c.Events {
+		if sender := c.Senders.For(e.URL); sender == nil || len(sender.Targets) != 1 {
+			return errors.New("the drills need exactly one target; name it with -f, such as -f localhost:3000/webhooks")
+		}
+	}
+	return nil
+}
+
+// Run runs the drills, and reports each as it ends. An error means that they
+// could not go on: the handler is unreachable, or a command failed.
+func Run(ctx context.Context, config Config, report func(Result)) error {
+	if err := config.Check(); err != nil {
+		return err
+	}
+	s := &session{Config: config}
+	for _, d := range drills {
+		if len(config.Only) > 0 && !slices.Contains(config.Only, d.name) {
+			continue
+		}
+		began := time.Now()
+		result, err := d.run(s, ctx)
+		if errors.Is(err, errRestless) {
+			result, err = undetermined("%v", err), nil
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", d.name, err)
+		}
+		result.Drill, result.Took = d.name, time.Since(began)
+		report(result)
+	}
+	return nil
+}
+
+func outcome(o Outcome, format string, args []any) Result {
+	return Result{Outcome: o, Detail: fmt.Sprintf(format, args...)}
+}
+
+func pass(format string, args ...any) Result         { return outcome(Pass, format, args) }
+func skipped(format string, args ...any) Result      { return outcome(Skipped, format, args) }
+func undetermined(format string, args ...any) Result { return outcome(Undetermined, format, args) }
+
+func fail(fix, format string, args ...any) Result {
+	result := outcome(Fail, format, args)
+	result.Fix = fix
+	return result
+}
+
+func (r Result) between(want, got []byte) Result {
+	r.Want, r.Got = &event.Delivery{Body: want}, &event.Delivery{Body: got}
+	return r
+}

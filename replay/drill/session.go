@@ -1,0 +1,201 @@
+package drill
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	"hookloupe/replay"
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// session is one run of the drills.
+type session struct {
+	Config
+	once *reference
+
+	mu sync.Mutex
+	// slowest is the answer that came nearest to its provider's limit.
+	slowest timing
+}
+
+type timing struct {
+	event       *event.Event
+	took, limit time.Duration
+}
+
+func (s *session) sender(e *event.Event) *replay.Sender { return s.Senders.For(e.URL) }
+
+func (s *session) scheme(e *event.Event, r *verify.Request) *verify.Scheme {
+	return s.sender(e).Verifier().Detect(r)
+}
+
+// sign returns r, a form of e's request, signed as of at. Where that cannot be
+// done, it returns r as it is, and the reason.
+func (s *session) sign(e *event.Event, r verify.Request, at time.Time) (verify.Request, error) {
+	return s.sender(e).Sign(replay.Job{Event: e, Edited: &r, Signing: s.Signing}, at)
+}
+
+// correct is e as its provider would send it now, as far as we can make it.
+func (s *session) correct(e *event.Event) verify.Request {
+	r, _ := s.sign(e, e.Request(), time.Now()) // else it goes as it came
+	return r
+}
+
+// send delivers exactly r, as if it had just arrived in e's place.
+func (s *session) send(ctx context.Context, e *event.Event, r verify.Request) (*event.Delivery, error) {
+	arrival := *e
+	arrival.Headers, arrival.Body, arrival.URL, arrival.ReceivedAt, arrival.Attempts = r.Headers, r.Body, r.URL, time.Now(), 0
+	arrival.Size += int64(len(r.Body) - len(e.Body))
+	sender := s.sender(e)
+	result := sender.Replay(ctx, sender.Targets[0], replay.Job{Event: &arrival, Signing: replay.Verbatim})
+	if result.Unreachable {
+		return nil, fmt.Errorf("cannot reach %s (%s); start the handler, or name another with -f", event.MaskURL(result.Target), result.Error)
+	}
+	t := timing{e, result.Took, s.scheme(e, &r).Patience()}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.slowest.event == nil || t.took.Seconds()/t.limit.Seconds() > s.slowest.took.Seconds()/s.slowest.limit.Seconds() {
+		s.slowest = t
+	}
+	return &result.Delivery, ctx.Err()
+}
+
+func (s *session) sendCorrect(ctx context.Context, e *event.Event) (*event.Delivery, error) {
+	return s.send(ctx, e, s.correct(e))
+}
+
+func (s *session) reset(ctx context.Context) error {
+	if s.Reset == "" {
+		return nil
+	}
+	_, _ = s.state(ctx) // only to wait: work that the last drill left running must not land after the reset
+	_, err := command(ctx, "--reset", s.Reset)
+	return err
+}
+
+const (
+	// A handler may answer first and work afterwards, so the state counts once
+	// it has stood still for settleTime.
+	settleTime = 100 * time.Millisecond
+	settleRuns = 30
+	maxState   = 16 << 20
+)
+
+var errRestless = errors.New("the output of --state keeps changing; leave clocks and counters out of it")
+
+// state is what the state command prints once that stands still; nil without one.
+func (s *session) state(ctx context.Context) ([]byte, error) {
+	if s.State == "" {
+		return nil, nil
+	}
+	var last []byte
+	for i := range settleRuns {
+		now, err := command(ctx, "--state", s.State)
+		if err != nil || i > 0 && sameState(last, now) {
+			return now, err
+		}
+		last = now
+		time.Sleep(settleTime)
+	}
+	return nil, errRestless
+}
+
+// cleanState is state where nothing should have been handled yet. There the
+// command may fail, as "cat" does on a file that --reset removed.
+func (s *session) cleanState(ctx context.Context) ([]byte, error) {
+	state, err := s.state(ctx)
+	if exit := new(exec.ExitError); errors.As(err, &exit) {
+		return nil, nil
+	}
+	return state, err
+}
+
+func command(ctx context.Context, flag, line string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
+	stdout, stderr := &replay.Capped{Limit: maxState}, &replay.Capped{Limit: 500}
+	cmd := replay.Shell(ctx, line)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	if err := cmd.Run(); err != nil && !replay.LeftRunning(err) {
+		return nil, fmt.Errorf("the %s command failed (%w); try it in your shell\n%s", flag, err, strings.TrimSpace(string(stderr.Kept)))
+	}
+	if stdout.Cut {
+		return nil, fmt.Errorf("the %s command printed over 16 MiB; have it print totals", flag)
+	}
+	return stdout.Kept, nil
+}
+
+// sameState compares JSON by its values, and other text exactly.
+func sameState(a, b []byte) bool { return bytes.Equal(a, b) || bytes.Equal(canonical(a), canonical(b)) }
+
+func canonical(state []byte) []byte {
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(state))
+	decoder.UseNumber()
+	if decoder.Decode(&value) != nil || decoder.Decode(&value) != io.EOF {
+		return state
+	}
+	sorted, _ := json.Marshal(value) // what was decoded can be encoded
+	return sorted
+}
+
+// reference is each event sent once, in order, from a clean state.
+type reference struct {
+	answers       []*event.Delivery
+	before, after []byte
+}
+
+func (s *session) sendEachOnce(ctx context.Context) (_ *reference, err error) {
+	ref := new(reference)
+	if err := s.reset(ctx); err != nil {
+		return nil, err
+	}
+	// A restless state leaves both nil. The drills that need one meet it themselves.
+	if ref.before, err = s.cleanState(ctx); err != nil && !errors.Is(err, errRestless) {
+		return nil, err
+	}
+	for _, e := range s.Events {
+		answer, err := s.sendCorrect(ctx, e)
+		if err != nil {
+			return nil, err
+		}
+		ref.answers = append(ref.answers, answer)
+	}
+	if ref.after, err = s.state(ctx); err != nil && !errors.Is(err, errRestless) {
+		return nil, err
+	}
+	return ref, nil
+}
+
+// reference makes the reference run, the first time that it is needed.
+func (s *session) reference(ctx context.Context) (_ *reference, err error) {
+	if s.once == nil {
+		s.once, err = s.sendEachOnce(ctx)
+	}
+	return s.once, err
+}
+
+// lacking names the commands that a verdict on the state needs, and were not given.
+func (s *session) lacking() string {
+	switch {
+	case s.State == "" && s.Reset == "":
+		return "--state and --reset"
+	case s.State == "":
+		return "--state"
+	case s.Reset == "":
+		return "--reset"
+	default:
+		return ""
+	}
+}
+
+const blindState = "handling the events does not change what --state prints, so it proves nothing"

@@ -1,0 +1,61 @@
+package sample_test
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hookloupe/replay/sample"
+	"hookloupe/verify"
+)
+
+func TestEverySampleIsWhatItSays(t *testing.T) {
+	now, secrets := time.Now(), []verify.Secret{{Value: "0123456789abcdef0123456789abcdef"}}
+	detector, err := verify.New(verify.Config{})
+	require.NoError(t, err)
+	for _, scheme := range slices.DeleteFunc(verify.Providers(), func(s *verify.Scheme) bool { return !s.CanSign() }) {
+		v, err := verify.New(verify.Config{Provider: scheme.Name, Secrets: secrets})
+		require.NoError(t, err)
+		for _, kind := range append(sample.Types(scheme.Name), "") {
+			var made [2]verify.Request
+			for i := range made {
+				r, err := sample.New(scheme.Name, kind, "http://localhost:3000/in", nil, now)
+				require.NoError(t, err)
+				made[i], err = v.Sign(r, now)
+				require.NoError(t, err, scheme.Name)
+			}
+			r, identity := &made[0], scheme.Identify(&made[0])
+			assert.Equal(t, verify.Valid, v.Check(r, now).Verdict, scheme.Name)
+			assert.True(t, json.Valid(r.Body) || r.IsForm(), "%s", r.Body)
+			assert.NotEqual(t, r.Body, made[1].Body, scheme.Name)
+			if kind != "" {
+				assert.Equal(t, kind, identity.Type)
+			}
+			if len(scheme.ID) > 0 && kind != "url_verification" {
+				assert.NotEqual(t, identity.EventID, scheme.Identify(&made[1]).EventID, scheme.Name)
+			}
+			if len(scheme.Detect) > 0 {
+				assert.Equal(t, scheme.Name, detector.Detect(r).Name)
+			}
+		}
+	}
+}
+
+func TestOtherTypesAndBodies(t *testing.T) {
+	r, err := sample.New("github", "issues.closed", "/", nil, time.Now())
+	require.NoError(t, err)
+	assert.Equal(t, "issues.closed", verify.Builtin("github").Identify(&r).Type)
+	assert.Equal(t, "7", r.Field("body.issue.number"))
+
+	r, err = sample.New("shopify", "", "/", []byte("{{id}} mine"), time.Now())
+	require.NoError(t, err)
+	assert.Equal(t, "{{id}} mine", string(r.Body))
+	assert.Equal(t, "orders/create", r.Headers.Get("X-Shopify-Topic"))
+
+	_, err = sample.New("stripe", `a","b`, "/", nil, time.Now())
+	assert.ErrorContains(t, err, "not an event type")
+}

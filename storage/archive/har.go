@@ -1,0 +1,156 @@
+package archive
+
+import (
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"hookloupe/storage/event"
+	"hookloupe/verify"
+)
+
+// harEntry is an entry of HAR 1.2.
+type harEntry struct {
+	Started  time.Time   `json:"startedDateTime"`
+	Time     float64     `json:"time"`
+	Request  harRequest  `json:"request"`
+	Response harResponse `json:"response"`
+	Cache    struct{}    `json:"cache"`
+	Timings  struct {
+		Send    float64 `json:"send"`
+		Wait    float64 `json:"wait"`
+		Receive float64 `json:"receive"`
+	} `json:"timings"`
+	// Ours is the archive line less its body: all that HAR cannot hold.
+	Ours *Line `json:"_hookloupe,omitempty"`
+}
+
+type harPair struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// harMessage is what a request and a response have in common.
+type harMessage struct {
+	Version     string    `json:"httpVersion"`
+	Cookies     []harPair `json:"cookies"`
+	Headers     []harPair `json:"headers"`
+	HeadersSize float64   `json:"headersSize"`
+	BodySize    float64   `json:"bodySize"`
+}
+
+type harRequest struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	harMessage
+	Query    []harPair   `json:"queryString"`
+	PostData *harContent `json:"postData,omitempty"`
+}
+
+type harResponse struct {
+	Status     int    `json:"status"`
+	StatusText string `json:"statusText"`
+	harMessage
+	Content  harContent `json:"content"`
+	Redirect string     `json:"redirectURL"`
+}
+
+type harContent struct {
+	Size     float64   `json:"size"`
+	MimeType string    `json:"mimeType"`
+	Text     string    `json:"text"`
+	Encoding string    `json:"encoding,omitempty"`
+	Params   []harPair `json:"params,omitempty"`
+}
+
+func newHARMessage(headers verify.Headers, body []byte) (harMessage, harContent) {
+	m := harMessage{Version: "HTTP/1.1", Cookies: []harPair{}, Headers: []harPair{}, HeadersSize: -1, BodySize: float64(len(body))}
+	for _, h := range headers {
+		m.Headers = append(m.Headers, harPair(h))
+	}
+	c := harContent{Size: m.BodySize, MimeType: headers.Get("Content-Type"), Text: string(body)}
+	if !utf8.Valid(body) {
+		c.Text, c.Encoding = base64.StdEncoding.EncodeToString(body), "base64"
+	}
+	return m, c
+}
+
+func newHAREntry(e *event.Event) harEntry {
+	entry := harEntry{Started: e.ReceivedAt.UTC(), Ours: new(NewLine(e))}
+	entry.Ours.Body, entry.Ours.BodyBase64 = nil, nil
+	message, content := newHARMessage(e.Headers, e.Body)
+	entry.Request = harRequest{Method: e.Method, URL: e.URL, harMessage: message, Query: []harPair{}}
+	if len(e.Body) > 0 {
+		entry.Request.PostData = &content
+	}
+	for _, field := range verify.ParseForm(strings.TrimPrefix(verify.SplitURL(e.URL).Query, "?")) {
+		entry.Request.Query = append(entry.Request.Query, harPair(field))
+	}
+	var last event.Delivery
+	if n := len(e.Deliveries); n > 0 {
+		last = e.Deliveries[n-1]
+	}
+	entry.Response = harResponse{Status: last.Status, StatusText: http.StatusText(last.Status)}
+	entry.Response.harMessage, entry.Response.Content = newHARMessage(last.Headers, last.Body)
+	entry.Time, entry.Timings.Wait = Milliseconds(last.Took), Milliseconds(last.Took)
+	return entry
+}
+
+func (c *harContent) bytes() ([]byte, error) {
+	switch {
+	case c == nil:
+		return nil, nil
+	case c.Encoding == "base64":
+		return base64.StdEncoding.DecodeString(c.Text)
+	case c.Text != "" || len(c.Params) == 0:
+		return []byte(c.Text), nil
+	case !strings.Contains(c.MimeType, "urlencoded"):
+		return nil, errors.New("the browser kept the fields of this multipart body, but not its bytes; remove the entry")
+	}
+	var pairs []string
+	for _, p := range c.Params {
+		pairs = append(pairs, url.QueryEscape(p.Name)+"="+url.QueryEscape(p.Value))
+	}
+	return []byte(strings.Join(pairs, "&")), nil
+}
+
+func (m *harMessage) headers() (headers verify.Headers) {
+	for _, h := range m.Headers {
+		headers = append(headers, verify.Header(h))
+	}
+	return headers
+}
+
+// fromHAREntry gives nil for an entry that was no HTTP request, such as a data: URL.
+func fromHAREntry(raw []byte) (*event.Event, error) {
+	var entry harEntry
+	if err := unmarshal(raw, &entry); err != nil {
+		return nil, err
+	}
+	body, err := entry.Request.PostData.bytes()
+	if err != nil {
+		return nil, err
+	}
+	if entry.Ours != nil {
+		entry.Ours.Body = new(string(body))
+		return entry.Ours.event()
+	}
+	address, _, _ := strings.Cut(entry.Request.URL, "#")
+	if !strings.HasPrefix(address, "http") {
+		return nil, nil
+	}
+	answer := event.Delivery{Status: entry.Response.Status, Took: time.Duration(max(entry.Time, 0) * float64(time.Millisecond)), Headers: entry.Response.headers()}
+	if answer.Body, err = entry.Response.Content.bytes(); err != nil {
+		return nil, err
+	}
+	answer.Truncated = len(answer.Body) == 0 && entry.Response.Content.Size > 0 // saved without its content
+	r := verify.Request{Method: entry.Request.Method, URL: address, Headers: entry.Request.headers(), Body: body}
+	if !verify.IsGzip(body) && strings.EqualFold(r.Headers.Get("Content-Encoding"), "gzip") {
+		r.Headers.Del("Content-Encoding") // mitmproxy saves the decoded body
+	}
+	return foreign(r, entry.Started, "", answer)
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hookloupe/replay"
+	"hookloupe/replay/drill"
+	"hookloupe/storage"
+	"hookloupe/ui"
+	"hookloupe/ui/config"
+	"hookloupe/ui/pretty"
+)
+
+type checker struct {
+	*app
+	drills drill.Config
+	junit  string
+	yes    bool
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	c := &checker{app: a, drills: drill.Config{SameBody: ui.SameBody}}
+	cmd := &cobra.Command{
+		Use: "check [IDS] -f TARGET", Short: "Test a handler with captured events",
+		Long: "Runs drills against your handler: " + strings.Join(drill.Names(), ", ") + ".\n" +
+			"They have side effects. A handler that charges twice answers 200 twice, so most\ndrills need --state and --reset to pass.",
+		Example: "  hookloupe check --file incident.jsonl -f localhost:3000/webhooks --secret env:SECRET \\\n    --state 'sqlite3 test.db \"select * from orders\"' --reset 'sqlite3 test.db \"delete from orders\"'",
+		RunE:    c.run,
+	}
+	flags := cmd.Flags()
+	config.AddFlags(flags, append([]string{"forward-to"}, sendingFlags...)...)
+	a.addFilter(cmd)
+	a.addFile(cmd)
+	flags.StringVar(&c.drills.State, "state", "", "a shell command `CMD` that prints the handler's state")
+	flags.StringVar(&c.drills.Reset, "reset", "", "a shell command `CMD` that clears it between drills")
+	flags.StringSliceVar(&c.drills.Only, "only", nil, "run only these drills, as `DRILL,…`")
+	flags.Uint64Var(&c.drills.Seed, "seed", 0, "the seed `N` of the shuffles (default: a new one, which a failure shows)")
+	flags.StringVar(&c.junit, "junit", "", "also write the results to `FILE`, as JUnit XML")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
+	return cmd
+}
+
+func (c *checker) run(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	if _, err := os.Stat(filepath.Dir(c.junit)); err != nil {
+		return fmt.Errorf("cannot save --junit there: %w", err)
+	}
+	source, err := c.selectEvents(ctx, args)
+	if err != nil {
+		return err
+	}
+	defer source.close()
+	if !source.chosen {
+		return errors.New("say what to test with: ids such as 7, 3..9 or last, --filter or --file")
+	}
+	if c.drills.Senders, err = c.senders(ctx, source); err != nil {
+		return err
+	}
+	defer c.drills.Senders.Close()
+	if cmd.Flags().Changed("secret") {
+		c.drills.Signing = replay.Always
+	}
+	if c.drills.Seed == 0 && !cmd.Flags().Changed("seed") {
+		c.drills.Seed = ui.NewSeed()
+	}
+	if err := c.gather(ctx, source); err != nil {
+		return err
+	}
+	c.say(pretty.Warn, "side effects: %s", ui.SideEffects)
+	if source.service != nil && !c.yes && isTerminal(os.Stdin) {
+		if err := c.confirm("Run them with "+pretty.Count(len(c.drills.Events), "event")+"?", "nothing was sent"); err != nil {
+			return err
+		}
+	}
+	var results []drill.Result
+	if err := drill.Run(ctx, c.drills, func(r drill.Result) { results = append(results, r); c.report(&r) }); err != nil {
+		return err
+	}
+	if !c.settings.JSON {
+		c.out.lines(nil, pretty.Text(pretty.Bold, ui.Tally(results)).Addf(pretty.Dim, "; %s, seed %d", pretty.Count(len(c.drills.Events), "event"), c.drills.Seed))
+	}
+	if c.junit != "" {
+		if err := writeJUnit(c.junit, results, c.drills.Seed); err != nil {
+			return err
+		}
+	}
+	if slices.ContainsFunc(results, func(r drill.Result) bool { return r.Outcome == drill.Fail }) {
+		return errFound
+	}
+	return nil
+}
+
+func (c *checker) gather(ctx context.Context, source *source) error {
+	left := 0
+	for e, err := range source.events(ctx, storage.Query{Whole: true}) {
+		if err != nil {
+			return err
+		}
+		if !source.sendable(e) || !e.named && !drill.Suits(&e.Summary) {
+			left++
+		} else if err := c.drills.Add(e.Event); err != nil {
+			return err
+		}
+	}
+	if left > 0 {
+		c.say(pretty.Dim, "left out %d that were repeats, handshakes or refused; name one by its id to use it", left)
+	}
+	return c.drills.Check()
+}
+
+type drillLine struct {
+	Drill  string        `json:"drill"`
+	Result drill.Outcome `json:"result"`
+	Detail string        `json:"detail"`
+	Fix    string        `json:"fix,omitempty"`
+	Diff   string        `json:"diff,omitempty"`
+	Seed   uint64        `json:"seed"`
+}
+
+func (c *checker) report(r *drill.Result) {
+	if c.settings.JSON {
+		_ = c.out.json.Encode(drillLine{r.Drill, r.Outcome, r.Detail, r.Fix, evidence(r), c.drills.Seed}) // Main reports it
+	} else {
+		c.out.lines(ui.Score(r, c.drills.Seed, c.out.width())...)
+	}
+	_ = c.out.flush()
+}
+
+func evidence(r *drill.Result) string {
+	var text strings.Builder
+	for _, line := range ui.Evidence(r, 0) {
+		text.WriteString(line.String() + "\n")
+	}
+	return text.String()
+}

@@ -1,0 +1,108 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"hookloupe/replay/sample"
+	"hookloupe/ui/pretty"
+	"hookloupe/verify"
+)
+
+type providerLine struct {
+	Name        string          `json:"name"`
+	Secret      string          `json:"secret"`
+	Signatures  []signatureLine `json:"signatures"`
+	CanSign     bool            `json:"can_sign"`
+	Unconfirmed bool            `json:"unconfirmed"`
+	Handshake   string          `json:"handshake"`
+	TimeLimit   float64         `json:"time_limit_s"`
+	Samples     []string        `json:"samples"`
+}
+
+type signatureLine struct {
+	Place  string `json:"place"`
+	Method string `json:"method"`
+	Signs  string `json:"signs"`
+}
+
+func newProviderLine(s *verify.Scheme) providerLine {
+	line := providerLine{s.Name, s.Key(), []signatureLine{}, s.CanSign(), s.Unconfirmed, s.Handshake, s.Patience().Seconds(), sample.Types(s.Name)}
+	for _, sig := range s.Accepts() {
+		line.Signatures = append(line.Signatures, signatureLine{sig.Place(), sig.Method(), sig.Formula()})
+	}
+	return line
+}
+
+// caveats are what a user should know before relying on a scheme.
+func caveats(s *verify.Scheme) []string {
+	var notes []string
+	switch accepted := s.Accepts(); {
+	case len(accepted) == 0:
+		return []string{"not verified"}
+	case !s.CanSign():
+		notes = append(notes, "cannot be signed")
+	case slices.ContainsFunc(accepted, func(sig verify.Signature) bool { return !sig.CoversBody() }):
+		notes = append(notes, "body not covered")
+	}
+	if s.Unconfirmed {
+		notes = append(notes, "no independent check")
+	}
+	return notes
+}
+
+func (a *app) providersCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "providers [NAME]", Short: "List the signature schemes, or describe one", Args: takes(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			schemes := verify.Providers()
+			for _, own := range a.settings.Schemes() {
+				schemes = append(schemes, &own)
+			}
+			if len(args) > 0 {
+				v, err := verify.New(verify.Config{Provider: args[0], Schemes: a.settings.Schemes()})
+				if err != nil {
+					return err
+				}
+				schemes = []*verify.Scheme{v.Scheme(args[0])}
+			}
+			for _, s := range schemes {
+				switch line := newProviderLine(s); {
+				case a.settings.JSON:
+					_ = a.out.json.Encode(line) // Main reports it
+				case len(args) > 0:
+					a.out.lines(describeProvider(s, &line)...)
+				default:
+					a.out.lines(providerRow(s))
+				}
+			}
+			return nil
+		},
+	}
+}
+
+func providerRow(s *verify.Scheme) pretty.Line {
+	method := ""
+	if accepted := s.Accepts(); len(accepted) > 0 {
+		method = accepted[0].Method()
+	}
+	return pretty.Text(pretty.Accent, s.Name).Pad(19).Add(pretty.Plain, method).Pad(42).Add(pretty.Warn, strings.Join(caveats(s), ", "))
+}
+
+func describeProvider(s *verify.Scheme, p *providerLine) []pretty.Line {
+	lines := []pretty.Line{pretty.Text(pretty.Title, s.Name)}
+	for _, sig := range p.Signatures {
+		lines = append(lines, pretty.Fact("Signature", pretty.Text(pretty.Key, sig.Place).Add(pretty.Plain, "  "+sig.Method+", of "+sig.Signs)))
+	}
+	for _, fact := range slices.DeleteFunc([][2]string{
+		{"Secret", p.Secret}, {"Event id", strings.Join(s.ID, ", or ")}, {"Type", strings.Join(s.Type, ", or ")}, {"Handshake", p.Handshake},
+		{"Waits", verify.Span(s.Patience()) + map[bool]string{true: " (assumed)"}[s.TimeLimit == 0]},
+		{"Samples", cmp.Or(strings.Join(p.Samples, ", "), "none with a type")}, {"Note", strings.Join(caveats(s), ", ")},
+	}, func(fact [2]string) bool { return fact[1] == "" }) {
+		lines = append(lines, pretty.Fact(fact[0], pretty.Text(pretty.Plain, fact[1])))
+	}
+	return lines
+}

@@ -1,0 +1,63 @@
+package config
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"hookloupe/verify"
+)
+
+// schemeKeys are those of a [[scheme]], which has one signature.
+var schemeKeys = map[string]func(*verify.Scheme, *verify.Signature, setting) error{
+	"name":        func(s *verify.Scheme, _ *verify.Signature, v setting) error { return word(&s.Name, v) },
+	"detect":      func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Detect = v.values; return nil },
+	"id":          func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.ID = v.values; return nil },
+	"type":        func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Type = v.values; return nil },
+	"time-limit":  func(s *verify.Scheme, _ *verify.Signature, v setting) error { return v.positive(&s.TimeLimit) },
+	"header":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Header = v.one(); return nil },
+	"prefix":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Prefix = v.one(); return nil },
+	"separator":   func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Separator = v.one(); return nil },
+	"signed":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Signed = v.one(); return nil },
+	"timestamp":   func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Timestamp = v.one(); return nil },
+	"window":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { return v.positive(&s.Window) },
+	"time-format": func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.TimeFormat, v) },
+	"algorithm":   func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.Algorithm, v) },
+	"key":         func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.Key, v) },
+	"encoding":    func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.Encoding, v) },
+}
+
+func word[T ~string](to *T, v setting) error {
+	*to = T(strings.ToLower(v.one()))
+	return nil
+}
+
+func (doc *document) addScheme(t table) error {
+	scheme := verify.Scheme{Signatures: make([]verify.Signature, 1)}
+	for _, v := range t.settings {
+		set := schemeKeys[v.name]
+		if set == nil {
+			return unknownKey(v, slices.Sorted(maps.Keys(schemeKeys)))
+		}
+		if len(v.values) != 1 && v.name != "detect" && v.name != "id" && v.name != "type" {
+			return fmt.Errorf("%s: this takes one value, not a list", v.where)
+		}
+		if err := set(&scheme, &scheme.Signatures[0], v); err != nil {
+			return fmt.Errorf("%s: %w", v.where, err)
+		}
+	}
+	if err := scheme.Check(); err != nil {
+		// The error begins with the key at fault, which may have a line of its own.
+		key, fault, _ := strings.Cut(err.Error(), ": ")
+		if i := slices.IndexFunc(t.settings, func(v setting) bool { return v.name == strings.ReplaceAll(key, "_", "-") }); i >= 0 {
+			return fmt.Errorf("%s: %s", t.settings[i].where, fault)
+		}
+		return fmt.Errorf("%s: %w", t.where, err)
+	}
+	if slices.ContainsFunc(doc.schemes, func(other verify.Scheme) bool { return other.Name == scheme.Name }) {
+		return fmt.Errorf("%s: a second scheme named %s; give each its own name", t.where, scheme.Name)
+	}
+	doc.schemes = append(doc.schemes, scheme)
+	return nil
+}
