@@ -8,8 +8,10 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -35,7 +37,7 @@ var errStopped = errors.New("the caller has had enough")
 // names the line, and is the last item.
 func Read(r io.Reader) iter.Seq2[*event.Event, error] {
 	return func(yield func(*event.Event, error) bool) {
-		text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
+		text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), batchBytes)
 		start, _ := text.Peek(4096) // the decoder meets any error again
 		rd := &reader{yield: yield, lines: &lineCounter{source: text}}
 		rd.decoder = jsontext.NewDecoder(rd.lines, jsontext.AllowDuplicateNames(true))
@@ -44,7 +46,7 @@ func Read(r io.Reader) iter.Seq2[*event.Event, error] {
 			err = rd.each(rd.export)
 		} else if bytes.HasPrefix(start, []byte("\x1f\x8b")) {
 			err = errors.New("the file is compressed; unpack it with gunzip first")
-		} else {
+		} else if err = rd.wholeLines(text); err == nil {
 			err = rd.each(rd.top)
 		}
 		if err != nil && !errors.Is(err, errStopped) {
@@ -59,6 +61,41 @@ type reader struct {
 	yield   func(*event.Event, error) bool
 	// began is the offset of the value that is being read.
 	began int64
+}
+
+// batchBytes is how much text is parsed at a time.
+const batchBytes = 2 << 20
+
+// wholeLines reads events for as long as each is a good line of its own, on all
+// processors. It leaves anything else, and so every error, to the decoder.
+func (rd *reader) wholeLines(text *bufio.Reader) error {
+	for {
+		batch, _ := text.Peek(batchBytes)
+		lines := slices.Collect(bytes.Lines(batch[:bytes.LastIndexByte(batch, '\n')+1]))
+		if len(lines) == 0 {
+			return nil
+		}
+		events, workers := make([]*event.Event, len(lines)), runtime.GOMAXPROCS(0)
+		var parsers sync.WaitGroup
+		for w := range workers {
+			parsers.Go(func() {
+				for i := w; i < len(lines); i += workers {
+					events[i], _ = Parse(lines[i])
+				}
+			})
+		}
+		parsers.Wait()
+		for i, e := range events {
+			if e == nil && len(bytes.TrimSpace(lines[i])) > 0 {
+				return nil
+			}
+			_, _ = text.Discard(len(lines[i])) // it is in the buffer
+			rd.lines.line++
+			if err := rd.emit(e, nil); err != nil {
+				return err
+			}
+		}
+	}
 }
 
 // each reads values until the file, or the array or object around them, ends.

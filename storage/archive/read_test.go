@@ -105,3 +105,15 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkRead(b *testing.B) {
+	line, err := json.Marshal(map[string]string{"method": "POST", "url": "/", "body": strings.Repeat(`"node_id":"MDQ6VXNlcjE=","url":"https://api.example.com/users/a",`, 100)})
+	require.NoError(b, err)
+	text := bytes.Repeat(append(line, '\n'), 1000)
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		for _, err := range archive.Read(bytes.NewReader(text)) {
+			require.NoError(b, err)
+		}
+	}
+}

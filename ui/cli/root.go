@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -37,8 +38,13 @@ type app struct {
 	log   *printer
 }
 
+// gcPercent lets the heap, which is small, grow further between collections
+// than Go would.
+const gcPercent = 200
+
 // Main runs the command line and returns the exit status.
 func Main() int {
+	debug.SetGCPercent(gcPercent)
 	a := &app{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr)}
 	err := a.root().ExecuteContext(context.Background())
 	if !a.abandoned {

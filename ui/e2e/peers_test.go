@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -134,8 +135,13 @@ func newHandler(t *testing.T, answer func(http.ResponseWriter, request)) *handle
 
 func newHandlerAt(t *testing.T, address string, answer func(http.ResponseWriter, request)) *handler {
 	h := &handler{t: t}
-	l, err := net.Listen("tcp", address)
-	require.NoError(t, err)
+	var l net.Listener
+	// A child that another test is starting can hold a closed port for a moment.
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		var err error
+		l, err = net.Listen("tcp", address)
+		require.NoError(c, err)
+	}, patience, tick)
 	h.Server = &httptest.Server{Listener: l, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
