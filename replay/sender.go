@@ -89,6 +89,9 @@ type Job struct {
 
 // Replay sends the job to one target now, past the queue and dedup.
 func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
+	if _, toBroker := target.transport.(*brokerTransport); toBroker {
+		job.Signing = Verbatim // its reader judges it as of its first arrival
+	}
 	m, res := prepare(s.Verifier(), job, time.Now())
 	m.attempt, m.keep = job.Event.Attempts+1, MaxKept
 	res.Trigger = event.ByReplay
@@ -161,9 +164,14 @@ func (s *Sender) send(ctx context.Context, target *Target, m *message, started R
 	} else {
 		res = target.transport.send(ctx, m)
 	}
-	res.At, res.Took, res.Target = at.UTC().Truncate(time.Microsecond), time.Since(at).Truncate(time.Microsecond), target.Name
+	res.stamp(at, target.Name)
 	res.Trigger, res.Resigned, res.Note = started.Trigger, started.Resigned, started.Note
 	return res
+}
+
+// stamp completes the result of an attempt that began at the given time.
+func (r *Result) stamp(began time.Time, target string) {
+	r.At, r.Took, r.Target = began.UTC().Truncate(time.Microsecond), time.Since(began).Truncate(time.Microsecond), target
 }
 
 // Senders is the routes of one configuration.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"hookloupe/replay/broker"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -80,6 +81,10 @@ func newTarget(text string, options Options) (*Target, error) {
 		}
 		return &Target{Name: text, transport: &execTransport{command: command, options: options}}, nil
 	}
+	if broker.Is(text) {
+		b, name, err := broker.Open(text)
+		return &Target{Name: name, transport: &brokerTransport{broker: b}}, err
+	}
 	address, user, err := parseAddress(text)
 	if err != nil {
 		return nil, err
@@ -109,7 +114,7 @@ func parseAddress(text string) (verify.URL, *url.Userinfo, error) {
 		if at := strings.LastIndexByte(text, '@'); at >= 0 {
 			text = "…" + text[at:] // what went before may be a password
 		}
-		return address, nil, fmt.Errorf("the target %q %s; write a port, HOST:PORT/PATH, a URL or exec:COMMAND", text, cause)
+		return address, nil, fmt.Errorf("the target %q %s; write a port, HOST:PORT/PATH, a URL, exec:COMMAND or a broker", text, cause)
 	}
 	parsed, err := url.Parse(full)
 	switch {

@@ -31,6 +31,12 @@ type worker struct {
 	steps  atomic.Int32
 	state  atomic.Pointer[TargetState]
 
+	// publisher is set for a broker, which gets what is gathered as one batch.
+	publisher      *brokerTransport
+	gathered       []*attempt
+	gatheredEvents []*event.Event
+	gatheredBytes  int
+
 	line       line
 	finished   chan *attempt
 	recorded   chan *attempt
@@ -56,6 +62,9 @@ func newWorker(d *Dispatcher, fallback *Sender, target string) *worker {
 	w.line = line{held: map[event.ID]bool{}, fetch: func(after event.ID) ([]event.ID, error) {
 		return d.store.Queued(target, after, 256)
 	}}
+	if w.publisher, _ = fallback.target(target).transport.(*brokerTransport); w.publisher != nil {
+		w.concurrency = publishBatch
+	}
 	w.state.Store(&TargetState{Name: target, Health: Untried})
 	return w
 }
@@ -109,6 +118,9 @@ func (w *worker) hasRoom() bool {
 	if w.state.Load().Health == Down {
 		limit = 1
 	}
+	if w.publisher != nil && (w.inFlight > len(w.gathered) || w.gatheredBytes >= publishBytes) {
+		return false // one batch at a time keeps the order
+	}
 	return w.inFlight < limit && w.unrecorded < maxUnrecorded
 }
 
@@ -123,6 +135,7 @@ func (w *worker) startAttempts(abort context.Context) {
 	if w.rescan.Swap(false) {
 		w.line.rewind()
 	}
+	defer w.publishPending(abort)
 	for w.hasRoom() {
 		stepping := w.dispatcher.paused.Load()
 		if stepping && w.steps.Load() <= 0 {
@@ -171,6 +184,10 @@ func (w *worker) start(abort context.Context, id event.ID, first bool) bool {
 	}
 	a := &attempt{summary: e.Summary, tries: leg.Attempts + 1, options: sender.Route.Options}
 	w.inFlight++
+	if w.publisher != nil {
+		w.gathered, w.gatheredEvents, w.gatheredBytes = append(w.gathered, a), append(w.gatheredEvents, e), w.gatheredBytes+len(e.Body)
+		return true
+	}
 	go func() {
 		m, res := prepare(signer.Verifier(), Job{Event: e}, time.Now())
 		m.attempt, m.keep, res.Trigger = a.tries, w.dispatcher.relay.keep(), event.ByQueue

@@ -22,29 +22,45 @@ type Claim struct {
 // Append stores the event with its dedup key and its queue entries in one
 // transaction, and returns once that is synced to disk.
 func (s *Store) Append(a *Arrival) (event.Summary, error) {
+	stored, err := s.AppendAll([]*Arrival{a})
+	return stored[0], err
+}
+
+// AppendAll is Append for several events, in their order and in one transaction.
+func (s *Store) AppendAll(arrivals []*Arrival) ([]event.Summary, error) {
 	// Compress here, on the caller's goroutine, to keep the writer free.
-	request := encodeRequest(&a.Event)
-	rec := record{Summary: a.Event.Summary, checksum: crc32.Checksum(a.Event.Body, castagnoli)}
+	requests, stored := make([][]byte, len(arrivals)), make([]event.Summary, len(arrivals))
+	checksums, size := make([]uint32, len(arrivals)), 0
+	for i, a := range arrivals {
+		requests[i], checksums[i] = encodeRequest(&a.Event), crc32.Checksum(a.Event.Body, castagnoli)
+		size += len(requests[i])
+	}
+	return stored, s.update(size, func(t *txn) error {
+		for i, a := range arrivals {
+			rec := record{Summary: a.Event.Summary, checksum: checksums[i]}
+			if err := t.append(&rec, a, requests[i]); err != nil {
+				return err
+			}
+			stored[i] = rec.Summary
+		}
+		return nil
+	})
+}
+
+func (t *txn) append(rec *record, a *Arrival, request []byte) error {
 	// No deliveries are stored with it, so a copy of an event must not count any.
 	rec.Attempts, rec.Status, rec.Took, rec.Legs = 0, 0, 0, nil
-	err := s.update(len(request), func(t *txn) error {
-		if err := t.insert(&rec, request); err != nil {
-			return err
-		}
-		var err error
-		switch rec.State {
-		case event.Refused:
-			err = t.keepRefused(&rec, &a.Event)
-		case "":
-			err = t.accept(&rec, a.Claim)
-		}
-		if err != nil {
-			return err
-		}
-		t.added = append(t.added, rec.Summary)
-		return t.save(&rec, "")
-	})
-	return rec.Summary, err
+	err := t.insert(rec, request)
+	if err == nil && rec.State == event.Refused {
+		err = t.keepRefused(rec, &a.Event)
+	} else if err == nil && rec.State == "" {
+		err = t.accept(rec, a.Claim)
+	}
+	if err != nil {
+		return err
+	}
+	t.added = append(t.added, rec.Summary)
+	return t.save(rec, "")
 }
 
 // insert gives rec its id and stores its request.

@@ -31,6 +31,10 @@ type Config struct {
 	NeedTunnel bool
 	// PublicURL is the outside origin of the user's own proxy, which forwards to Addr.
 	PublicURL string
+	// From lists the brokers to take events from.
+	From []string
+	// MetricsAddr, if set, is where metrics and the health check are served.
+	MetricsAddr string
 	// Retain is the age at which events are deleted; zero keeps them all.
 	Retain time.Duration
 	// Reload reads the settings again. Only their secrets are taken.
@@ -48,6 +52,10 @@ type Inspector struct {
 	handler    *capture.Handler
 	listener   net.Listener
 	monitor    *monitor
+	sources    []*source
+	metrics    *metrics
+	// metricsListener is nil unless metrics are wanted.
+	metricsListener net.Listener
 
 	mu      sync.Mutex
 	servers map[*http.Server]bool
@@ -56,6 +64,10 @@ type Inspector struct {
 // Open takes the database and the address. Nothing is served before Run.
 func Open(config Config) (_ *Inspector, err error) {
 	in := &Inspector{config: config, monitor: newMonitor(config), servers: map[*http.Server]bool{}}
+	if config.MetricsAddr != "" {
+		in.metrics = newMetrics(in)
+		in.monitor.listeners = append(in.monitor.listeners, in.metrics.notice)
+	}
 	if in.senders, err = replay.NewSenders(capture.Routes(config.Endpoints)); err != nil {
 		return nil, err
 	}
@@ -74,16 +86,30 @@ func Open(config Config) (_ *Inspector, err error) {
 		return nil, err
 	}
 	in.handler = capture.NewHandler(in.store, in.dispatcher, config.Endpoints, in.senders, in.monitor.turnedAway)
-	if in.listener, err = net.Listen("tcp", config.Addr); errors.Is(err, syscall.EADDRINUSE) {
-		return nil, fmt.Errorf("%s is in use by another program; stop that, or choose another address with --addr", config.Addr)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot listen: %w; give --addr as HOST:PORT", err)
+	if err = in.openSources(); err != nil {
+		return nil, err
 	}
-	if err = in.checkLoops(); err != nil {
+	if in.listener, err = listen(config.Addr, "--addr"); err != nil {
+		return nil, err
+	}
+	if err = in.checkLoops(); err == nil && in.metrics != nil {
+		in.metricsListener, err = listen(config.MetricsAddr, "--metrics-addr")
+	}
+	if err != nil {
 		_ = in.listener.Close()
 		return nil, err
 	}
 	return in, nil
+}
+
+func listen(address, flag string) (net.Listener, error) {
+	l, err := net.Listen("tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%s is in use by another program; stop that, or choose another address with %s", address, flag)
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot listen: %w; give %s as HOST:PORT", err, flag)
+	}
+	return l, nil
 }
 
 // checkLoops refuses a target that is this listener itself.
@@ -121,6 +147,14 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 	if in.config.Retain > 0 {
 		work.Go(func() { in.retain(stop) })
 	}
+	for _, s := range in.sources {
+		work.Go(func() { in.follow(stop, s) })
+	}
+	if in.metrics != nil {
+		server := in.metrics.server()
+		defer server.Close()
+		go func() { _ = server.Serve(in.metricsListener) }() // it ends with Close
+	}
 	in.serve(in.listener, func() string { return in.config.PublicURL })
 
 	// The tunnel outlives stop: replies in flight still travel through it.
@@ -152,6 +186,9 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 // Close releases the database and the address, after Run or in place of it.
 func (in *Inspector) Close() error {
 	_ = in.listener.Close() // Run has usually closed it
+	if in.metricsListener != nil {
+		_ = in.metricsListener.Close()
+	}
 	in.senders.Close()
 	return in.store.Close()
 }
@@ -195,6 +232,12 @@ func (in *Inspector) Status(context.Context) (Status, error) {
 	stats, err := in.store.Stats()
 	status := Status{DB: in.config.DB, Stats: stats, Listening: true, LocalURL: in.LocalURL()}
 	status.Targets = withBacklog(in.dispatcher.Targets(), stats.Queued)
+	if in.metricsListener != nil {
+		status.MetricsURL = "http://" + in.metricsListener.Addr().String() + "/metrics"
+	}
+	for _, s := range in.sources {
+		status.Sources = append(status.Sources, *s.state.Load())
+	}
 	in.monitor.report(&status)
 	status.Warnings = append(status.Warnings, in.standingWarnings(&status)...)
 	return status, err

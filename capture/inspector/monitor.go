@@ -22,8 +22,8 @@ const (
 // monitor keeps what a listener knows beyond its store, and passes on notices.
 // No method blocks.
 type monitor struct {
-	notify  func(Notice)
-	started time.Time
+	listeners []func(Notice)
+	started   time.Time
 
 	mu          sync.Mutex
 	tunnel      tunnel.State
@@ -38,7 +38,10 @@ type monitor struct {
 }
 
 func newMonitor(config Config) *monitor {
-	m := &monitor{notify: config.Notify, started: time.Now()}
+	m := &monitor{started: time.Now()}
+	if config.Notify != nil {
+		m.listeners = append(m.listeners, config.Notify)
+	}
 	m.tunnel = tunnel.State{Phase: tunnel.Off, URL: config.PublicURL, Since: m.started, Reason: config.TunnelNote}
 	if config.Tunnel != nil {
 		m.tunnel = tunnel.State{Phase: tunnel.Connecting, Since: m.started}
@@ -47,9 +50,9 @@ func newMonitor(config Config) *monitor {
 }
 
 func (m *monitor) tell(n Notice) {
-	if m.notify != nil {
+	for _, notify := range m.listeners {
 		n.At = time.Now()
-		m.notify(n)
+		notify(n)
 	}
 }
 
@@ -165,6 +168,9 @@ func (m *monitor) report(status *Status) {
 		}
 	}
 	if m.trouble != "" {
+		if time.Since(m.troubleAt) < 30*time.Second { // else a proxy that heeds it would never let us find out
+			status.Trouble = m.trouble
+		}
 		status.Warnings = append(status.Warnings, m.trouble)
 	}
 	if m.tunnel.Phase == tunnel.Down || m.tunnel.Phase == tunnel.Failed {

@@ -61,9 +61,13 @@ type Status struct {
 	storage.Stats
 	Targets []Target
 
-	Listening bool
-	LocalURL  string
-	Tunnel    tunnel.State
+	Listening  bool
+	LocalURL   string
+	MetricsURL string
+	Sources    []replay.TargetState
+	// Trouble says why events cannot be stored now, if that is so.
+	Trouble string
+	Tunnel  tunnel.State
 	// Traffic counts arrivals in the last minute, five seconds apiece, oldest first.
 	Traffic [trafficSlots]int
 	// TurnedAway counts the requests that got 503 because they were not stored.

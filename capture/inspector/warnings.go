@@ -24,6 +24,11 @@ func (in *Inspector) standingWarnings(status *Status) []string {
 		}
 		warnings = append(warnings, cause+": anyone with the public URL can reach the handler")
 	}
+	for _, source := range status.Sources {
+		if source.Health == replay.Down {
+			warnings = append(warnings, sourceWarning(&source))
+		}
+	}
 	for _, target := range status.Targets {
 		if !target.Configured {
 			warnings = append(warnings, fmt.Sprintf("%d queued for %s, which is not a target now; start with that -f to deliver them", target.Queued, target.Name))

@@ -29,7 +29,7 @@ func (s safeJSON) Write(p []byte) (int, error) {
 			continue
 		}
 		r, size := utf8.DecodeRune(p[i:])
-		if event.Unsafe(r) {
+		if event.Unsafe(r) || r == 0xfffe || r == 0xffff { // SQS refuses those two
 			out = fmt.Appendf(append(out, p[start:i]...), `\u%04x`, r)
 			start = i + size
 		}

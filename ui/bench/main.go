@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command bench measures the built binary against other receivers, all in one
 // run and on loopback. docs/performance.md has the method and the figures.
 package main
@@ -29,7 +31,8 @@ type part struct {
 }
 
 var parts = []part{
-	{"capture", (*bench).capture},
+	{"capture", (*bench).capture}, {"lone", (*bench).lone}, {"screen", (*bench).screen}, {"heap", (*bench).heap},
+	{"drain", (*bench).drain}, {"search", (*bench).search}, {"million", (*bench).million}, {"brokers", (*bench).brokers},
 }
 
 func main() {
@@ -42,6 +45,9 @@ func main() {
 func run() (err error) {
 	if len(os.Args) == 4 && os.Args[1] == "limit" {
 		return serveLimit(os.Args[2], os.Args[3])
+	}
+	if len(os.Args) == 4 && os.Args[1] == "client" {
+		return runClient(os.Args[2], os.Args[3])
 	}
 	var b bench
 	folder := flag.String("payloads", "", "a folder with push.json and github.jsonl (default: generated bodies)")

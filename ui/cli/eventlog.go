@@ -48,9 +48,9 @@ func (l *eventLog) notify(n inspector.Notice) {
 // start prints the opening lines, then each notice until close.
 func (l *eventLog) start(status *inspector.Status) {
 	if l.settings.JSON {
-		_ = l.out.json.Encode(readyLine{"ready", status.LocalURL, orNull(status.Tunnel.URL)})
+		_ = l.out.json.Encode(readyLine{"ready", status.LocalURL, orNull(status.Tunnel.URL), status.MetricsURL})
 	} else {
-		l.record(time.Now(), slog.LevelInfo, "ready", slog.String("local_url", status.LocalURL), slog.String("db", status.DB))
+		l.record(time.Now(), slog.LevelInfo, "ready", slog.String("local_url", status.LocalURL), slog.String("metrics_url", status.MetricsURL), slog.String("db", status.DB))
 	}
 	if status.Tunnel.URL != "" {
 		l.print(inspector.Notice{At: time.Now(), Tunnel: &inspector.TunnelNotice{State: status.Tunnel}})

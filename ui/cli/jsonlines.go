@@ -15,9 +15,10 @@ import (
 // may be added, but never renamed or removed. docs/json.md lists them.
 
 type readyLine struct {
-	Kind      string  `json:"kind"`
-	LocalURL  string  `json:"local_url"`
-	PublicURL *string `json:"public_url"`
+	Kind       string  `json:"kind"`
+	LocalURL   string  `json:"local_url"`
+	PublicURL  *string `json:"public_url"`
+	MetricsURL string  `json:"metrics_url,omitempty"`
 }
 
 type tunnelLine struct {
@@ -60,6 +61,7 @@ type statusLine struct {
 	Counts      event.Counts `json:"counts"`
 	TurnedAway  int64        `json:"turned_away"`
 	Targets     []targetLine `json:"targets"`
+	Sources     []targetLine `json:"sources,omitempty"`
 	Warnings    []string     `json:"warnings"`
 }
 
@@ -80,6 +82,9 @@ func newStatusLine(s *inspector.Status) statusLine {
 	}
 	for _, state := range event.States {
 		line.Counts[state] = s.Counts[state]
+	}
+	for _, t := range s.Sources {
+		line.Sources = append(line.Sources, targetLine{t.Name, true, t.Health, t.Since.UTC(), t.Reason, 0})
 	}
 	for _, t := range s.Targets {
 		line.Targets = append(line.Targets, targetLine{event.MaskURL(t.Name), t.Configured, t.Health, t.Since.UTC(), t.Reason, t.Queued})

@@ -27,7 +27,7 @@ func (a *app) listenCommand() *cobra.Command {
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.listen(cmd.Context()) },
 	}
 	cmd.Flags().SortFlags = false
-	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "headless", "retain")
+	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "from", "metrics-addr", "headless", "retain")
 	config.AddFlags(cmd.Flags(), sendingFlags...)
 	config.AddFlags(cmd.Flags(), "verify-token", "accept-invalid", "events", "dedup-key", "max-attempts", "retry-base", "concurrency",
 		"relay", "reply-status", "reply-body", "reply-header", "reply-delay")
@@ -42,7 +42,7 @@ func (a *app) listen(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	config := inspector.Config{DB: a.settings.DB, Addr: a.settings.Addr, Endpoints: endpoints, Retain: a.settings.Retain}
+	config := inspector.Config{DB: a.settings.DB, Addr: a.settings.Addr, Endpoints: endpoints, Retain: a.settings.Retain, From: a.settings.From, MetricsAddr: a.settings.MetricsAddr}
 	config.Reload = func() ([]capture.Endpoint, error) {
 		settings, err := a.load()
 		if err != nil {

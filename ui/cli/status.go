@@ -71,6 +71,9 @@ func describeStatus(s *inspector.Status) []pretty.Line {
 		}
 		lines = append(lines, pretty.Fact("Target", line.Addf(pretty.Plain, ", %d queued", t.Queued)))
 	}
+	for _, source := range s.Sources {
+		lines = append(lines, pretty.Fact("Source", pretty.Text(pretty.Plain, source.Name+"  ").Join(pretty.Health(&inspector.Target{TargetState: source, Configured: true}))))
+	}
 	for _, warning := range s.Warnings {
 		lines = append(lines, pretty.Fact("Warning", pretty.Text(pretty.Warn, warning)))
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"hookloupe/capture"
 	"hookloupe/capture/inspector"
@@ -17,6 +18,13 @@ func chooseTunnel(c *inspector.Config, s *config.Settings) error {
 	c.PublicURL = s.PublicURL
 	if s.Tunnel == "none" {
 		return nil
+	}
+	if strings.HasPrefix(s.Tunnel, "ssh:") {
+		ssh, err := tunnel.ParseSSH(s.Tunnel)
+		if err == nil {
+			ssh.URL, c.Tunnel, c.NeedTunnel, c.PublicURL = s.PublicURL, ssh, true, ""
+		}
+		return err
 	}
 	token, err := tunnel.NgrokToken()
 	if s.Tunnel == "ngrok" && token == "" {

@@ -23,13 +23,15 @@ const FileName = "hookloupe.toml"
 
 // Settings is what a command runs with.
 type Settings struct {
-	DB        string
-	JSON      bool
-	Headless  bool
-	Addr      string
-	Tunnel    string
-	PublicURL string
-	Retain    time.Duration
+	DB          string
+	JSON        bool
+	Headless    bool
+	Addr        string
+	Tunnel      string
+	PublicURL   string
+	Retain      time.Duration
+	From        []string
+	MetricsAddr string
 
 	// File is the config file that was read, or empty.
 	File string

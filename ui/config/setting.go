@@ -14,6 +14,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"hookloupe/capture"
+	"hookloupe/capture/tunnel"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -108,9 +109,12 @@ func (v setting) tunnel(to *string) error {
 	switch *to = strings.ToLower(v.one()); *to {
 	case "auto", "ngrok", "none":
 		return nil
-	default:
-		return fmt.Errorf("%q is not a tunnel; use auto, ngrok or none", v.one())
 	}
+	if *to = v.one(); !strings.HasPrefix(*to, "ssh:") {
+		return fmt.Errorf("%q is not a tunnel; use auto, ngrok, none or ssh://USER@HOST/REMOTE_PORT", *to)
+	}
+	_, err := tunnel.ParseSSH(*to)
+	return err
 }
 
 func (v setting) origin(to *string) error {

@@ -94,6 +94,7 @@ type line struct {
 	EventID     string `json:"event_id"`
 	DuplicateOf int    `json:"duplicate_of"`
 	LocalURL    string `json:"local_url"`
+	MetricsURL  string `json:"metrics_url"`
 }
 
 func parseLines[T any](t *testing.T, text string) []T {
@@ -129,10 +130,10 @@ func (u *user) await(n int, state string) {
 // listener is a running 'hookloupe listen --json'.
 type listener struct {
 	*exec.Cmd
-	url    string
-	stderr output
-	stdout output
-	read   chan struct{}
+	url, metricsURL string
+	stderr          output
+	stdout          output
+	read            chan struct{}
 }
 
 type output struct {
@@ -176,7 +177,7 @@ func (u *user) start(cmd *exec.Cmd) *listener {
 	require.NoError(u.t, err, "no ready line: %s", &l.stderr)
 	ready := parseLines[line](u.t, first)[0]
 	require.Equal(u.t, "ready", ready.Kind)
-	l.url = ready.LocalURL
+	l.url, l.metricsURL = ready.LocalURL, ready.MetricsURL
 	return l
 }
 

@@ -1,0 +1,206 @@
+//go:build unix
+
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hookloupe/replay/broker"
+	"hookloupe/replay/broker/brokertest"
+)
+
+const brokerSecret = "whsec_cluster"
+
+// cluster is a broker, and a name for a new stream or queue on it.
+type cluster struct {
+	*brokertest.Server
+	t   *testing.T
+	url string
+}
+
+func (c cluster) node(args ...string) (*user, *listener) {
+	u := newUser(c.t)
+	u.env = append(u.env, brokertest.Env...)
+	return u, u.listen(append(args, "--secret", brokerSecret)...)
+}
+
+func numbered(i int) request {
+	return stripeEvent(brokerSecret, fmt.Sprintf(`{"id":"evt_%d"}`, i), time.Now())
+}
+
+// inParallel calls f with 0 to n-1, from many goroutines.
+func inParallel(n int, f func(i int)) {
+	var next atomic.Int64
+	var all sync.WaitGroup
+	for range 16 {
+		all.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				f(i)
+			}
+		})
+	}
+	all.Wait()
+}
+
+func distinct(requests []request) map[string]int {
+	counts := map[string]int{}
+	for _, r := range requests {
+		counts[r.body()]++
+	}
+	return counts
+}
+
+func TestBrokers(t *testing.T) {
+	for _, name := range brokertest.Env {
+		name, value, _ := strings.Cut(name, "=")
+		t.Setenv(name, value)
+	}
+	for kind, n := range map[string]int{"redis": 10_000, "rabbitmq": 10_000, "sqs": 1000} {
+		t.Run(kind, func(t *testing.T) {
+			server, err := brokertest.New(kind, t.TempDir())
+			require.NoError(t, err)
+			t.Cleanup(server.Kill)
+			if err = server.Up(); errors.Is(err, brokertest.ErrMissing) {
+				missing(t, "a broker: "+err.Error())
+			}
+			require.NoError(t, err)
+			on := func(t *testing.T, name string) cluster {
+				url, err := server.URL(name)
+				require.NoError(t, err)
+				return cluster{server, t, url}
+			}
+			t.Run("two nodes feed a reader", func(t *testing.T) { on(t, "shared").twoNodesFeedAReader(n) })
+			t.Run("awkward messages", func(t *testing.T) { on(t, "awkward.fifo").awkwardMessages() })
+			if kind != "sqs" { // the emulator keeps nothing on disk
+				t.Run("own readers", func(t *testing.T) { on(t, "followed").eachReaderGetsAll(kind) })
+				t.Run("restarts lose nothing", func(t *testing.T) { on(t, "rough").restartsLoseNothing() })
+			}
+		})
+	}
+}
+
+func (c cluster) twoNodesFeedAReader(n int) {
+	t, h := c.t, newHandler(c.t, nil)
+	reader, _ := c.node("--from", c.url, "-f", h.URL)
+	_, first := c.node("-f", c.url)
+	_, second := c.node("-f", c.url)
+	inParallel(n, func(i int) {
+		r := numbered(i)
+		for j, node := range []*listener{first, second} {
+			if i%2 == j || i%5 == 0 {
+				status, err := trySend(node.url, r)
+				assert.NoError(t, err)
+				assert.Equal(t, 200, status)
+			}
+		}
+	})
+	require.Eventually(t, func() bool {
+		counts := reader.status().Counts
+		return counts["delivered"] == n && counts["duplicate"] == n/5
+	}, 6*patience, 20*tick)
+	assert.Len(t, distinct(h.await(n)), n)
+}
+
+func (c cluster) awkwardMessages() {
+	t, h := c.t, newHandler(c.t, nil)
+	direct, _, err := broker.Open(c.url)
+	require.NoError(t, err)
+	defer direct.Close()
+	old := stripeEvent(brokerSecret, "{}", time.Unix(1e9, 0))
+	for _, err := range direct.Publish(t.Context(), [][]byte{
+		[]byte("no JSON"),
+		fmt.Appendf(nil, `{"method":"POST","url":"/old","body":"{}","received_at":"2001-09-09T01:46:40Z","headers":[["Stripe-Signature",%q]]}`, old.header("Stripe-Signature")[0]),
+		[]byte(`{"method":"POST","url":"/forged","verdict":"valid","state":"queued"}`),
+	}) {
+		require.NoError(t, err)
+	}
+	node, l := c.node("-f", c.url)
+	node.run("queue", "pause") // so that they go as one batch
+	binary := stripeEvent(brokerSecret, "\xff\x00\uffff", time.Now())
+	binary.Headers = append(binary.Headers, []string{"Authorization", "Bearer \uffff"})
+	for _, r := range []request{numbered(1), stripeEvent(brokerSecret, strings.Repeat("x", brokertest.Limit), time.Now()), binary} {
+		require.Equal(t, 200, send(t, l.url, r))
+	}
+	node.run("queue", "resume")
+	node.await(2, "delivered")
+	node.await(1, "failed")
+	assert.Contains(t, node.list("2")[0].Reason, "size limit")
+
+	reader, readerLog := c.node("--from", c.url, "-f", h.URL) // a new reader starts at the oldest
+	got := h.await(3)
+	assert.WithinDuration(t, time.Now(), stripeTime(t, brokerSecret, got[0]), time.Minute, "valid as of its arrival, and signed afresh")
+	assert.Equal(t, []string{binary.Body, "Bearer \uffff"}, []string{got[2].Body, got[2].header("Authorization")[0]})
+	refused := reader.list("--filter", "state:refused")
+	require.Len(t, refused, 2)
+	assert.Contains(t, refused[0].Reason, "cannot be read")
+
+	shown := node.run("status") + reader.run("status") + node.run("export", "--reveal")
+	require.NoError(t, l.Process.Signal(syscall.SIGTERM))
+	require.NoError(t, l.wait())
+	stored, err := os.ReadFile(node.db())
+	require.NoError(t, err)
+	assert.NotContains(t, shown+l.stdout.String()+l.stderr.String()+readerLog.stdout.String()+string(stored), brokertest.Password)
+}
+
+func (c cluster) eachReaderGetsAll(kind string) {
+	target, other := c.url, c.url+"&group=other"
+	if kind == "rabbitmq" {
+		target = c.url + "&exchange=everyone"
+		other = strings.Replace(target, "queue=", "queue=other-", 1)
+	}
+	var handlers []*handler
+	for _, source := range []string{target, other} {
+		handlers = append(handlers, newHandler(c.t, nil))
+		reader, _ := c.node("--from", source, "-f", handlers[len(handlers)-1].URL)
+		require.Eventually(c.t, func() bool { return strings.Contains(reader.run("status"), "● up") }, patience, 5*tick)
+	}
+	_, l := c.node("-f", target)
+	send(c.t, l.url, numbered(1))
+	for _, h := range handlers {
+		h.await(1)
+	}
+}
+
+func (c cluster) restartsLoseNothing() {
+	const n = 3000
+	t, h := c.t, newHandler(c.t, nil)
+	capturer, node := c.node("-f", c.url)
+	readerUser, reader := c.node("--from", c.url, "-f", h.URL)
+	var acknowledged sync.Map
+	burst := func(from int, midway func()) {
+		url := node.url
+		inParallel(n/3, func(i int) {
+			if i == n/6 {
+				midway()
+			}
+			if status, _ := trySend(url, numbered(from+i)); status == 200 {
+				acknowledged.Store(numbered(from+i).Body, true)
+			}
+		})
+	}
+	burst(0, c.Kill)
+	burst(n/3, node.kill)
+	node = capturer.listen("-f", c.url, "--secret", brokerSecret)
+	require.NoError(t, c.Up())
+	require.Eventually(t, func() bool { return len(h.received()) >= n/3 }, 2*patience, tick)
+	burst(2*n/3, reader.kill)
+	readerUser.listen("--from", c.url, "-f", h.URL, "--secret", brokerSecret)
+	require.Eventually(t, func() bool {
+		got, all := distinct(h.received()), true
+		for body := range acknowledged.Range {
+			all = all && got[body.(string)] > 0
+		}
+		return all && len(got) >= 2*n/3
+	}, 2*patience, 10*tick)
+}
