@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -51,6 +52,7 @@ type ngrokMessage struct {
 var (
 	requestLine = regexp.MustCompile(`^[A-Z-]+ \S+ HTTP/\d`)
 	statusLine  = regexp.MustCompile(`^HTTP/\d`)
+	errPartial  = errors.New(`ngrok kept only a part of this request in "raw"; remove it`)
 )
 
 // fromNgrok reads a request from the agent's API.
@@ -74,7 +76,7 @@ func fromNgrok(raw []byte) (*event.Event, error) {
 			r.Body, err = io.ReadAll(req.Body)
 		}
 		if err != nil {
-			return nil, errors.New(`ngrok kept only a part of this request in "raw"; remove it`)
+			return nil, errPartial
 		}
 		if _, rest, _ := bytes.Cut(sent.Raw, []byte("\r\n\r\n")); req.ContentLength == 0 && req.Header.Get("Content-Length") == "" {
 			r.Body = rest
@@ -82,6 +84,9 @@ func fromNgrok(raw []byte) (*event.Event, error) {
 		if host = cmp.Or(host, req.Host); len(r.Headers) == 0 {
 			r.Headers = verify.HeadersOf(req.Header)
 		}
+	}
+	if declared, _ := strconv.Atoi(r.Headers.Get("Content-Length")); len(r.Body) < declared {
+		return nil, errPartial
 	}
 	r.URL = cmp.Or(r.Headers.Get("X-Forwarded-Proto"), "https") + "://" + cmp.Or(r.Headers.Get("X-Forwarded-Host"), host, "localhost") + sent.URI
 	answer := event.Delivery{Status: got.Status, Took: time.Duration(captured.Duration), Headers: verify.HeadersOf(got.Headers), Body: got.Raw}
@@ -131,6 +136,9 @@ func fromWebhookSite(raw []byte) (*event.Event, error) {
 		u.Path = "/" + rest
 	}
 	r := verify.Request{Method: captured.Method, URL: u.String(), Headers: verify.HeadersOf(headers), Body: []byte(captured.Content)}
+	if len(r.Body) == 0 && strings.HasPrefix(r.Headers.Get("Content-Type"), "multipart/form-data") {
+		return nil, errors.New("webhook.site did not keep the bytes of this multipart body; remove the request")
+	}
 	if len(r.Body) == 0 && r.IsForm() && unmarshal(captured.Fields, &fields) == nil {
 		form := url.Values{}
 		for name, value := range fields {

@@ -40,3 +40,13 @@ func TestOtherToolsExports(t *testing.T) {
 		}
 	}
 }
+
+func TestABodyThatAnotherToolLostIsNamed(t *testing.T) {
+	for text, cause := range map[string]string{
+		`{"requests":[{"request":{"method":"POST","uri":"/","headers":{"Content-Length":["9"]},"raw":"e30="}}]}`:                            "only a part",
+		`{"data":[{"method":"POST","url":"https://h.test/t","content":"","headers":{"content-type":["multipart/form-data; boundary=x"]}}]}`: "multipart",
+	} {
+		_, err := readText(text)
+		assert.ErrorContains(t, err, cause)
+	}
+}

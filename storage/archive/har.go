@@ -60,11 +60,13 @@ type harResponse struct {
 }
 
 type harContent struct {
-	Size     float64   `json:"size"`
+	Size     *float64  `json:"size,omitempty"`
 	MimeType string    `json:"mimeType"`
 	Text     string    `json:"text"`
 	Encoding string    `json:"encoding,omitempty"`
 	Params   []harPair `json:"params,omitempty"`
+	// PostEncoding is Encoding for a request, where HAR has none.
+	PostEncoding string `json:"_encoding,omitempty"`
 }
 
 func newHARMessage(headers verify.Headers, body []byte) (harMessage, harContent) {
@@ -72,7 +74,7 @@ func newHARMessage(headers verify.Headers, body []byte) (harMessage, harContent)
 	for _, h := range headers {
 		m.Headers = append(m.Headers, harPair(h))
 	}
-	c := harContent{Size: m.BodySize, MimeType: headers.Get("Content-Type"), Text: string(body)}
+	c := harContent{Size: new(m.BodySize), MimeType: headers.Get("Content-Type"), Text: string(body)}
 	if !utf8.Valid(body) {
 		c.Text, c.Encoding = base64.StdEncoding.EncodeToString(body), "base64"
 	}
@@ -85,7 +87,7 @@ func newHAREntry(e *event.Event) harEntry {
 	message, content := newHARMessage(e.Headers, e.Body)
 	entry.Request = harRequest{Method: e.Method, URL: e.URL, harMessage: message, Query: []harPair{}}
 	if len(e.Body) > 0 {
-		entry.Request.PostData = &content
+		entry.Request.PostData = &harContent{MimeType: content.MimeType, Text: content.Text, PostEncoding: content.Encoding}
 	}
 	for _, field := range verify.ParseForm(strings.TrimPrefix(verify.SplitURL(e.URL).Query, "?")) {
 		entry.Request.Query = append(entry.Request.Query, harPair(field))
@@ -104,7 +106,7 @@ func (c *harContent) bytes() ([]byte, error) {
 	switch {
 	case c == nil:
 		return nil, nil
-	case c.Encoding == "base64":
+	case c.Encoding == "base64" || c.PostEncoding == "base64":
 		return base64.StdEncoding.DecodeString(c.Text)
 	case c.Text != "" || len(c.Params) == 0:
 		return []byte(c.Text), nil
@@ -147,7 +149,8 @@ func fromHAREntry(raw []byte) (*event.Event, error) {
 	if answer.Body, err = entry.Response.Content.bytes(); err != nil {
 		return nil, err
 	}
-	answer.Truncated = len(answer.Body) == 0 && entry.Response.Content.Size > 0 // saved without its content
+	size := entry.Response.Content.Size
+	answer.Truncated = len(answer.Body) == 0 && size != nil && *size > 0 // saved without its content
 	r := verify.Request{Method: entry.Request.Method, URL: address, Headers: entry.Request.headers(), Body: body}
 	if !verify.IsGzip(body) && strings.EqualFold(r.Headers.Get("Content-Encoding"), "gzip") {
 		r.Headers.Del("Content-Encoding") // mitmproxy saves the decoded body

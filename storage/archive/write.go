@@ -46,6 +46,7 @@ const (
 # Sends captured webhooks again, byte for byte, to the origin in $1 or $TARGET
 # (such as http://localhost:3000), or else to where each was first sent.
 target=${1:-${TARGET:-}}
+target=${target%/}
 status=0
 `
 )

@@ -26,9 +26,10 @@ func (a *app) exportCommand() *cobra.Command {
 			}
 			ctx, progress := cmd.Context(), a.progress("exporting")
 			options.Reveal, options.Format = a.reveal, cmp.Or(archive.Format(strings.ToLower(format)), archive.FormatOf(output))
+			toStdout := output == "" || output == "-"
 			events := func(yield func(*event.Event, error) bool) {
 				for e, err := range source.sorted().events(ctx, storage.Query{Whole: true}) {
-					if err == nil && output != "" {
+					if err == nil && (!toStdout || !a.out.terminal) {
 						progress(float64(e.ID) / float64(source.last+1))
 					}
 					if !yield(e.Event, err) {
@@ -37,7 +38,7 @@ func (a *app) exportCommand() *cobra.Command {
 				}
 			}
 			var report *export.Report
-			if output == "" || output == "-" {
+			if toStdout {
 				report, err = export.To(a.out, events, options)
 			} else {
 				life := a.untilInterrupted(ctx) // so that the temporary file is removed

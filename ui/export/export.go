@@ -10,6 +10,7 @@ import (
 	"iter"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -116,22 +117,35 @@ func ToFile(path string, events iter.Seq2[*event.Event, error], options Options)
 	if storage.IsDatabase(path) {
 		return nil, fmt.Errorf("%s is a database; choose another name", path)
 	}
-	reader, writer := io.Pipe()
-	saved := make(chan error)
-	go func() {
-		err := atomic.WriteFile(path, reader)
-		reader.CloseWithError(err)
-		saved <- err
-	}()
-	if report, err = To(writer, events, options); err == nil && report.Events == 0 {
-		err = errors.New("the selection holds no event")
-	}
-	writer.CloseWithError(err)
-	if saveErr := <-saved; err == nil {
-		err = saveErr
-	}
+	err = replace(path, func(w io.Writer) error {
+		if report, err = To(w, events, options); err == nil && report.Events == 0 {
+			return errors.New("the selection holds no event")
+		}
+		return err
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%s was not written: %w", path, err)
 	}
 	return report, nil
+}
+
+// replace puts a whole, private file at path, or where path links to.
+func replace(path string, write func(io.Writer) error) error {
+	if linked, err := filepath.EvalSymlinks(path); err == nil {
+		path = linked
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".export-*")
+	if err != nil {
+		return err
+	}
+	if err = write(file); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
+		err = atomic.ReplaceFile(file.Name(), path)
+	}
+	if err != nil {
+		_ = os.Remove(file.Name()) // the first error is the one to report
+	}
+	return err
 }

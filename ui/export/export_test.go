@@ -29,7 +29,7 @@ func one(body string, then error) iter.Seq2[*event.Event, error] {
 func TestRedact(t *testing.T) {
 	options := export.Options{Format: archive.JSONL, Redact: []string{"to", "body.list.*.card", "body.typo"}}
 	for body, want := range map[string]string{
-		` {"to":"hush", "n":1.0,"list":[{"card":{"a":"hush"}},{}],"to":7}`: ` {"to":"********", "n":1.0,"list":[{"card":"********"},{}],"to":"********"}`,
+		`  {"to":"hush", "n":1.0,"list":[{"card":{"a":"hush"}},{}],"to":7}`: `  {"to":"********", "n":1.0,"list":[{"card":"********"},{}],"to":"********"}`,
 		"a=b%20c&to=hush&to=hush":             "a=b%20c&to=********&to=********",
 		"payload=%7B%22to%22%3A%22hush%22%7D": "payload=%7B%22to%22%3A%22%2A%2A%2A%2A%2A%2A%2A%2A%22%7D",
 	} {

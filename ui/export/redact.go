@@ -2,11 +2,14 @@ package export
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -17,11 +20,7 @@ import (
 // redact masks path in e and in its recorded answers, and counts the values.
 func redact(e *event.Event, path string) (int, error) {
 	r := e.Request().Clone()
-	for _, value := range r.Fields(path) { // the summary may repeat it
-		if value != "" {
-			e.Type, e.EventID = strings.ReplaceAll(e.Type, value, event.Mask), strings.ReplaceAll(e.EventID, value, event.Mask)
-		}
-	}
+	redactSummary(e, path)
 	count, err := redactRequest(&r, path)
 	if err != nil {
 		return 0, fmt.Errorf("cannot redact %s in event %d: %w; leave the event out with --filter", path, e.ID, err)
@@ -41,6 +40,24 @@ func redact(e *event.Event, path string) (int, error) {
 	return count, nil
 }
 
+// redactSummary masks the type and the event id where they repeat a value at
+// path, or a string inside it.
+func redactSummary(e *event.Event, path string) {
+	r := e.Request()
+	if verify.IsGzip(r.Body) {
+		r.Body, _ = verify.Inflate(r.Body) // redactRequest reports it
+	}
+	for _, value := range r.Fields(path) {
+		for _, text := range []*string{&e.Type, &e.EventID} {
+			if *text != "" && strings.Contains(value, `"`+*text+`"`) {
+				*text = event.Mask
+			} else if value != "" {
+				*text = strings.ReplaceAll(*text, value, event.Mask)
+			}
+		}
+	}
+}
+
 func redactRequest(r *verify.Request, path string) (count int, err error) {
 	switch part, rest, _ := strings.Cut(path, "."); part {
 	case "header":
@@ -51,7 +68,8 @@ func redactRequest(r *verify.Request, path string) (count int, err error) {
 		}
 	case "query":
 		if u := verify.SplitURL(r.URL); u.Query != "" {
-			u.Query = "?" + redactForm(u.Query[1:], rest, &count)
+			u.Query, err = redactForm(u.Query[1:], rest, &count)
+			u.Query = "?" + u.Query
 			r.URL = u.String()
 		}
 	default:
@@ -64,16 +82,43 @@ func redactRequest(r *verify.Request, path string) (count int, err error) {
 }
 
 func redactBody(r *verify.Request, path string, count *int) error {
-	switch name := path[strings.LastIndexByte(path, '.')+1:]; {
-	case verify.LooksLikeJSON(r.Body):
+	switch {
+	case isJSON(r.Body):
 		r.Body = []byte(redactJSON(string(r.Body), path, count))
-	case r.IsForm():
-		r.Body = []byte(redactForm(string(r.Body), path, count))
+	case r.IsForm() && isText(r.Body) && !bytes.HasPrefix(bytes.TrimSpace(r.Body), []byte("<")): // curl labels XML as a form too
+		form, err := redactForm(string(r.Body), path, count)
+		r.Body = []byte(form)
+		return err
+	case r.IsForm() || r.Form() == nil:
+		if !isText(r.Body) {
+			return errors.New("its body is binary, or in an encoding that cannot be searched")
+		}
+		return lacksField(string(r.Body), path)
 	case len(r.Fields("body."+path)) == 1:
 		*count++
 		return r.SetField("body."+path, `"`+event.Mask+`"`)
-	case bytes.Contains(r.Body, []byte(name)):
-		return fmt.Errorf("its body holds %q, but is neither JSON nor a form", name)
+	default:
+		return lacksField(string(r.Body), path)
+	}
+	return nil
+}
+
+func isJSON(body []byte) bool {
+	return verify.LooksLikeJSON(body) && json.Valid(bytes.TrimPrefix(body, []byte("\ufeff")))
+}
+
+func isText(body []byte) bool { return utf8.Valid(body) && bytes.IndexByte(body, 0) < 0 }
+
+// lacksField lets text that cannot be parsed pass only if the last name in path is not in it.
+func lacksField(text, path string) error {
+	name := ""
+	for step := range strings.SplitSeq(path, ".") {
+		if step != "*" && strings.Trim(step, "0123456789") != "" {
+			name = step
+		}
+	}
+	if text != "" && strings.Contains(text, name) {
+		return errors.New("its body may hold the field, but is neither JSON nor a form that can be edited")
 	}
 	return nil
 }
@@ -102,21 +147,28 @@ func redactJSON(doc, path string, count *int) string {
 	return out.String() + doc[copied:]
 }
 
-func redactForm(form, path string, count *int) string {
+func redactForm(form, path string, count *int) (string, error) {
 	pairs := strings.Split(form, "&")
 	for i, pair := range pairs {
 		for _, field := range verify.ParseForm(pair) {
 			name, _, _ := strings.Cut(pair, "=")
 			inner, inside := strings.CutPrefix(path, field.Name+".")
-			if field.Name == path {
+			if !inside {
+				inner, inside = strings.CutPrefix(path, "*.")
+			}
+			if field.Name == path || path == "*" {
 				pairs[i] = name + "=" + event.Mask
 				*count++
 			} else if (inside || field.Name == "payload") && verify.LooksLikeJSON([]byte(field.Value)) {
-				if masked := redactJSON(field.Value, inner, count); masked != field.Value {
+				if !isJSON([]byte(field.Value)) {
+					if err := lacksField(field.Value, inner); err != nil {
+						return "", err
+					}
+				} else if masked := redactJSON(field.Value, inner, count); masked != field.Value {
 					pairs[i] = name + "=" + url.QueryEscape(masked)
 				}
 			}
 		}
 	}
-	return strings.Join(pairs, "&")
+	return strings.Join(pairs, "&"), nil
 }
