@@ -38,6 +38,9 @@ func TestEverySampleIsWhatItSays(t *testing.T) {
 			if len(scheme.ID) > 0 && kind != "url_verification" {
 				assert.NotEqual(t, identity.EventID, scheme.Identify(&made[1]).EventID, scheme.Name)
 			}
+			if identity.Key != "" {
+				assert.NotEqual(t, identity.Key, scheme.Identify(&made[1]).Key, scheme.Name)
+			}
 			if len(scheme.Detect) > 0 {
 				assert.Equal(t, scheme.Name, detector.Detect(r).Name)
 			}

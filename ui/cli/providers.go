@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -31,6 +30,9 @@ type signatureLine struct {
 
 func newProviderLine(s *verify.Scheme) providerLine {
 	line := providerLine{s.Name, s.Key(), []signatureLine{}, s.CanSign(), s.Unconfirmed, s.Handshake, s.Patience().Seconds(), sample.Types(s.Name)}
+	if len(s.Signatures) == 0 {
+		line.Secret = "" // an endpoint that has one refuses this provider
+	}
 	for _, sig := range s.Accepts() {
 		line.Signatures = append(line.Signatures, signatureLine{sig.Place(), sig.Method(), sig.Formula()})
 	}
@@ -100,7 +102,7 @@ func describeProvider(s *verify.Scheme, p *providerLine) []pretty.Line {
 	for _, fact := range slices.DeleteFunc([][2]string{
 		{"Secret", p.Secret}, {"Event id", strings.Join(s.ID, ", or ")}, {"Type", strings.Join(s.Type, ", or ")}, {"Handshake", p.Handshake},
 		{"Waits", verify.Span(s.Patience()) + map[bool]string{true: " (assumed)"}[s.TimeLimit == 0]},
-		{"Samples", cmp.Or(strings.Join(p.Samples, ", "), "none with a type")}, {"Note", strings.Join(caveats(s), ", ")},
+		{"Samples", strings.Join(p.Samples, ", ")}, {"Note", strings.Join(caveats(s), ", ")},
 	}, func(fact [2]string) bool { return fact[1] == "" }) {
 		lines = append(lines, pretty.Fact(fact[0], pretty.Text(pretty.Plain, fact[1])))
 	}

@@ -30,6 +30,18 @@ const providersHead = `# Providers
 |---|---|---|---|---|---|
 `
 
+func TestProviderTableFits80Columns(t *testing.T) {
+	for _, s := range verify.Providers() {
+		assert.LessOrEqual(t, providerRow(s).Width(), 80, s.Name)
+	}
+}
+
+func TestUnverifiedProvidersAskForNoSecret(t *testing.T) {
+	for _, name := range []string{"aws-sns", "paypal"} {
+		assert.Empty(t, newProviderLine(verify.Builtin(name)).Secret, name)
+	}
+}
+
 func TestManualListsEveryProvider(t *testing.T) {
 	const path = "../../docs/providers.md"
 	page := providersHead

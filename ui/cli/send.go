@@ -44,6 +44,9 @@ func (a *app) sendCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if kind != "" && kind != e.Type && kind != verify.Family(e.Provider, e.Type) {
+				a.say(pretty.Warn, "--type %s did not take effect: %s", kind, whyNoType(e.Provider, body != nil))
+			}
 			return a.printSent(e, sender.Replay(cmd.Context(), sender.Targets[0], replay.Job{Event: e, Signing: replay.Verbatim}))
 		},
 	}
@@ -51,6 +54,13 @@ func (a *app) sendCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&data, "data", "d", "", "the body: `TEXT`, @FILE, or @- for standard input (default: a sample)")
 	cmd.Flags().StringVar(&kind, "type", "", "the event's `TYPE`; 'hookloupe providers NAME' lists the samples")
 	return cmd
+}
+
+func whyNoType(provider string, ownBody bool) string {
+	if ownBody {
+		return "--data is sent as it is, so put the type into it"
+	}
+	return "the sample for " + provider + " has no place for it"
 }
 
 func readData(data string) ([]byte, error) {
@@ -67,10 +77,13 @@ func readData(data string) ([]byte, error) {
 		defer file.Close()
 	}
 	body, err := io.ReadAll(io.LimitReader(file, capture.MaxBody+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read --data: %w", err)
+	}
 	if len(body) > capture.MaxBody {
 		return nil, fmt.Errorf("--data is over the limit of %d MiB", capture.MaxBody>>20)
 	}
-	return body, err
+	return body, nil
 }
 
 // senderTo sends to target, under the settings of the endpoint for its path.
@@ -134,9 +147,6 @@ type sentLine struct {
 }
 
 func (a *app) printSent(e *event.Event, result replay.Result) error {
-	if result.Unreachable {
-		return fmt.Errorf("cannot reach %s (%s); start the handler, or name another target", event.MaskURL(result.Target), result.Error)
-	}
 	d := result.Delivery
 	if !a.reveal {
 		d.Headers, d.Target = event.MaskHeaders(d.Headers), event.MaskURL(d.Target)
@@ -150,6 +160,9 @@ func (a *app) printSent(e *event.Event, result replay.Result) error {
 				a.out.lines(line)
 			}
 		}
+	}
+	if result.Unreachable {
+		a.say(pretty.Warn, "cannot reach %s, so nothing was sent; check the target and that its handler runs", event.MaskURL(result.Target))
 	}
 	if !d.OK() {
 		return errFound

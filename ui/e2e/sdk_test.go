@@ -2,51 +2,62 @@ package e2e
 
 import (
 	"bytes"
+	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-func TestProvidersOwnLibrariesAcceptWhatWeSign(t *testing.T) {
-	t.Parallel()
+const (
+	sdkKey         = "signed by hookloupe"
+	sdkSecret      = "whsec_c2lnbmVkIGJ5IGhvb2tsb3VwZQ==" // sdkKey, as Standard Webhooks writes it
+	sdkWrongSecret = "whsec_c29tZW9uZSBlbHNl"
+)
+
+func needSDKs(t *testing.T) {
+	t.Helper()
 	if _, err := exec.LookPath("node"); err != nil {
 		missing(t, "Node")
 	}
 	if _, err := os.Stat("testdata/sdk/node_modules"); err != nil {
 		missing(t, "'npm ci' in ui/e2e/testdata/sdk")
 	}
-	type question struct {
-		Provider string            `json:"provider"`
-		Secret   string            `json:"secret"`
-		URL      string            `json:"url"`
-		Body     string            `json:"body"`
-		Headers  map[string]string `json:"headers"`
+}
+
+// sdkQuestion is a request for a provider's library to judge, and the right answer.
+type sdkQuestion struct {
+	Provider string            `json:"provider"`
+	Secret   string            `json:"secret"`
+	URL      string            `json:"url"`
+	Body     string            `json:"body"`
+	Headers  map[string]string `json:"headers"`
+
+	want bool
+}
+
+// sdkQuestions asks about r under the right secret, and under a wrong one.
+func sdkQuestions(provider, origin string, r request, want bool) []sdkQuestion {
+	headers := map[string]string{}
+	for _, header := range r.Headers {
+		headers[strings.ToLower(header[0])] = header[1]
 	}
-	const secret, wrong = "whsec_c2lnbmVkIGJ5IGhvb2tsb3VwZQ==", "whsec_c29tZW9uZSBlbHNl"
-	var questions []question
-	for _, args := range []string{"stripe", "github", "standard-webhooks", "twilio", `twilio --data {"note":"Zoë"}`} {
-		u, h, words := newUser(t), newHandler(t, nil), strings.Fields(args)
-		target := h.URL + "/hooks?a=b%20c"
-		send := append([]string{"send", "--secret", secret, "--provider"}, words...)
-		u.run(append(send, target)...)
-		l := u.listen("--secret", secret)
-		u.run(append(send, l.url+"/in")...)
-		u.run("replay", "1", "-f", h.URL+"/hooks", "--sign-url", h.URL+"/hooks", "--set", "body.edited=true")
-		got := h.await(2)
-		assert.Contains(t, got[1].Body, "edited")
-		for _, r := range got {
-			q := question{words[0], secret, h.URL + r.URL, r.Body, map[string]string{}}
-			for _, header := range r.Headers {
-				q.Headers[strings.ToLower(header[0])] = header[1]
-			}
-			questions = append(questions, q, question{q.Provider, wrong, q.URL, q.Body, q.Headers})
-		}
+	return []sdkQuestion{
+		{provider, sdkSecret, origin + r.URL, r.Body, headers, want},
+		{provider, sdkWrongSecret, origin + r.URL, r.Body, headers, false},
 	}
+}
+
+func askSDKs(t *testing.T, questions []sdkQuestion) {
+	t.Helper()
 	input, err := json.Marshal(questions)
 	require.NoError(t, err)
 	judge := exec.Command("node", "testdata/sdk/judge.js")
@@ -56,6 +67,63 @@ func TestProvidersOwnLibrariesAcceptWhatWeSign(t *testing.T) {
 	verdicts := parseLines[[]bool](t, string(output))[0]
 	require.Len(t, verdicts, len(questions))
 	for i, q := range questions {
-		assert.Equal(t, q.Secret == secret, verdicts[i], "%+v", q)
+		assert.Equal(t, q.want, verdicts[i], "%+v", q)
 	}
+}
+
+func TestProvidersOwnLibrariesAcceptWhatWeSign(t *testing.T) {
+	t.Parallel()
+	needSDKs(t)
+	const outside = "https://hooks.example.com"
+	var questions []sdkQuestion
+	for _, args := range []string{"stripe", "github", "standard-webhooks", "twilio", `twilio --data {"note":"Zoë"}`} {
+		u, h, words := newUser(t), newHandler(t, nil), strings.Fields(args)
+		target := h.URL + "/hooks?a=b%20c"
+		send := append([]string{"send", "--secret", sdkSecret, "--provider"}, words...)
+		u.run(append(send, target)...)
+		l := u.listen("--secret", sdkSecret)
+		u.run(append(send, l.url+"/in")...)
+		u.run("replay", "1", "-f", h.URL+"/hooks", "--sign-url", h.URL+"/hooks", "--set", "body.edited=true")
+		u.run(append(send, target, "--sign-url", outside)...)
+		got := h.await(3)
+		assert.Contains(t, got[1].Body, "edited")
+		for i, origin := range []string{h.URL, h.URL, outside} {
+			questions = append(questions, sdkQuestions(words[0], origin, got[i], true)...)
+		}
+	}
+	askSDKs(t, questions)
+}
+
+func TestProvidersOwnLibrariesAcceptAnEventThatWaited(t *testing.T) {
+	t.Parallel()
+	needSDKs(t)
+	const body = `{"id":"evt_1","object":"event","type":"invoice.paid"}`
+	arrived := time.Now().Add(-time.Hour)
+	stamp := fmt.Sprint(arrived.Unix())
+	digest, err := hex.DecodeString(mac(sdkKey, "msg_1."+stamp+"."+body))
+	require.NoError(t, err)
+	var questions []sdkQuestion
+	for provider, r := range map[string]request{
+		"stripe": stripeEvent(sdkSecret, body, arrived),
+		"standard-webhooks": post("/in", body, "Webhook-Id", "msg_1", "Webhook-Timestamp", stamp,
+			"Webhook-Signature", "v1,"+base64.StdEncoding.EncodeToString(digest)),
+	} {
+		u, h := newUser(t), newHandler(t, nil)
+		u.env = append(u.env, "HOOKLOUPE_SECRET="+sdkSecret) // --secret would sign even what does not verify
+		archived, err := json.Marshal(struct {
+			Method     string     `json:"method"`
+			URL        string     `json:"url"`
+			Headers    [][]string `json:"headers"`
+			Body       string     `json:"body"`
+			ReceivedAt time.Time  `json:"received_at"`
+		}{r.Method, "http://hooks.example.com" + r.URL, r.Headers, r.Body, arrived})
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(u.dir, "old.jsonl"), archived, 0o600))
+		u.run("replay", "--file", "old.jsonl", "-f", h.URL)
+		u.run("replay", "--file", "old.jsonl", "-f", h.URL, "--verbatim")
+		got := h.await(2)
+		questions = append(questions, sdkQuestions(provider, h.URL, got[0], true)...)
+		questions = append(questions, sdkQuestions(provider, h.URL, got[1], false)...)
+	}
+	askSDKs(t, questions)
 }
