@@ -25,7 +25,7 @@ func (m *model) promptExport() tea.Cmd {
 	}
 	m.ask(&prompt{
 		label: "export " + pretty.Count(len(ids), "event") + " to", hint: "a .jsonl archive, a .har file, or a .sh script of curl commands",
-		accepted: func(m *model, path string) (tea.Cmd, error) {
+		accepted: func(_ *model, path string) (tea.Cmd, error) {
 			if path == "" {
 				return nil, errors.New("name a file")
 			}

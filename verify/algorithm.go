@@ -9,7 +9,7 @@ import (
 	_ "crypto/md5" // each registers itself with crypto.Hash
 	_ "crypto/sha1"
 	"crypto/sha256"
-	_ "crypto/sha512"
+	_ "crypto/sha512" // likewise
 	"crypto/x509"
 	"hash"
 	"slices"

@@ -47,7 +47,8 @@ var builtinRules = rulesOf(builtin)
 func allHold(conditions []condition, r *Request) bool {
 	for i := range conditions {
 		c := &conditions[i]
-		got, present := "", false
+		var got string
+		var present bool
 		if c.header != "" {
 			got, present = r.Headers.Lookup(c.header)
 		} else {

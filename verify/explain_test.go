@@ -89,7 +89,7 @@ func TestWhatCountsOnlyWhenNamedIsExplained(t *testing.T) {
 }
 
 func TestWarnings(t *testing.T) {
-	for secret, want := range map[string]string{"whsec_a ": "white space", `'whsec_a'`: "quotes", "HOOK_SECRET=whsec_a": "NAME=", "sk_live_abc": "API key"} {
+	for secret, want := range map[string]string{"whsec_a\t": "white space", `'whsec_a'`: "quotes", "HOOK_SECRET=whsec_a": "NAME=", "sk_live_abc": "API key"} {
 		warnings := newVerifier(t, verify.Config{Provider: "stripe"}, secret).Warnings()
 		require.Len(t, warnings, 1, secret)
 		assert.Contains(t, warnings[0], want)

@@ -8,7 +8,7 @@ import (
 
 const (
 	second      = time.Second
-	fiveMinutes = 5 * time.Minute
+	usualWindow = 5 * time.Minute
 )
 
 func one(sig Signature) []Signature { return []Signature{sig} }
@@ -24,7 +24,7 @@ func replyWith(kind, body string) Reply {
 func standard(family string, key KeyForm) []Signature {
 	v1 := Signature{
 		Header: family + "-Signature", Separator: " ", Prefix: "v1,", Encoding: Base64, Key: key,
-		Signed: "{header." + family + "-Id}.{timestamp}.{body}", Timestamp: "header." + family + "-Timestamp", Window: fiveMinutes,
+		Signed: "{header." + family + "-Id}.{timestamp}.{body}", Timestamp: "header." + family + "-Timestamp", Window: usualWindow,
 	}
 	v1a, v2a := v1, v1
 	v1a.Prefix, v1a.Algorithm, v1a.Key = "v1a,", ed25519Plain, keyStandardPair

@@ -10,7 +10,7 @@ func plain(header string, algorithm Algorithm, encoding Encoding) []Signature {
 // ownHeader is the providers that a header of their own gives away.
 var ownHeader = []*Scheme{
 	{
-		Name: "stripe", Detect: list("header.Stripe-Signature", "header.User-Agent=Stripe/*"), Signatures: stamped("Stripe-Signature", "t=", "v1=", fiveMinutes),
+		Name: "stripe", Detect: list("header.Stripe-Signature", "header.User-Agent=Stripe/*"), Signatures: stamped("Stripe-Signature", "t=", "v1=", usualWindow),
 		ID: list("body.id"), Type: list("body.type"), secret: "the endpoint's signing secret, whsec_…", secretPrefix: "whsec_",
 	},
 	{
@@ -24,7 +24,7 @@ var ownHeader = []*Scheme{
 	},
 	{
 		Name: "slack", Detect: list("header.X-Slack-Signature", "header.X-Slack-Request-Timestamp"),
-		Signatures: one(Signature{Header: "X-Slack-Signature", Prefix: "v0=", Signed: "v0:{timestamp}:{body}", Timestamp: "header.X-Slack-Request-Timestamp", Window: fiveMinutes}),
+		Signatures: one(Signature{Header: "X-Slack-Signature", Prefix: "v0=", Signed: "v0:{timestamp}:{body}", Timestamp: "header.X-Slack-Request-Timestamp", Window: usualWindow}),
 		ID:         list("body.event_id"), Type: list("body.event.type", "body.type", "body.command"), TimeLimit: 3 * second,
 		Handshake: "url_verification, ssl_check", signed: slackChallenge, unsigned: slackSSLCheck, secret: "the app's Signing Secret",
 	},
@@ -53,7 +53,7 @@ var ownHeader = []*Scheme{
 	},
 	{
 		Name: "paddle", Detect: list("header.Paddle-Signature"),
-		Signatures: one(Signature{Header: "Paddle-Signature", Separator: ";", Prefix: "h1=", Signed: "{timestamp}:{body}", Timestamp: "ts=", Window: fiveMinutes, single: true}),
+		Signatures: one(Signature{Header: "Paddle-Signature", Separator: ";", Prefix: "h1=", Signed: "{timestamp}:{body}", Timestamp: "ts=", Window: usualWindow, single: true}),
 		ID:         list("body.event_id"), Type: list("body.event_type"), TimeLimit: 5 * second, secret: "the destination's secret key, pdl_ntfset_…", secretPrefix: "pdl_ntfset_",
 	},
 	{
@@ -79,7 +79,7 @@ var ownHeader = []*Scheme{
 		Signatures: []Signature{
 			{
 				Header: "X-HubSpot-Signature-v3", Signed: "{method}{url-decoded}{body}{timestamp}", Encoding: Base64,
-				Timestamp: "header.X-HubSpot-Request-Timestamp", TimeFormat: UnixMillis, Window: fiveMinutes,
+				Timestamp: "header.X-HubSpot-Request-Timestamp", TimeFormat: UnixMillis, Window: usualWindow,
 			},
 			{Header: "X-HubSpot-Signature", Algorithm: secretFirst, role: legacy, when: has("header.X-HubSpot-Signature-Version=v1")},
 			{Header: "X-HubSpot-Signature", Signed: "{method}{url}{body}", Algorithm: secretFirst, role: legacy, when: has("header.X-HubSpot-Signature-Version=v2")},
@@ -88,7 +88,7 @@ var ownHeader = []*Scheme{
 		TimeLimit: 5 * second, secret: "the app's client secret",
 	},
 	{
-		Name: "mux", Detect: list("header.Mux-Signature"), Signatures: stamped("Mux-Signature", "t=", "v1=", fiveMinutes),
+		Name: "mux", Detect: list("header.Mux-Signature"), Signatures: stamped("Mux-Signature", "t=", "v1=", usualWindow),
 		ID: list("body.id"), Type: list("body.type"), TimeLimit: 5 * second,
 	},
 	{

@@ -89,7 +89,8 @@ func (v *Verifier) Warnings() []string {
 	}
 	var warnings []string
 	for _, secret := range v.config.Secrets {
-		value, fault := secret.Value, ""
+		var fault string
+		value := secret.Value
 		switch kind := wrongKind(scheme, value); {
 		case trimInvisible(value) != value && !strings.HasPrefix(value, "-----BEGIN"):
 			fault = "has white space or an invisible character at one end; remove it"

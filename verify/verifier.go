@@ -3,6 +3,7 @@ package verify
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -74,7 +75,7 @@ func New(config Config) (*Verifier, error) {
 		own = append(own, &s)
 	}
 	if len(own) > 0 {
-		v.schemes, v.rules = append(own, builtin...), append(rulesOf(own), builtinRules...)
+		v.schemes, v.rules = slices.Concat(own, builtin), slices.Concat(rulesOf(own), builtinRules)
 	}
 	if config.Provider != "" {
 		if v.named = v.Scheme(config.Provider); v.named == unknown {

@@ -40,7 +40,7 @@ type Importer struct {
 
 	// wanted holds the outlines of the events to come.
 	wanted map[uint64]bool
-	// stored lists the stored events that could be among those, by their print.
+	// stored lists the stored events that could be among those, by their fingerprint.
 	stored map[uint64][]twin
 }
 
@@ -65,8 +65,8 @@ func (im *Importer) outline(s *event.Summary, at time.Time) uint64 {
 	}{s.Method, event.MaskURL(s.URL), s.Size, at.UnixMicro()})
 }
 
-// print stands for all of an event but its time.
-func (im *Importer) print(e *event.Event) uint64 {
+// fingerprint stands for all of an event but its time.
+func (im *Importer) fingerprint(e *event.Event) uint64 {
 	headers := make(verify.Headers, 0, len(e.Headers))
 	for _, h := range e.Headers {
 		if !event.IsCredential(h.Name) {
@@ -104,8 +104,8 @@ func (im *Importer) look(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			print := im.print(e)
-			im.stored[print] = append(im.stored[print], twin{id: e.ID, at: e.ReceivedAt.UnixMicro()})
+			mark := im.fingerprint(e)
+			im.stored[mark] = append(im.stored[mark], twin{id: e.ID, at: e.ReceivedAt.UnixMicro()})
 		}
 	}
 	for _, twins := range im.stored {
@@ -119,15 +119,15 @@ func (im *Importer) match(e *event.Event) event.ID {
 	if len(im.stored) == 0 {
 		return 0
 	}
-	print := im.print(e)
-	twins, from := im.stored[print], 0
+	mark := im.fingerprint(e)
+	twins, from := im.stored[mark], 0
 	if !e.ReceivedAt.IsZero() {
 		from, _ = slices.BinarySearchFunc(twins, e.ReceivedAt.UnixMicro(), func(t twin, at int64) int { return cmp.Compare(t.at, at) })
 	}
 	for i := from; i < len(twins) && (e.ReceivedAt.IsZero() || twins[i].at == e.ReceivedAt.UnixMicro()); i++ {
 		if !twins[i].taken {
 			if twins[i].taken = true; i == 0 {
-				im.stored[print] = twins[1:] // so that many equal events cost no more each
+				im.stored[mark] = twins[1:] // so that many equal events cost no more each
 			}
 			return twins[i].id
 		}

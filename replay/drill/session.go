@@ -141,7 +141,7 @@ func canonical(state []byte) []byte {
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(state))
 	decoder.UseNumber()
-	if decoder.Decode(&value) != nil || decoder.Decode(&value) != io.EOF {
+	if decoder.Decode(&value) != nil || !errors.Is(decoder.Decode(&value), io.EOF) {
 		return state
 	}
 	sorted, _ := json.Marshal(value) // what was decoded can be encoded

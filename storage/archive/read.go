@@ -102,7 +102,7 @@ func (rd *reader) wholeLines(text *bufio.Reader) error {
 func (rd *reader) each(read func() error) error {
 	for {
 		if kind := rd.decoder.PeekKind(); kind == 0 || kind == ']' || kind == '}' {
-			if _, err := rd.decoder.ReadToken(); err != io.EOF {
+			if _, err := rd.decoder.ReadToken(); !errors.Is(err, io.EOF) {
 				return err
 			}
 			return nil

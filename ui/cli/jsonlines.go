@@ -54,6 +54,7 @@ type statusLine struct {
 	Listening   bool         `json:"listening"`
 	LocalURL    *string      `json:"local_url"`
 	PublicURL   *string      `json:"public_url"`
+	MetricsURL  string       `json:"metrics_url,omitempty"`
 	Tunnel      tunnel.Phase `json:"tunnel"`
 	TunnelSince time.Time    `json:"tunnel_since,omitzero"`
 	Paused      bool         `json:"paused"`
@@ -77,7 +78,7 @@ type targetLine struct {
 func newStatusLine(s *inspector.Status) statusLine {
 	line := statusLine{
 		Kind: "status", DB: s.DB, Listening: s.Listening, LocalURL: orNull(s.LocalURL), PublicURL: orNull(s.Tunnel.URL),
-		Tunnel: s.Tunnel.Phase, TunnelSince: s.Tunnel.Since.UTC(), Paused: s.Paused, Events: s.Counts.Total(),
+		MetricsURL: s.MetricsURL, Tunnel: s.Tunnel.Phase, TunnelSince: s.Tunnel.Since.UTC(), Paused: s.Paused, Events: s.Counts.Total(),
 		Counts: event.Counts{}, TurnedAway: s.TurnedAway, Targets: []targetLine{}, Warnings: append([]string{}, s.Warnings...),
 	}
 	for _, state := range event.States {

@@ -63,7 +63,8 @@ func TestTheManualsCIRecipeRuns(t *testing.T) {
 	_, recipe, _ := strings.Cut(string(page), "## In CI")
 	u := newUser(t)
 	script := exec.Command("sh", "-ec", strings.TrimPrefix(strings.Split(recipe, "```")[1], "sh"))
-	script.Dir, script.Env = u.dir, append(u.env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+	u.env = append(u.env, "PATH="+filepath.Dir(binary)+":"+os.Getenv("PATH"))
+	script.Dir, script.Env = u.dir, u.env
 	output, err := script.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	assert.Contains(t, string(output), "5 pass, 4 skipped")

@@ -83,6 +83,16 @@ func (u *user) run(args ...string) string {
 	return stdout
 }
 
+func (u *user) write(name, text string) {
+	require.NoError(u.t, os.WriteFile(filepath.Join(u.dir, name), []byte(text), 0o700))
+}
+
+func (u *user) read(name string) string {
+	text, err := os.ReadFile(filepath.Join(u.dir, name))
+	require.NoError(u.t, err)
+	return string(text)
+}
+
 // line has the fields that tests read from event, delivery and ready lines.
 type line struct {
 	Kind, Method, URL, Provider, Type, Verdict, State, Reason string
@@ -114,9 +124,11 @@ func (u *user) list(args ...string) []line {
 }
 
 type statusLine struct {
-	Listening bool
-	LocalURL  string `json:"local_url"`
-	Counts    map[string]int
+	Listening  bool
+	LocalURL   string `json:"local_url"`
+	MetricsURL string `json:"metrics_url"`
+	TurnedAway int    `json:"turned_away"`
+	Counts     map[string]int
 }
 
 func (u *user) status() statusLine { return parseLines[statusLine](u.t, u.run("status", "--json"))[0] }

@@ -51,16 +51,6 @@ func newSSHD(t *testing.T) *sshd {
 	return s
 }
 
-func (u *user) write(name, text string) {
-	require.NoError(u.t, os.WriteFile(filepath.Join(u.dir, name), []byte(text), 0o700))
-}
-
-func (u *user) read(name string) string {
-	text, err := os.ReadFile(filepath.Join(u.dir, name))
-	require.NoError(u.t, err)
-	return string(text)
-}
-
 // up runs an sshd for each connection, and returns what cuts them all off.
 func (s *sshd) up() (down func()) {
 	require.Eventually(s.t, func() bool {
