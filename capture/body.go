@@ -7,7 +7,10 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"strconv"
 	"time"
+
+	"hookloupe/verify"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -23,6 +26,13 @@ const (
 	freeBytes = 64 << 10
 	// budgetWait is how long a body waits for room before its 503.
 	budgetWait = 2 * time.Second
+	// bodyTime is how long a body can take. One that holds budget is cut off
+	// once it is paceSlack behind the pace that would need, so that a few stalled
+	// senders cannot keep large bodies out for all that time.
+	bodyTime  = 2 * time.Minute
+	paceSlack = 10 * time.Second
+	// lingerTime is how long a sender whose body was not taken can go on sending.
+	lingerTime = 5 * time.Second
 )
 
 var errBusy = errors.New("too many large bodies at once")
@@ -58,12 +68,12 @@ func (b *body) release() {
 }
 
 // read takes the whole body. On an error it holds neither bytes nor budget.
-func (br *bodyReader) read(r *http.Request) (*body, error) {
+func (br *bodyReader) read(w http.ResponseWriter, r *http.Request) (*body, error) {
 	b := &body{budget: br.budget, size: r.ContentLength}
 	if r.ContentLength > MaxBody {
 		return b, errTooLarge
 	}
-	err := b.fill(r)
+	err := b.fill(w, r)
 	b.size = max(b.size, int64(len(b.bytes)))
 	if err != nil {
 		b.release()
@@ -71,14 +81,14 @@ func (br *bodyReader) read(r *http.Request) (*body, error) {
 	return b, err
 }
 
-func (b *body) fill(r *http.Request) error {
+func (b *body) fill(w http.ResponseWriter, r *http.Request) error {
 	// One spare byte lets the read that sees the end happen without growing.
 	limit := int64(MaxBody + 1)
 	if r.ContentLength >= 0 {
 		limit = r.ContentLength + 1
 	}
 	b.bytes = make([]byte, 0, min(limit, freeBytes))
-	for {
+	for began := time.Now(); ; {
 		if len(b.bytes) == cap(b.bytes) {
 			size := limit
 			if r.ContentLength < 0 {
@@ -88,6 +98,10 @@ func (b *body) fill(r *http.Request) error {
 				return err
 			}
 		}
+		if b.reserved > 0 {
+			earned := (bodyTime - paceSlack) / time.Duration(b.reserved) * time.Duration(len(b.bytes))
+			_ = http.NewResponseController(w).SetReadDeadline(began.Add(paceSlack + earned)) // else the server's own holds
+		}
 		n, err := r.Body.Read(b.bytes[len(b.bytes):cap(b.bytes)])
 		b.bytes = b.bytes[:len(b.bytes)+n]
 		switch {
@@ -96,7 +110,7 @@ func (b *body) fill(r *http.Request) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, os.ErrDeadlineExceeded):
-			return &bodyError{http.StatusRequestTimeout, "the body took over two minutes to arrive"}
+			return &bodyError{http.StatusRequestTimeout, fmt.Sprintf("the body came too slowly to be whole in two minutes; %d bytes had arrived", len(b.bytes))}
 		case err != nil:
 			return &bodyError{http.StatusBadRequest, fmt.Sprintf("the body broke off after %d bytes", len(b.bytes))}
 		}
@@ -112,4 +126,18 @@ func (b *body) grow(ctx context.Context, size int64) error {
 	b.reserved = size
 	b.bytes = append(make([]byte, 0, size), b.bytes...)
 	return nil
+}
+
+// refuseUnread answers at once, and then discards the rest of the body for a
+// while. Closing with it unread would reset the connection, and most senders
+// would never see the answer.
+func refuseUnread(w http.ResponseWriter, r *http.Request, reply verify.Reply) {
+	conn := http.NewResponseController(w)
+	_ = conn.EnableFullDuplex() // on any failure here, the sender is just cut off
+	w.Header().Set("Connection", "close")
+	w.Header().Set("Content-Length", strconv.Itoa(len(reply.Body)))
+	write(w, reply)
+	if conn.Flush() == nil && reply.Status != http.StatusRequestTimeout && conn.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+		_, _ = io.Copy(io.Discard, r.Body)
+	}
 }

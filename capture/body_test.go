@@ -16,7 +16,7 @@ func TestLargeBodiesShareABudgetThatSmallOnesDoNotNeed(t *testing.T) {
 	const large = 3 * freeBytes
 	reader := &bodyReader{semaphore.NewWeighted(4 * freeBytes)}
 	read := func(ctx context.Context, size int) (*body, error) {
-		return reader.read(httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size))))
+		return reader.read(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size))))
 	}
 	first, err := read(t.Context(), large)
 	require.NoError(t, err)

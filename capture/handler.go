@@ -53,7 +53,7 @@ func (h *Handler) Server(origin func() string) *http.Server {
 		DisableGeneralOptionsHandler: true,
 		MaxHeaderBytes:               64<<10 - 4096, // net/http adds the 4096 back
 		ReadHeaderTimeout:            10 * time.Second,
-		ReadTimeout:                  2 * time.Minute,
+		ReadTimeout:                  bodyTime,
 		IdleTimeout:                  2 * time.Minute,
 		ErrorLog:                     log.New(io.Discard, "", 0),
 	}
@@ -64,24 +64,17 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 	e.ReceivedAt, e.Method, e.URL = time.Now().UTC().Truncate(time.Microsecond), r.Method, outsideURL(r, origin)
 	e.Remote, _, _ = net.SplitHostPort(r.RemoteAddr)
 
-	body, err := h.bodies.read(r)
-	e.Body, e.Size = body.bytes, body.size
-	var j *judgement
-	var refusal *bodyError
-	switch {
-	case errors.As(err, &refusal):
-		j = h.judgeUnread(e, refusal.status, refusal.reason)
-	case err != nil:
-		h.turnAway(w, err)
+	body, err := h.bodies.read(w, r)
+	if e.Body, e.Size = body.bytes, body.size; err != nil {
+		refuseUnread(w, r, h.noteUnread(e, err))
 		return
-	default:
-		j = h.judge(e)
 	}
+	j := h.judge(e)
 	stored, err := h.store.Append(&j.arrival)
 	j.arrival.Event.Body = nil
 	body.release()
 	if err != nil {
-		h.turnAway(w, err)
+		write(w, h.turnAway(err))
 		return
 	}
 	if stored.State == event.Queued {
@@ -106,9 +99,22 @@ func (h *Handler) finishReply(ctx context.Context, j *judgement, stored event.Su
 	}
 }
 
-func (h *Handler) turnAway(w http.ResponseWriter, cause error) {
+// noteUnread gives a request whose body was not taken its row, or counts its 503.
+func (h *Handler) noteUnread(e event.Event, cause error) verify.Reply {
+	var refusal *bodyError
+	if !errors.As(cause, &refusal) {
+		return h.turnAway(cause)
+	}
+	j := h.judgeUnread(e, refusal.status, refusal.reason)
+	if _, err := h.store.Append(&j.arrival); err != nil {
+		return h.turnAway(err)
+	}
+	return j.reply
+}
+
+func (h *Handler) turnAway(cause error) verify.Reply {
 	h.turnedAway(cause)
-	write(w, unavailable("not stored; send it again"))
+	return unavailable("not stored; send it again")
 }
 
 // outsideURL joins the origin and the request's target, as it was written.

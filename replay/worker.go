@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -170,8 +171,8 @@ func (w *worker) start(abort context.Context, id event.ID, first bool) bool {
 		return false
 	}
 	leg := e.Leg(w.target)
-	if wait := time.Until(leg.Due); first && wait > 0 { // a retry from before the restart
-		w.line.retryAt(id, time.Now().Add(min(wait, maxRetryAfter)))
+	if wait := waitLeft(e, leg); first && wait > 0 { // a retry from before the restart
+		w.line.retryAt(id, time.Now().Add(wait))
 		return false
 	}
 	signer := w.dispatcher.senders.For(e.URL)
@@ -195,6 +196,17 @@ func (w *worker) start(abort context.Context, id event.ID, first bool) bool {
 		w.finished <- a
 	}()
 	return true
+}
+
+// waitLeft is the rest of the wait for a stored retry. It is never more than the
+// whole wait was, however far the clock has been set back since.
+func waitLeft(e *event.Event, leg *event.Leg) time.Duration {
+	for _, d := range slices.Backward(e.Deliveries) {
+		if d.Target == leg.Target && d.Trigger == event.ByQueue {
+			return min(time.Until(leg.Due), leg.Due.Sub(d.At))
+		}
+	}
+	return 0
 }
 
 // judge decides what an attempt means for its entry.

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"hash/crc32"
+	"slices"
 
 	"hookloupe/storage/event"
 )
@@ -28,6 +29,10 @@ func (s *Store) Append(a *Arrival) (event.Summary, error) {
 
 // AppendAll is Append for several events, in their order and in one transaction.
 func (s *Store) AppendAll(arrivals []*Arrival) ([]event.Summary, error) {
+	if slices.ContainsFunc(arrivals, func(a *Arrival) bool { return len(a.Event.Body) > packBlock }) {
+		s.packing <- struct{}{}
+		defer func() { <-s.packing }()
+	}
 	// Compress here, on the caller's goroutine, to keep the writer free.
 	requests, stored := make([][]byte, len(arrivals)), make([]event.Summary, len(arrivals))
 	checksums, size := make([]uint32, len(arrivals)), 0

@@ -55,6 +55,9 @@ type Store struct {
 	closed  bool
 	writes  chan write
 	stopped chan struct{}
+	// packing lets two large bodies at a time have a compressed copy, one for
+	// the writer and one to follow it. More would only double their memory.
+	packing chan struct{}
 
 	// Only the writer touches these.
 	recent recentKeys
@@ -64,7 +67,7 @@ type Store struct {
 // Open opens the database at path, making it unless ReadOnly is set. A file
 // that cannot be used is left as it is.
 func Open(path string, options Options) (*Store, error) {
-	s := &Store{path: path, options: options, limits: defaultRefusedLimits}
+	s := &Store{path: path, options: options, limits: defaultRefusedLimits, packing: make(chan struct{}, 2)}
 	// Look before writing: bbolt changes some foreign files just by opening them.
 	err := s.open(true)
 	if options.ReadOnly {

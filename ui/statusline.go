@@ -106,6 +106,8 @@ func (m *model) messageLine(now time.Time) pretty.Line {
 		return line.Add(pretty.Bad, "! "+m.trouble.Error())
 	case now.Before(m.flashUntil):
 		return line.Join(m.flash)
+	case m.status.Trouble != "": // it takes no turns with lesser warnings
+		return line.Add(pretty.Bad, "! "+m.status.Trouble)
 	case len(m.jobs) > 0 && now.Sub(m.jobs[len(m.jobs)-1].started) > pollEvery:
 		return line.Join(m.jobs[len(m.jobs)-1].line(now))
 	case len(warnings) > 1:

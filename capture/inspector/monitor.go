@@ -33,6 +33,7 @@ type monitor struct {
 	refusals    int64
 	trouble     string // why requests are being turned away
 	troubleAt   time.Time
+	mended      bool   // a commit has succeeded since troubleAt
 	advice      string // the latest
 	adviceAt    time.Time
 }
@@ -112,21 +113,27 @@ func plainCause(err error) string {
 	return err.Error()
 }
 
-// committed ends a trouble that has not recurred for a moment.
 func (m *monitor) committed() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.trouble != "" && time.Since(m.troubleAt) > 2*time.Second {
+	m.mended = true
+}
+
+// standing returns the trouble, unless a commit has succeeded since and it has
+// not recurred for a moment. The caller holds mu.
+func (m *monitor) standing() string {
+	if m.mended && time.Since(m.troubleAt) > 2*time.Second {
 		m.trouble = ""
 	}
+	return m.trouble
 }
 
 // setTrouble keeps the text until commits succeed again, and announces it
 // when it is news.
 func (m *monitor) setTrouble(text string) {
 	m.mu.Lock()
-	news := m.trouble == "" || m.trouble != text && time.Since(m.troubleAt) > trafficSlot
-	m.trouble, m.troubleAt = text, time.Now()
+	news := m.standing() == "" || m.trouble != text && time.Since(m.troubleAt) > trafficSlot
+	m.trouble, m.troubleAt, m.mended = text, time.Now(), false
 	m.mu.Unlock()
 	if news {
 		m.tell(Notice{Warning: text})
@@ -167,7 +174,7 @@ func (m *monitor) report(status *Status) {
 			status.Traffic[trafficSlots-1-age] += counter.count
 		}
 	}
-	if m.trouble != "" {
+	if m.standing() != "" {
 		if time.Since(m.troubleAt) < 30*time.Second { // else a proxy that heeds it would never let us find out
 			status.Trouble = m.trouble
 		}

@@ -38,13 +38,19 @@ type app struct {
 	log   *printer
 }
 
-// gcPercent lets the heap, which is small, grow further between collections
-// than Go would.
-const gcPercent = 200
+const (
+	// gcPercent lets the heap, which is small, grow further between collections
+	// than Go would.
+	gcPercent = 200
+	// memoryLimit takes that back when large bodies fill it. It is soft, and a
+	// lower GOMEMLIMIT wins.
+	memoryLimit = 512 << 20
+)
 
 // Main runs the command line and returns the exit status.
 func Main() int {
 	debug.SetGCPercent(gcPercent)
+	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), memoryLimit))
 	a := &app{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr)}
 	err := a.root().ExecuteContext(context.Background())
 	if !a.abandoned {

@@ -56,8 +56,8 @@ func (a *app) showBody(e *event.Event) error {
 	}
 	steers := func(r rune) bool { return event.Unsafe(r) && r != '\n' && r != '\t' }
 	if a.out.terminal && (!utf8.Valid(e.Body) || strings.ContainsFunc(strings.ReplaceAll(string(e.Body), "\r\n", ""), steers)) {
-		for line := range strings.Lines(string(e.Body)) {
-			a.out.lines(pretty.Text(pretty.Plain, strings.TrimSuffix(line, "\n")))
+		for line := range pretty.RawBody(e.Body) {
+			a.out.lines(line)
 		}
 		a.say(pretty.Warn, "control characters are spelled out on a terminal; redirect to a file for the exact bytes")
 		return nil

@@ -45,11 +45,24 @@ func BodyDoc(headers verify.Headers, body []byte, view View) (doc Doc, kind stri
 
 // Body streams the Formatted view of body, unwrapped.
 func Body(headers verify.Headers, body []byte) iter.Seq[Line] {
+	sections, _ := format(headers, body)
+	return stream(sections)
+}
+
+// RawBody streams the Raw view of body, unwrapped.
+func RawBody(body []byte) iter.Seq[Line] {
+	return stream([]section{{syntax: rawText, text: borrow(body)}})
+}
+
+// lineSpans is where stream breaks a line. A spelled-out byte is a span, so
+// megabytes of them in one line would take gigabytes.
+const lineSpans = 1 << 16
+
+func stream(sections []section) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
-		sections, _ := format(headers, body)
 		for c := (cursor{}); ; {
 			line, ok := c.read(sections, nil, nil)
-			for c.midLine {
+			for c.midLine && len(line) < lineSpans {
 				line, _ = c.read(sections, nil, line)
 			}
 			if !ok || !yield(line) {

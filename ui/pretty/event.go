@@ -1,8 +1,6 @@
 package pretty
 
 import (
-	"slices"
-
 	"hookloupe/replay"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
@@ -62,11 +60,25 @@ func Deliveries(e *event.Event) []Line {
 		lines = append(append(append(lines, nil), Attempt(i+1, d)...), Advice(&e.Summary, d, verify.Builtin(e.Provider))...)
 		lines = append(lines, Headers(d.Headers)...)
 		if len(d.Body) > 0 {
-			lines = slices.AppendSeq(append(lines, nil), Body(d.Headers, d.Body))
+			lines = appendAnswer(append(lines, nil), d)
 		}
 		if d.Truncated {
 			lines = append(lines, Textf(Warn, "(the answer was cut after %s)", Size(len(d.Body))))
 		}
+	}
+	return lines
+}
+
+// answerSpans is more than any kept answer has, unless it is inflated.
+const answerSpans = 1 << 19
+
+func appendAnswer(lines []Line, d *event.Delivery) []Line {
+	spans := 0
+	for line := range Body(d.Headers, d.Body) {
+		if spans += max(len(line), 1); spans > answerSpans {
+			return append(lines, Text(Warn, "(the rest is too long to show; 'hookloupe show --json' has it)"))
+		}
+		lines = append(lines, line)
 	}
 	return lines
 }
