@@ -98,9 +98,7 @@ func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
 	if job.edited() {
 		res.Trigger = event.ByEdit
 	}
-	if request := job.Event.Request(); res.Resigned {
-		m.verdict = verify.Valid
-	} else if s.Verifier().HasSecret() {
+	if request := job.Event.Request(); s.Verifier().HasSecret() {
 		// A stored verdict may come from a file; the handler gets our own.
 		m.verdict = s.Verifier().Check(&request, job.Event.ReceivedAt).Verdict
 	}

@@ -238,6 +238,7 @@ func (w *worker) judge(abort context.Context, a *attempt) {
 		a.due = time.Now().Add(max(Backoff(a.options.RetryBase, a.tries), res.retryAfter))
 		a.outcome.State, a.outcome.Due, a.outcome.Reason = event.Queued, a.due, failure(res)
 	}
+	a.outcome.Patient = res.OK() && len(w.line.ready) > 0 && !w.dispatcher.relay.used.Load()
 	w.unrecorded++
 	w.record(a)
 }

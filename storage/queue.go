@@ -48,13 +48,16 @@ type Outcome struct {
 	Due   time.Time
 	// Reason says why the event is not delivered yet.
 	Reason string
+	// Patient lets the commit wait a moment for more outcomes, so that a backlog
+	// does not cost a sync for each event.
+	Patient bool
 }
 
 // Record adds the delivery to its event, if that still exists. It does not
 // wait: done hears the result of the commit, and must not block.
 func (s *Store) Record(o Outcome, done func(error)) {
 	delivery := encodeDelivery(&o.Delivery)
-	s.submit(write{size: len(delivery), done: done, apply: func(t *txn) error {
+	s.submit(write{size: len(delivery), patient: o.Patient, done: done, apply: func(t *txn) error {
 		rec, err := t.record(o.ID)
 		if rec == nil || err != nil {
 			return err

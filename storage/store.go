@@ -26,6 +26,10 @@ const format = 1
 
 const lockWait = 3 * time.Second
 
+// pageSize is for new files. bbolt writes each page with a call of its own, and
+// at 4 KiB that is one for every other event.
+const pageSize = 16 << 10
+
 // ErrLocked is returned when another process keeps the file.
 var ErrLocked = errors.New("is in use by another process")
 
@@ -141,7 +145,7 @@ func (s *Store) open(readOnly bool) error {
 }
 
 func boltOptions(readOnly bool) *bolt.Options {
-	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, FreelistType: bolt.FreelistMapType, NoStatistics: true}
+	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, PageSize: pageSize, FreelistType: bolt.FreelistMapType, NoStatistics: true}
 	// A roomy map spares the writer from waiting for readers as the file grows.
 	// Windows would allocate all of it on disk.
 	if !readOnly && runtime.GOOS != "windows" {

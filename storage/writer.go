@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -10,6 +11,10 @@ const (
 	// One commit takes at most this many writes, and stops taking more at this size.
 	maxBatch      = 1024
 	maxBatchBytes = 16 << 20
+
+	// A patient write waits this long for company, or until it has this many.
+	patientWait  = 20 * time.Millisecond
+	patientBatch = 128
 
 	// The file grows by a sixteenth at a time, within these bounds.
 	minGrowth = 256 << 10
@@ -21,8 +26,10 @@ var errNotWritable = errors.New("the database is closed")
 // write is one change for the writer. An error from apply fails the whole
 // commit, so it is only for faults of the file.
 type write struct {
-	size  int
-	apply func(*txn) error
+	size int
+	// patient is set where nobody waits for the commit.
+	patient bool
+	apply   func(*txn) error
 	// done runs on the writer after the commit, and must not block.
 	done func(error)
 }
@@ -40,7 +47,7 @@ func (s *Store) submit(w write) {
 // update returns once apply's changes are on disk.
 func (s *Store) update(size int, apply func(*txn) error) error {
 	done := make(chan error, 1)
-	s.submit(write{size, apply, func(err error) { done <- err }})
+	s.submit(write{size: size, apply: apply, done: func(err error) { done <- err }})
 	return <-done
 }
 
@@ -50,17 +57,34 @@ func (s *Store) writer() {
 	defer close(s.stopped)
 	var batch []write
 	for first := range s.writes {
-		batch = append(batch[:0], first)
-		for size := first.size; size < maxBatchBytes && len(batch) < maxBatch && len(s.writes) > 0; {
-			next := <-s.writes
-			batch, size = append(batch, next), size+next.size
-		}
+		batch = s.gather(append(batch[:0], first))
 		err := s.commit(batch)
 		for _, w := range batch {
 			w.done(err)
 		}
 		clear(batch)
 	}
+}
+
+// gather adds the writes that can share the first one's commit.
+func (s *Store) gather(batch []write) []write {
+	size, patient := batch[0].size, batch[0].patient
+	var timeUp <-chan time.Time
+	if patient {
+		timeUp = time.After(patientWait)
+	}
+	for size < maxBatchBytes && len(batch) < maxBatch && (len(s.writes) > 0 || patient && len(batch) < patientBatch) {
+		select {
+		case next, open := <-s.writes:
+			if !open {
+				return batch
+			}
+			batch, size, patient = append(batch, next), size+next.size, patient && next.patient
+		case <-timeUp:
+			patient = false
+		}
+	}
+	return batch
 }
 
 func (s *Store) commit(batch []write) error {

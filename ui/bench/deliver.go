@@ -5,66 +5,16 @@ package main
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"time"
 )
 
 const backlog = 20_000
-
-// watched starts a listener on dir, and returns a way to read its metrics.
-func (b *bench) watched(dir string, args ...string) (r running, metric func(name string) (float64, error), err error) {
-	address, err := freeAddress()
-	if err == nil {
-		r, err = start(b.hookloupe("hookloupe", append(args, "--metrics-addr", address)...), dir)
-	}
-	return r, func(name string) (float64, error) {
-		resp, err := http.Get("http://" + address + "/metrics")
-		if err != nil {
-			return 0, err
-		}
-		defer resp.Body.Close()
-		text, err := io.ReadAll(resp.Body)
-		match := regexp.MustCompile(`(?m)^` + name + `\S* (\S+)$`).FindSubmatch(text)
-		if match == nil {
-			return 0, errors.Join(err, errors.New("no metric "+name))
-		}
-		return strconv.ParseFloat(string(match[1]), 64)
-	}, err
-}
-
-func (b *bench) heap() error {
-	const inUse = "go_memstats_heap_inuse_bytes"
-	dir, err := os.MkdirTemp(b.dir, "heap")
-	if err != nil {
-		return err
-	}
-	r, metric, err := b.watched(dir)
-	if err != nil {
-		return err
-	}
-	defer r.kill()
-	idle, err := metric(inUse)
-	loaded, peak := make(chan error, 1), 0.0
-	go func() {
-		_, err := load{bodies: [][]byte{b.payloads.push}, connections: 64, duration: time.Duration(b.rounds) * b.round}.run(r.address)
-		loaded <- err
-	}()
-	for ; err == nil && len(loaded) == 0; time.Sleep(20 * time.Millisecond) {
-		var now float64
-		now, err = metric(inUse)
-		peak = max(peak, now)
-	}
-	fmt.Printf("  idle %.1f MB; the most under load %.1f MB\n", idle/1e6, peak/1e6)
-	return errors.Join(err, <-loaded)
-}
 
 // draining is the rate at which a paused backlog reaches target, once resumed.
 func (b *bench) draining(name, target string) trial {
@@ -91,8 +41,12 @@ func (b *bench) draining(name, target string) trial {
 	}}
 }
 
+func newHandler() *httptest.Server {
+	return httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+}
+
 func (b *bench) drain() error {
-	handler := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	handler := newHandler()
 	defer handler.Close()
 	self, err := os.Executable()
 	body := filepath.Join(b.dir, "body")

@@ -33,6 +33,7 @@ type part struct {
 var parts = []part{
 	{"capture", (*bench).capture}, {"lone", (*bench).lone}, {"screen", (*bench).screen}, {"heap", (*bench).heap},
 	{"drain", (*bench).drain}, {"search", (*bench).search}, {"million", (*bench).million}, {"brokers", (*bench).brokers},
+	{"soak", (*bench).soak},
 }
 
 func main() {
@@ -51,7 +52,7 @@ func run() (err error) {
 	}
 	var b bench
 	folder := flag.String("payloads", "", "a folder with push.json and github.jsonl (default: generated bodies)")
-	only := flag.String("only", "", "run only these parts, separated by commas")
+	only := flag.String("only", "", "run only these parts, separated by commas (default: all but soak)")
 	flag.IntVar(&b.rounds, "rounds", 5, "rounds per contender; the median counts")
 	flag.DurationVar(&b.round, "round", 3*time.Second, "the length of a round of load")
 	flag.Parse()
@@ -67,7 +68,7 @@ func run() (err error) {
 		return fmt.Errorf("cannot build hookloupe; run this inside its checkout: %s", out)
 	}
 	for _, p := range parts {
-		if *only == "" || slices.Contains(strings.Split(*only, ","), p.name) {
+		if *only == "" && p.name != "soak" || slices.Contains(strings.Split(*only, ","), p.name) {
 			fmt.Printf("\n%s\n", p.name)
 			if err := p.run(&b); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)

@@ -119,6 +119,16 @@ func (b *bench) million() error {
 		screens = append(screens, trial{fmt.Sprint("first screen of ", count), func() (float64, error) { return b.firstScreen(dir) }})
 		lists = append(lists, timed(fmt.Sprint("list --limit 50 of ", count), func() *exec.Cmd { return b.command(dir, "list", "--limit", "50") }))
 	}
-	return errors.Join(b.compare("ms", screens...), b.compare("ms", lists...),
-		b.compare("req/s", b.rates(b.hookloupe("capture, 1000000 stored", "--db", filepath.Join(full, "events.db")), b.hookloupe("capture, empty"))...))
+	against := func(name string) error {
+		return b.compare("req/s", b.rates(b.hookloupe(name, "--db", filepath.Join(full, "events.db")), b.hookloupe("capture, empty"))...)
+	}
+	if err := errors.Join(b.compare("ms", screens...), b.compare("ms", lists...), against("capture, 1000000 stored")); err != nil {
+		return err
+	}
+	began := time.Now()
+	if err := b.command(full, "prune", "1..900000", "--yes").Run(); err != nil {
+		return err
+	}
+	fmt.Printf("  pruning 900000 took %.1f s\n", time.Since(began).Seconds())
+	return errors.Join(against("capture, 900000 pruned"), b.compare("ms", screens...))
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -38,6 +39,9 @@ func (a *app) listenCommand() *cobra.Command {
 func (a *app) headless() bool { return a.settings.Headless || a.settings.JSON || !a.out.terminal }
 
 func (a *app) listen(ctx context.Context) error {
+	// All replies wait for the writer. With a slot to spare, it need not queue
+	// behind the requests each time it returns from a sync.
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	endpoints, err := a.settings.Endpoints(nil)
 	if err != nil {
 		return err
