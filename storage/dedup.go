@@ -31,6 +31,16 @@ type recentKeys map[Key]event.ID
 // the records to read after a start.
 const indexEvery = 1 << 15
 
+// indexStep is the number of keys that one commit moves. All at once would
+// rewrite most of the index, in memory that grows with the file.
+const indexStep = 1 << 10
+
+// keyMove is a move that is under way. One that a crash cuts short starts again.
+type keyMove struct {
+	upTo event.ID
+	left []Key // sorted, so that a step stays within one stretch of the index
+}
+
 func (t *txn) recent() (recentKeys, error) {
 	if t.store.recent != nil {
 		return t.store.recent, nil
@@ -87,7 +97,7 @@ func (t *txn) claim(rec *record, key Key) error {
 	if rec.key = key; key == (Key{}) {
 		return nil
 	}
-	if int64(rec.ID) <= t.counter(keyIndexed) {
+	if int64(rec.ID) <= t.counter(keyIndexed) || rec.ID <= t.store.move.upTo {
 		delete(t.store.recent, key)
 		return t.tx.Bucket(bucketKeys).Put(rec.key[:], idKey(rec.ID))
 	}
@@ -109,23 +119,31 @@ func (t *txn) release(rec *record) error {
 	return nil
 }
 
-// indexKeys moves the recent keys into the index, once there are enough.
+// indexKeys moves some of the recent keys into the index, once there are enough.
 func (t *txn) indexKeys() error {
-	behind := int64(t.summaries.Sequence()) - t.counter(keyIndexed)
-	if behind < indexEvery {
+	move, last := &t.store.move, t.summaries.Sequence()
+	if move.upTo == 0 && int64(last)-t.counter(keyIndexed) < indexEvery {
 		return nil
 	}
 	recent, err := t.recent()
 	if err != nil {
 		return err
 	}
-	keys := t.tx.Bucket(bucketKeys)
-	for _, key := range slices.SortedFunc(maps.Keys(recent), func(a, b Key) int { return bytes.Compare(a[:], b[:]) }) {
-		if err := keys.Put(key[:], idKey(recent[key])); err != nil {
-			return err
+	if move.upTo == 0 {
+		*move = keyMove{event.ID(last), slices.SortedFunc(maps.Keys(recent), func(a, b Key) int { return bytes.Compare(a[:], b[:]) })}
+	}
+	keys, step := t.tx.Bucket(bucketKeys), move.left[:min(len(move.left), indexStep)]
+	for _, key := range step {
+		if id := recent[key]; id != 0 && id <= move.upTo { // else it was released, or claimed again, since
+			if err := keys.Put(key[:], idKey(id)); err != nil {
+				return err
+			}
+			delete(recent, key)
 		}
 	}
-	clear(recent)
-	t.count(keyIndexed, behind)
+	if move.left = move.left[len(step):]; len(move.left) == 0 {
+		t.count(keyIndexed, int64(move.upTo)-t.counter(keyIndexed))
+		*move = keyMove{}
+	}
 	return nil
 }

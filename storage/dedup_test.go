@@ -129,3 +129,38 @@ func TestAFailedCommitClaimsNothing(t *testing.T) {
 	f.add(arrival(2, "other", "a"))
 	assert.Equal(t, event.Queued, f.add(arrival(1, "x", "a")).State)
 }
+
+func TestKeysAreFoundAtEveryStepOfAMove(t *testing.T) {
+	const count = 3 * indexStep
+	for name, interrupt := range map[string]func(*fixture){
+		"left alone": func(*fixture) {},
+		"closed":     (*fixture).reopen,
+		"crashed": func(f *fixture) {
+			require.Error(f.t, f.update(0, func(*txn) error { return errCorrupt })) // this forgets the move
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, Options{})
+			sendAll := func() []event.Summary {
+				arrivals := make([]*Arrival, count)
+				for i := range arrivals {
+					arrivals[i] = arrival(1, "x")
+					arrivals[i].Dedup.Key = Key{byte(i), byte(i >> 8), 1}
+				}
+				stored, err := f.AppendAll(arrivals)
+				require.NoError(t, err)
+				return stored
+			}
+			sendAll()
+			require.NoError(t, f.update(0, func(t *txn) error { return t.summaries.SetSequence(indexEvery) }))
+			require.Len(t, f.recent, count-indexStep)
+			interrupt(f)
+			for range 4 {
+				for i, repeat := range sendAll() {
+					require.EqualValues(t, i+1, repeat.DuplicateOf)
+				}
+			}
+			assert.Empty(t, f.recent)
+		})
+	}
+}

@@ -8,7 +8,7 @@ import (
 )
 
 // deleteBatch keeps a commit small, since arrivals wait for it.
-const deleteBatch = 256
+const deleteBatch = 1024
 
 // Delete removes those of ids that exist, queued ones too, and returns how
 // many that was. It takes several commits, so an error can leave some deleted.

@@ -65,6 +65,7 @@ type Store struct {
 
 	// Only the writer touches these.
 	recent recentKeys
+	move   keyMove
 	limits refusedLimits
 }
 
@@ -145,7 +146,7 @@ func (s *Store) open(readOnly bool) error {
 }
 
 func boltOptions(readOnly bool) *bolt.Options {
-	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, PageSize: pageSize, FreelistType: bolt.FreelistMapType, NoStatistics: true}
+	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, PageSize: pageSize, NoStatistics: true}
 	// A roomy map spares the writer from waiting for readers as the file grows.
 	// Windows would allocate all of it on disk.
 	if !readOnly && runtime.GOOS != "windows" {

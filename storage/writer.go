@@ -64,6 +64,10 @@ func (s *Store) writer() {
 		}
 		clear(batch)
 	}
+	// Commands open the file for one commit, and would begin the same move for ever.
+	for s.move.upTo != 0 {
+		_ = s.commit(nil) // a failure ends the move, and loses nothing
+	}
 }
 
 // gather adds the writes that can share the first one's commit.
@@ -106,7 +110,7 @@ func (s *Store) commit(batch []write) error {
 		})
 	})
 	if err != nil {
-		s.recent = nil // it may hold claims that were rolled back
+		s.recent, s.move = nil, keyMove{} // they may hold claims that were rolled back
 		return err
 	}
 	if s.options.Committed != nil {
