@@ -1,6 +1,8 @@
 package replay_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,4 +44,22 @@ func TestBadTargetsAreNamedWithoutTheirPassword(t *testing.T) {
 		require.ErrorContains(t, err, cause, text)
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
+}
+
+func FuzzTarget(f *testing.F) {
+	for _, seed := range [][2]string{{"http://", "[::1]:80/a?b"}, {"", "app.test"}, {"redis://", "h/0?stream=s"}, {"amqp://", "h?queue=q"}} {
+		f.Add(seed[0], seed[1])
+	}
+	f.Fuzz(func(t *testing.T, scheme, rest string) {
+		if !slices.Contains([]string{"", "http://", "https://", "redis://", "amqp://", "sqs://"}, scheme) || strings.Contains(rest, "hunter2") {
+			return
+		}
+		sender, err := replay.NewSender(replay.Route{Targets: []string{scheme + "me:hunter2@" + rest}}) // this dials nothing
+		if err != nil {
+			require.NotContains(t, err.Error(), "hunter2")
+			return
+		}
+		defer replay.Senders{sender}.Close()
+		require.NotContains(t, sender.Targets[0].Name, "hunter2")
+	})
 }

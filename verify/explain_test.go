@@ -99,3 +99,18 @@ func TestWarnings(t *testing.T) {
 		assert.Empty(t, newVerifier(t, verify.Config{Provider: c.Provider}, c.Secret).Warnings(), c.Name)
 	}
 }
+
+func FuzzExplain(f *testing.F) {
+	cases := loadCases(f, "causes.jsonl")
+	for i, c := range cases {
+		f.Add(uint8(i), c.request().URL, c.request().Body)
+	}
+	f.Fuzz(func(t *testing.T, which uint8, url string, body []byte) {
+		c := cases[int(which)%len(cases)]
+		r := c.request()
+		r.URL, r.Body = url, body
+		for _, finding := range newVerifier(t, verify.Config{Provider: c.Provider}, "a secret that signed nothing").Explain(r, c.ReceivedAt, nil).Findings {
+			require.False(t, finding.Proven, finding.Message)
+		}
+	})
+}

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"hookloupe/replay"
 	"hookloupe/ui/config"
@@ -75,6 +76,8 @@ func (a *app) root() *cobra.Command {
 	root.Args, root.Version = nil, version()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetVersionTemplate("hookloupe {{.Version}}\n")
+	cobra.AddTemplateFunc("flagList", a.flagList)
+	root.SetUsageTemplate(strings.NewReplacer(".LocalFlags.FlagUsages", "flagList .LocalFlags", ".InheritedFlags.FlagUsages", "flagList .InheritedFlags").Replace(root.UsageTemplate()))
 	root.Flags().VisitAll(hide) // 'listen --help' shows them
 
 	flags := root.PersistentFlags()
@@ -83,9 +86,10 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.reveal, "reveal", false, "show, copy and export credentials")
 
 	root.AddCommand(
-		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.replayCommand(),
-		a.pollCommand(),
-		a.demoCommand(), a.verifyCommand(), a.sendCommand(), a.providersCommand(), a.checkCommand(), a.exportCommand(), a.importCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(), a.initCommand(), a.versionCommand(),
+		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.verifyCommand(),
+		a.replayCommand(), a.sendCommand(), a.exportCommand(), a.importCommand(), a.checkCommand(),
+		a.pollCommand(), a.demoCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(),
+		a.initCommand(), a.providersCommand(), a.manCommand(), a.versionCommand(),
 	)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
@@ -108,10 +112,16 @@ func (a *app) root() *cobra.Command {
 	return root
 }
 
+// flagList wraps at the terminal's width, and shows a switch by its name alone.
+func (a *app) flagList(flags *pflag.FlagSet) string {
+	const values = "[=true|false]"
+	return strings.ReplaceAll(flags.FlagUsagesWrapped(a.out.width()), values, strings.Repeat(" ", len(values)))
+}
+
 // worksWithoutConfig names the commands that a broken config must not stop.
 func worksWithoutConfig(cmd *cobra.Command) bool {
 	words := strings.Fields(cmd.CommandPath())
-	return len(words) > 1 && slices.Contains([]string{"init", "version", "help", "completion", cobra.ShellCompRequestCmd}, words[1])
+	return len(words) > 1 && slices.Contains([]string{"init", "version", "man", "help", "completion", cobra.ShellCompRequestCmd}, words[1])
 }
 
 // takes checks the number of arguments, and shows the usage where it is wrong.

@@ -6,6 +6,9 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"hookloupe/verify"
 
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
@@ -50,4 +53,25 @@ func TestABadSchemeNamesItsLine(t *testing.T) {
 		_, err := load(t, t.TempDir(), "[[scheme]]\nname = \"acme\"\nheader = \"X-Acme\"\n"+line)
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func FuzzDocument(f *testing.F) {
+	f.Add(regexp.MustCompile(`(?m)^# (\w+ = |\[\[)`).ReplaceAllString(Template, "$1"))
+	f.Add("[[scheme]]\nname='a'\nheader='X'\nsigned='{timestamp}.{body}'\ntimestamp='t='\nseparator=','\ndetect=['header.A']")
+	path := filepath.Join(f.TempDir(), FileName)
+	f.Fuzz(func(t *testing.T, text string) {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		doc, err := readDocument(path, func(string) bool { return false })
+		if err != nil {
+			require.ErrorContains(t, err, FileName)
+			return
+		}
+		for _, scheme := range doc.schemes { // what is accepted must be usable
+			verifier, err := verify.New(verify.Config{Provider: scheme.Name, Schemes: []verify.Scheme{scheme}, Secrets: []verify.Secret{{Value: "abcd"}}})
+			require.NoError(t, err)
+			if signed, err := verifier.Sign(verify.Request{Method: "POST", URL: "http://h/", Body: []byte("{}")}, time.Now()); err == nil {
+				verifier.Check(&signed, time.Now())
+			}
+		}
+	})
 }

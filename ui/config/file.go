@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"hookloupe/verify"
-
 	"github.com/agnivade/levenshtein"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"hookloupe/verify"
 )
 
 // document is a config file.

@@ -3,6 +3,7 @@ package diff
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -164,4 +165,23 @@ func BenchmarkCompare25MB(b *testing.B) {
 			}
 		})
 	}
+}
+
+func FuzzCompare(f *testing.F) {
+	f.Add(`{"a":[1,2,{"b":"\u00e9"}],"c":1e3}`, `{"c":1000,"a":[2,{"b":"é"}]}`, false)
+	f.Add("a=1&b=%7B%22c%22%3A1%7D", "b={}&a=1&a=2", true)
+	f.Add("one\r\ntwo\n", "one\n\xff", false)
+	f.Fuzz(func(t *testing.T, a, b string, asForm bool) {
+		side := body
+		if asForm {
+			side = form
+		}
+		r := Compare(side(a), side(b), Options{})
+		require.Equal(t, a == b, r.Same())
+		require.False(t, strings.ContainsFunc(r.Summary(), event.Unsafe))
+		for _, c := range r.Changes {
+			require.True(t, c.From == nil || json.Valid(c.From), "%s", c.From)
+			require.True(t, c.To == nil || json.Valid(c.To), "%s", c.To)
+		}
+	})
 }

@@ -3,6 +3,7 @@ package editor_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"os"
 	"testing"
 
@@ -92,4 +93,25 @@ func TestDraftKeepsTheLayoutAndChecksJSON(t *testing.T) {
 	assert.ErrorContains(t, err, "line 3 is no longer JSON")
 	_, err = edit(t, []byte("text"), replace("text", ""))
 	assert.ErrorIs(t, err, editor.ErrCancelled)
+}
+
+func FuzzSet(f *testing.F) {
+	f.Add(`{"a":[1,{"b":2}]}`, "body.a.1.b=null", false)
+	f.Add("a=1&b=%7B%7D", "b.c=[1]", true)
+	f.Fuzz(func(t *testing.T, body, text string, asForm bool) {
+		r := verify.Request{Method: "POST", URL: "/?q=1", Body: []byte(body)}
+		if asForm {
+			r.Headers = form
+		}
+		a, err := editor.Parse(text)
+		if err != nil {
+			return
+		}
+		edited, err := editor.Set(r, a)
+		require.Equal(t, body, string(r.Body), "the original is untouched")
+		require.Less(t, len(edited.Body), 1<<20+8*len(body+text))
+		if err == nil && verify.LooksLikeJSON(r.Body) && json.Valid(r.Body) {
+			require.True(t, json.Valid(edited.Body), "%s", edited.Body)
+		}
+	})
 }

@@ -1,6 +1,8 @@
 package pretty
 
 import (
+	"bytes"
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -46,4 +48,19 @@ func TestPrivateCopies(t *testing.T) {
 	original := build("x")
 	assert.Equal(t, build(event.Mask), Private(original))
 	assert.Equal(t, build("x"), original)
+}
+
+func FuzzPrivate(f *testing.F) {
+	f.Add("", "/?token=1", []byte(`{"email":"zoe@example.com","card":{"number":4242424242424242},"a":["\u0040"]}`))
+	f.Add(formType, "http://a:b@h/", []byte("phone=%2B1555&payload=%7B%22name%22%3A%22Zoe%22%7D"))
+	f.Add("text/xml", "/", []byte("<a email='z@e.com'><name>Zoe</name></a>"))
+	f.Fuzz(func(t *testing.T, contentType, url string, body []byte) {
+		var e event.Event
+		e.SetRequest(verify.Request{Method: "POST", URL: url, Headers: verify.Headers{{Name: "Content-Type", Value: contentType}}, Body: bytes.Clone(body)})
+		masked := Private(e)
+		assert.Equal(t, string(body), string(e.Body), "the original is untouched")
+		if contentType == "" && verify.LooksLikeJSON(body) && json.Valid(body) {
+			assert.True(t, json.Valid(masked.Body), "%s", masked.Body)
+		}
+	})
 }

@@ -1,0 +1,65 @@
+package e2e
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// testdata/format1 holds a database and its exports as format 1 wrote them, under
+// the secret "frozen". Every release must read them whole. Never write them again.
+func withFormat1(t *testing.T) *user {
+	u := newUser(t)
+	require.NoError(t, os.CopyFS(u.dir, os.DirFS("testdata/format1")))
+	return u
+}
+
+// frozenEvent has the fields of format 1 that an import keeps.
+type frozenEvent struct {
+	request
+	ReceivedAt                      string `json:"received_at"`
+	EventID                         string `json:"event_id"`
+	Provider, Type, Verdict, Remote string
+	Size, Attempts, Status          int
+	Deliveries                      []struct {
+		request
+		At, Target, Trigger string
+		Resigned            bool
+		Status              int
+		DurationMS          float64 `json:"duration_ms"`
+	}
+}
+
+func TestAFormat1DatabaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	u := withFormat1(t)
+	want, got := u.read("events.jsonl"), u.run("export", "--reveal")
+	require.Len(t, parseLines[line](t, want), 9)
+	assert.Equal(t, parseLines[frozenEvent](t, want), parseLines[frozenEvent](t, got))
+	assert.Equal(t, parseLines[line](t, want), parseLines[line](t, got))
+	assert.Regexp(t, `(?s)paused.*localhost:3000, 2 queued`, u.run("status"))
+	u.run("queue", "retry")
+	assert.Contains(t, u.run("status"), "localhost:3000, 3 queued")
+
+	// One key is in the index, and the other only in its event's record.
+	l := u.listen("--secret", "frozen")
+	for id, original := range map[string]int{"indexed": 1, "recent": 33002} {
+		require.Equal(t, 200, send(t, l.url, post("/github", "{}", "X-GitHub-Event", "push", "X-GitHub-Delivery", id, "X-Hub-Signature-256", "sha256="+mac("frozen", "{}"))))
+		repeat := u.list("last")[0]
+		assert.Equal(t, original, repeat.DuplicateOf)
+		assert.Greater(t, repeat.ID, 33009)
+	}
+}
+
+func TestFormat1ArchivesAreReadWhole(t *testing.T) {
+	t.Parallel()
+	for name, count := range map[string]int{"events.jsonl": 9, "events.har": 3} {
+		u := withFormat1(t)
+		u.run("import", name, "--db", "new.db")
+		got := parseLines[frozenEvent](t, u.run("export", "--reveal", "--db", "new.db"))
+		assert.Equal(t, parseLines[frozenEvent](t, u.read("events.jsonl"))[:count], got, name)
+		assert.Contains(t, u.run("verify", "1", "--file", name, "--secret", "frozen"), "valid")
+	}
+}
