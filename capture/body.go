@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"time"
 
-	"hookloupe/verify"
-
 	"golang.org/x/sync/semaphore"
+
+	"hookloupe/verify"
 )
 
 // MaxBody is the largest body that is captured.

@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"hookloupe/verify"
-
 	"github.com/spf13/pflag"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"hookloupe/verify"
 )
 
 func load(t *testing.T, dir, text string) (*Settings, error) {
