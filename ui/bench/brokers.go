@@ -3,9 +3,11 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"hookloupe/replay/broker/brokertest"
 )
@@ -28,8 +30,56 @@ func (b *bench) brokers() error {
 		} else if err != nil {
 			return err
 		}
-		url, _ := server.URL("bench") // only SQS can fail here
-		trials = append(trials, b.draining("publishing to "+kind, url))
+		fresh := func() string {
+			url, _ := server.URL(rand.Text()) // only SQS can fail here
+			return url
+		}
+		trials = append(trials, b.draining("publishing to "+kind, fresh()),
+			trial{"capture into " + kind, func() (float64, error) { return b.feed(fresh()) }},
+			trial{"reading " + kind, func() (float64, error) { return b.follow(fresh()) }})
 	}
 	return b.compare("req/s", trials...)
+}
+
+// feed is the rate of a node that captures and publishes at once, up to the last confirm.
+func (b *bench) feed(url string) (float64, error) {
+	dir, err := os.MkdirTemp(b.dir, "feed")
+	if err != nil {
+		return 0, err
+	}
+	r, metric, err := b.watched(dir, "-f", url)
+	if err != nil {
+		return 0, err
+	}
+	defer r.kill()
+	began := time.Now()
+	_, err = load{bodies: [][]byte{b.payloads.push}, connections: 64, count: backlog}.run(r.address)
+	for left := 1.0; err == nil && left > 0; left, err = metric("hookloupe_queued") {
+		time.Sleep(50 * time.Millisecond)
+	}
+	return backlog / time.Since(began).Seconds(), err
+}
+
+// follow is the rate at which a reader verifies and stores what a node has published.
+func (b *bench) follow(url string) (float64, error) {
+	dir, err := os.MkdirTemp(b.dir, "follow")
+	if err != nil {
+		return 0, err
+	}
+	if _, err := b.feed(url); err != nil {
+		return 0, err
+	}
+	began := time.Now()
+	r, metric, err := b.watched(dir, "--from", url)
+	if err != nil {
+		return 0, err
+	}
+	defer r.kill()
+	for stored := 0.0; err == nil && stored < backlog; stored, err = metric(`hookloupe_events{state="captured"}`) {
+		if time.Since(began) > time.Minute {
+			return 0, fmt.Errorf("the reader stored only %.0f events", stored)
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+	return backlog / time.Since(began).Seconds(), err
 }
