@@ -31,25 +31,25 @@ func (t *brokerTransport) close() { t.broker.Close() }
 func (t *brokerTransport) send(ctx context.Context, m *message) Result {
 	e := *m.event
 	e.SetRequest(m.request)
-	return t.publish(ctx, []*event.Event{&e})[0]
+	return t.publish(ctx, [][]byte{brokerMessage(&e)})[0]
 }
 
-// publish sends each event as it arrived, credentials included: the node that
+// brokerMessage is the event as it arrived, credentials included: the node that
 // reads it verifies it as of that arrival.
-func (t *brokerTransport) publish(ctx context.Context, events []*event.Event) []Result {
-	messages := make([][]byte, len(events))
-	for i, e := range events {
-		arrived := *e
-		arrived.Deliveries, arrived.Attempts, arrived.Status, arrived.Reason = nil, 0, 0, ""
-		line := bytes.NewBuffer(make([]byte, 0, len(e.Body)*5/4+2048))
-		_ = archive.NewEncoder(line).Encode(archive.NewLine(&arrived)) // plain data always encodes
-		messages[i] = bytes.TrimSuffix(line.Bytes(), []byte("\n"))
-	}
+func brokerMessage(e *event.Event) []byte {
+	arrived := *e
+	arrived.Deliveries, arrived.Attempts, arrived.Status, arrived.Reason = nil, 0, 0, ""
+	line := bytes.NewBuffer(make([]byte, 0, len(e.Body)*5/4+2048))
+	_ = archive.NewEncoder(line).Encode(archive.NewLine(&arrived)) // plain data always encodes
+	return bytes.TrimSuffix(line.Bytes(), []byte("\n"))
+}
+
+func (t *brokerTransport) publish(ctx context.Context, messages [][]byte) []Result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, publishTime)
 	defer cancel()
-	results := make([]Result, len(events))
+	results := make([]Result, len(messages))
 	for i, err := range t.broker.Publish(ctx, messages) {
 		if err != nil {
 			results[i].Error, _ = Describe(err)
@@ -60,20 +60,50 @@ func (t *brokerTransport) publish(ctx context.Context, events []*event.Event) []
 	return results
 }
 
-// publishPending sends the attempts that the worker has gathered as one batch.
-func (w *worker) publishPending(abort context.Context) {
-	attempts, events := w.gathered, w.gatheredEvents
-	if len(attempts) == 0 {
+// batch is attempts that go to a broker together.
+type batch struct {
+	attempts []*attempt
+	messages [][]byte
+	size     int
+}
+
+func (b *batch) add(a *attempt, e *event.Event) {
+	message := brokerMessage(e)
+	b.attempts, b.messages, b.size = append(b.attempts, a), append(b.messages, message), b.size+len(message)
+}
+
+// batchIsOut reports whether a batch has been published, and is not yet judged.
+func (w *worker) batchIsOut() bool { return w.inFlight > len(w.gathered.attempts) }
+
+// canGather lets the next batch be read and encoded while the broker syncs the
+// last, except in a pause, which would take it back.
+func (w *worker) canGather() bool {
+	return len(w.gathered.attempts) < publishBatch && w.gathered.size < publishBytes && (!w.batchIsOut() || !w.dispatcher.paused.Load())
+}
+
+// dropGathered returns what is not published yet to the line.
+func (w *worker) dropGathered() {
+	for _, a := range w.gathered.attempts {
+		w.inFlight--
+		w.line.putBack(a.summary.ID)
+	}
+	w.gathered = batch{}
+}
+
+// publishGathered sends the batch. One at a time keeps the order.
+func (w *worker) publishGathered(abort context.Context) {
+	b := w.gathered
+	if len(b.attempts) == 0 || w.batchIsOut() {
 		return
 	}
-	w.gathered, w.gatheredEvents, w.gatheredBytes = nil, nil, 0
+	w.gathered = batch{}
 	go func() {
 		at := time.Now()
-		for i, result := range w.publisher.publish(abort, events) {
+		for i, result := range w.publisher.publish(abort, b.messages) {
 			result.stamp(at, w.target)
 			result.Trigger = event.ByQueue
-			attempts[i].result = result
-			w.finished <- attempts[i]
+			b.attempts[i].result = result
+			w.finished <- b.attempts[i]
 		}
 	}()
 }

@@ -33,10 +33,8 @@ type worker struct {
 	state  atomic.Pointer[TargetState]
 
 	// publisher is set for a broker, which gets what is gathered as one batch.
-	publisher      *brokerTransport
-	gathered       []*attempt
-	gatheredEvents []*event.Event
-	gatheredBytes  int
+	publisher *brokerTransport
+	gathered  batch
 
 	line       line
 	finished   chan *attempt
@@ -64,7 +62,7 @@ func newWorker(d *Dispatcher, fallback *Sender, target string) *worker {
 		return d.store.Queued(target, after, 256)
 	}}
 	if w.publisher, _ = fallback.target(target).transport.(*brokerTransport); w.publisher != nil {
-		w.concurrency = publishBatch
+		w.concurrency = 2 * publishBatch // one batch is gathered while another is out
 	}
 	w.state.Store(&TargetState{Name: target, Health: Untried})
 	return w
@@ -95,6 +93,7 @@ func (w *worker) run(stop, abort context.Context) {
 			w.settle(a)
 		}
 	}
+	w.dropGathered()
 	for w.inFlight > 0 {
 		w.judge(abort, <-w.finished)
 	}
@@ -119,8 +118,8 @@ func (w *worker) hasRoom() bool {
 	if w.state.Load().Health == Down {
 		limit = 1
 	}
-	if w.publisher != nil && (w.inFlight > len(w.gathered) || w.gatheredBytes >= publishBytes) {
-		return false // one batch at a time keeps the order
+	if w.publisher != nil && !w.canGather() {
+		return false
 	}
 	return w.inFlight < limit && w.unrecorded < maxUnrecorded
 }
@@ -136,7 +135,10 @@ func (w *worker) startAttempts(abort context.Context) {
 	if w.rescan.Swap(false) {
 		w.line.rewind()
 	}
-	defer w.publishPending(abort)
+	if w.dispatcher.paused.Load() {
+		w.dropGathered()
+	}
+	defer w.publishGathered(abort)
 	for w.hasRoom() {
 		stepping := w.dispatcher.paused.Load()
 		if stepping && w.steps.Load() <= 0 {
@@ -186,7 +188,7 @@ func (w *worker) start(abort context.Context, id event.ID, first bool) bool {
 	a := &attempt{summary: e.Summary, tries: leg.Attempts + 1, options: sender.Route.Options}
 	w.inFlight++
 	if w.publisher != nil {
-		w.gathered, w.gatheredEvents, w.gatheredBytes = append(w.gathered, a), append(w.gatheredEvents, e), w.gatheredBytes+len(e.Body)
+		w.gathered.add(a, e)
 		return true
 	}
 	go func() {
@@ -219,6 +221,7 @@ func (w *worker) judge(abort context.Context, a *attempt) {
 	case res.Unreachable:
 		w.setHealth(Down, res.Error)
 		w.line.putBack(a.summary.ID)
+		w.dropGathered() // it must not overtake this one
 		w.holdUntil = time.Now().Add(probeEvery)
 		w.dispatcher.relay.unreachable(w.target)
 		return

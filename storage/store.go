@@ -26,9 +26,9 @@ const format = 1
 
 const lockWait = 3 * time.Second
 
-// pageSize is for new files. bbolt writes each page with a call of its own, and
-// at 4 KiB that is one for every other event.
-const pageSize = 16 << 10
+// pageSize is for new files. bbolt writes each page with a call of its own, so
+// small pages slow a burst. A lone request syncs six, so large ones slow that.
+const pageSize = 8 << 10
 
 // ErrLocked is returned when another process keeps the file.
 var ErrLocked = errors.New("is in use by another process")

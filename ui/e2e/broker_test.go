@@ -5,6 +5,9 @@ package e2e
 import (
 	"errors"
 	"fmt"
+	"io"
+	"net"
+	"net/url"
 	"os"
 	"strings"
 	"sync"
@@ -84,6 +87,7 @@ func TestBrokers(t *testing.T) {
 			t.Run("awkward messages", func(t *testing.T) { on(t, "awkward.fifo").awkwardMessages() })
 			if kind != "sqs" { // the emulator keeps nothing on disk
 				t.Run("own readers", func(t *testing.T) { on(t, "followed").eachReaderGetsAll(kind) })
+				t.Run("a cut keeps the order", func(t *testing.T) { on(t, "ordered").aCutKeepsTheOrder() })
 				t.Run("restarts lose nothing", func(t *testing.T) { on(t, "rough").restartsLoseNothing() })
 			}
 		})
@@ -170,6 +174,56 @@ func (c cluster) eachReaderGetsAll(kind string) {
 	for _, h := range handlers {
 		h.await(1)
 	}
+}
+
+// cutOnce is the broker's URL by way of a proxy, which drops its first connection after so many bytes.
+func (c cluster) cutOnce(after int64) (through string, connections *atomic.Int32) {
+	u, err := url.Parse(c.url)
+	require.NoError(c.t, err)
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(c.t, err)
+	c.t.Cleanup(func() { _ = l.Close() })
+	server, connections := u.Host, new(atomic.Int32)
+	pipe := func(to, from net.Conn, limit int64) {
+		_, _ = io.CopyN(to, from, limit)
+		_, _ = to.Close(), from.Close()
+	}
+	go func() {
+		for limit := after; ; limit = 1 << 40 {
+			client, err := l.Accept()
+			if err != nil {
+				return
+			}
+			if upstream, err := net.Dial("tcp", server); err == nil {
+				connections.Add(1)
+				go pipe(upstream, client, limit)
+				go pipe(client, upstream, 1<<40)
+			}
+		}
+	}()
+	u.Host = l.Addr().String()
+	return u.String(), connections
+}
+
+func (c cluster) aCutKeepsTheOrder() {
+	const n = 1000
+	t, h := c.t, newHandler(c.t, nil)
+	through, connections := c.cutOnce(100_000)
+	node, l := c.node("-f", through)
+	node.run("queue", "pause")
+	var want []string
+	for i := range n {
+		require.Equal(t, 200, send(t, l.url, numbered(i)))
+		want = append(want, numbered(i).Body)
+	}
+	node.run("queue", "resume")
+	c.node("--from", c.url, "-f", h.URL)
+	var got []string
+	for _, r := range h.await(n) {
+		got = append(got, r.body())
+	}
+	assert.Equal(t, want, got)
+	assert.Greater(t, connections.Load(), int32(1), "the connection was cut")
 }
 
 func (c cluster) restartsLoseNothing() {
