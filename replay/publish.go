@@ -97,6 +97,7 @@ func (w *worker) publishGathered(abort context.Context) {
 		return
 	}
 	w.gathered = batch{}
+	w.nudge() // to gather the next
 	go func() {
 		at := time.Now()
 		for i, result := range w.publisher.publish(abort, b.messages) {
