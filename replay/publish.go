@@ -15,7 +15,7 @@ import (
 const (
 	// A worker publishes up to this many events, or bytes, per round trip. One
 	// at a time, a broker that syncs before it confirms could not keep up.
-	publishBatch = 128
+	publishBatch = 512
 	publishBytes = 8 << 20
 	publishTime  = 30 * time.Second
 )

@@ -70,6 +70,9 @@ func (r *rabbit) connect() (_ *amqp.Connection, channel *amqp.Channel, err error
 	return conn, channel, nil
 }
 
+// returnRoom is more than a batch: returns are read only after the last confirm.
+const returnRoom = 1024
+
 var rabbitLimit = regexp.MustCompile(`larger than (?:configured )?max size (\d+)`)
 
 func (r *rabbit) Publish(ctx context.Context, messages [][]byte) []error {
@@ -77,7 +80,7 @@ func (r *rabbit) Publish(ctx context.Context, messages [][]byte) []error {
 		r.Close()
 		var err error
 		if r.conn, r.channel, err = r.connect(); err == nil {
-			r.returned, r.closed = r.channel.NotifyReturn(make(chan amqp.Return, 1024)), r.channel.NotifyClose(make(chan *amqp.Error, 1))
+			r.returned, r.closed = r.channel.NotifyReturn(make(chan amqp.Return, returnRoom)), r.channel.NotifyClose(make(chan *amqp.Error, 1))
 			err = r.channel.Confirm(false)
 		}
 		if err != nil {
