@@ -1,15 +1,10 @@
 package storage
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -18,7 +13,6 @@ import (
 
 	"hookloupe/storage/event"
 	"hookloupe/storage/filter"
-	"hookloupe/verify"
 )
 
 // seed stores captured events with the ids 1 to n, in few commits.
@@ -110,53 +104,4 @@ func TestQueryByIDs(t *testing.T) {
 	slices.Reverse(odd)
 	assert.Equal(t, odd, f.ids(Query{IDs: asked, Backward: true}))
 	assert.Empty(t, f.ids(Query{IDs: []event.ID{}}))
-}
-
-// benchArrivals reads the archive that HOOKLOUPE_BENCH_ARCHIVE names, or else
-// makes up an event of 8 KB.
-func benchArrivals(b *testing.B) (arrivals []*Arrival) {
-	path := os.Getenv("HOOKLOUPE_BENCH_ARCHIVE")
-	if path == "" {
-		var body strings.Builder
-		for i := 0; body.Len() < 8000; i++ {
-			fmt.Fprintf(&body, `"link_%d":"https://api.example.com/repos/%x",`, i, uint32(i)*2654435761)
-		}
-		return []*Arrival{arrival(0, "{"+body.String()+`"sender":{"login":"octocat"}}`)}
-	}
-	archive, err := os.ReadFile(path)
-	require.NoError(b, err)
-	for text := range bytes.Lines(archive) {
-		var line struct {
-			Headers [][2]string
-			Body    string
-		}
-		require.NoError(b, json.Unmarshal(text, &line))
-		a := arrival(0, line.Body)
-		for _, h := range line.Headers {
-			a.Event.Headers = append(a.Event.Headers, verify.Header{Name: h[0], Value: h[1]})
-		}
-		arrivals = append(arrivals, a)
-	}
-	return arrivals
-}
-
-// BenchmarkSearch goes through 100,000 events of which none matches.
-func BenchmarkSearch(b *testing.B) {
-	s, err := Open(filepath.Join(b.TempDir(), "events.db"), Options{})
-	require.NoError(b, err)
-	defer s.Close()
-	arrivals := benchArrivals(b)
-	seed(b, s, 100_000, func(id int) *Arrival { return arrivals[id%len(arrivals)] })
-	for _, text := range []string{"type:none", "zebrafish", "interstate", "zürich", "body.sender.login:nobody"} {
-		b.Run(text, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				for page := (Page{Rest: Query{Filter: text}, More: true}); page.More; {
-					page, err = s.Page(page.Rest)
-					require.NoError(b, err)
-					require.Empty(b, page.Events)
-				}
-			}
-		})
-	}
 }
