@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"hookloupe/replay/broker"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -31,7 +32,7 @@ func Advise(s *event.Summary, d *event.Delivery, scheme *verify.Scheme) []Advice
 		}
 		advice = append(advice, a)
 	}
-	if d.Took > scheme.Patience() {
+	if d.Took > scheme.Patience() && !broker.Is(d.Target) {
 		advice = append(advice, Advice{
 			Facts: fmt.Sprintf("the handler took %s for #%d, and %s waits only %s",
 				verify.Span(d.Took), s.ID, cmp.Or(scheme.Name, "a typical sender"), verify.Span(scheme.Patience())),

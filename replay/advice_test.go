@@ -21,5 +21,6 @@ func TestAdvice(t *testing.T) {
 	assert.Equal(t, "the handler took 16 s for #7, and twilio waits only 15 s", advice[1].Facts)
 
 	assert.Empty(t, replay.Advise(valid, &event.Delivery{Status: 500, Took: 9 * time.Second}, verify.Builtin("stripe")))
+	assert.Empty(t, replay.Advise(valid, &event.Delivery{Target: "sqs://hooks", Took: time.Minute}, verify.Builtin("stripe")), "a broker is no handler")
 	assert.Empty(t, replay.Advise(&event.Summary{Verdict: verify.Unchecked}, &event.Delivery{Status: 401}, verify.Builtin("stripe")))
 }

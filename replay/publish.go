@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,11 +14,15 @@ import (
 )
 
 const (
-	// A worker publishes up to this many events, or bytes, per round trip. One
-	// at a time, a broker that syncs before it confirms could not keep up.
+	// A worker publishes up to this many events per round trip, and counts a
+	// large one once for each eventBytes. One at a time, a broker that syncs
+	// before it confirms could not keep up.
 	publishBatch = 512
-	publishBytes = 8 << 20
-	publishTime  = 30 * time.Second
+	firstBatch   = 128
+	eventBytes   = 16 << 10
+	// A batch is sized to take batchTime at most, and given up after publishTime.
+	batchTime   = 5 * time.Second
+	publishTime = 30 * time.Second
 )
 
 // brokerTransport publishes archive lines.
@@ -72,13 +77,27 @@ func (b *batch) add(a *attempt, e *event.Event) {
 	b.attempts, b.messages, b.size = append(b.attempts, a), append(b.messages, message), b.size+len(message)
 }
 
+func (b *batch) load() int { return max(len(b.messages), b.size/eventBytes) }
+
+// nextRoom is the load that a batch may have, after one has taken so long. At a
+// fixed size, every batch on a slow link would time out and be sent again.
+func nextRoom(room, load int, took time.Duration, reached bool) int {
+	switch {
+	case took > batchTime:
+		room = min(room, int(time.Duration(load)*batchTime/took))
+	case reached:
+		room = max(room, 2*load)
+	}
+	return min(max(room, 1), publishBatch)
+}
+
 // batchIsOut reports whether a batch has been published, and is not yet judged.
 func (w *worker) batchIsOut() bool { return w.inFlight > len(w.gathered.attempts) }
 
 // canGather lets the next batch be read and encoded while the broker syncs the
 // last, except in a pause, which would take it back.
 func (w *worker) canGather() bool {
-	return len(w.gathered.attempts) < publishBatch && w.gathered.size < publishBytes && (!w.batchIsOut() || !w.dispatcher.paused.Load())
+	return w.gathered.load() < int(w.room.Load()) && (!w.batchIsOut() || !w.dispatcher.paused.Load())
 }
 
 // dropGathered returns what is not published yet to the line.
@@ -100,7 +119,10 @@ func (w *worker) publishGathered(abort context.Context) {
 	w.nudge() // to gather the next
 	go func() {
 		at := time.Now()
-		for i, result := range w.publisher.publish(abort, b.messages) {
+		results := w.publisher.publish(abort, b.messages)
+		reached := !slices.ContainsFunc(results, func(r Result) bool { return r.Unreachable })
+		w.room.Store(int64(nextRoom(int(w.room.Load()), b.load(), time.Since(at), reached)))
+		for i, result := range results {
 			result.stamp(at, w.target)
 			result.Trigger = event.ByQueue
 			b.attempts[i].result = result

@@ -35,6 +35,7 @@ type worker struct {
 	// publisher is set for a broker, which gets what is gathered as one batch.
 	publisher *brokerTransport
 	gathered  batch
+	room      atomic.Int64 // the most load that it may have
 
 	line       line
 	finished   chan *attempt
@@ -63,6 +64,7 @@ func newWorker(d *Dispatcher, fallback *Sender, target string) *worker {
 	}}
 	if w.publisher, _ = fallback.target(target).transport.(*brokerTransport); w.publisher != nil {
 		w.concurrency = 2 * publishBatch // one batch is gathered while another is out
+		w.room.Store(firstBatch)
 	}
 	w.state.Store(&TargetState{Name: target, Health: Untried})
 	return w
