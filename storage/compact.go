@@ -46,14 +46,16 @@ func (s *Store) compact() (before, after int64, err error) {
 	}
 	s.removeLeftover()
 	options := boltOptions(false)
-	options.OpenFile = func(name string, flag int, mode os.FileMode) (*os.File, error) {
-		return os.OpenFile(name, flag|os.O_EXCL, mode)
+	var file *os.File
+	options.OpenFile = func(name string, flag int, mode os.FileMode) (f *os.File, err error) {
+		file, err = os.OpenFile(name, flag|os.O_EXCL, mode)
+		return file, err
 	}
 	fresh, err := bolt.Open(path+compactSuffix, 0o600, options)
 	if err == nil {
 		keepOwner(fresh.Path(), old)
 		if after, err = s.copyTo(fresh); err == nil {
-			err = s.replace(fresh, path)
+			err = s.replace(fresh, file, path)
 		}
 	}
 	if err != nil {
@@ -86,7 +88,7 @@ func (s *Store) copyTo(fresh *bolt.DB) (int64, error) {
 
 // replace puts fresh at path and makes it the store's file. Both files are
 // locked across the rename, so no other process gets in between.
-func (s *Store) replace(fresh *bolt.DB, path string) error {
+func (s *Store) replace(fresh *bolt.DB, file *os.File, path string) error {
 	s.swap.Lock()
 	defer s.swap.Unlock()
 	old, temp := s.db, fresh.Path()
@@ -112,7 +114,7 @@ func (s *Store) replace(fresh *bolt.DB, path string) error {
 	if err := os.Rename(temp, path); err != nil {
 		return err
 	}
-	s.db = fresh
+	s.db, s.spare = fresh, spare{file: file}
 	_ = old.Close()
 	// If this fails the caller closes fresh: a crash could bring the old file
 	// back, so nothing more may be acknowledged.

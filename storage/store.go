@@ -47,8 +47,9 @@ type Store struct {
 	path    string
 	options Options
 
-	swap sync.RWMutex // held exclusively while db is replaced or closed
-	db   *bolt.DB
+	swap  sync.RWMutex // held exclusively while db is replaced or closed
+	db    *bolt.DB
+	spare spare // of db's file
 	// revisions counts the commits to the files that db has replaced.
 	revisions int
 
@@ -133,6 +134,7 @@ func (s *Store) open(readOnly bool) error {
 	})
 	switch {
 	case err == nil && !replaced:
+		s.spare = spare{file: file}
 		return nil
 	case s.db != nil:
 		_ = s.db.Close()

@@ -100,6 +100,9 @@ func (s *Store) commit(batch []write) error {
 	err := s.guard(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			s.db.AllocSize = int(min(max(tx.Size()/16, minGrowth), maxGrowth))
+			if len(batch) == 1 { // a burst would only write everything twice
+				s.spare.fill(tx)
+			}
 			t = newTxn(s, tx)
 			for _, w := range batch {
 				if err := w.apply(t); err != nil {

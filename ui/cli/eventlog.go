@@ -20,6 +20,10 @@ import (
 // are dropped and counted: capture never waits for its log.
 const logBacklog = 1 << 14
 
+// logPause lets lines gather after a write. Waking the log for each one would
+// delay each reply.
+const logPause = 10 * time.Millisecond
+
 // eventLog prints what a headless listener does, as key=value or JSON lines.
 type eventLog struct {
 	*app
@@ -82,6 +86,7 @@ func (l *eventLog) run() {
 				l.print(inspector.Notice{At: time.Now(), Warning: fmt.Sprintf("%d log lines were dropped, because the reader fell behind; 'hookloupe list' has every event", n)})
 			}
 			_ = l.out.flush()
+			time.Sleep(logPause)
 		}
 	}
 }
