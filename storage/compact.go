@@ -45,13 +45,8 @@ func (s *Store) compact() (before, after int64, err error) {
 		return 0, 0, err
 	}
 	s.removeLeftover()
-	options := boltOptions(false)
 	var file *os.File
-	options.OpenFile = func(name string, flag int, mode os.FileMode) (f *os.File, err error) {
-		file, err = os.OpenFile(name, flag|os.O_EXCL, mode)
-		return file, err
-	}
-	fresh, err := bolt.Open(path+compactSuffix, 0o600, options)
+	fresh, err := bolt.Open(path+compactSuffix, 0o600, boltOptions(false, os.O_EXCL, &file))
 	if err == nil {
 		keepOwner(fresh.Path(), old)
 		if after, err = s.copyTo(fresh); err == nil {

@@ -27,7 +27,7 @@ const format = 1
 const lockWait = 3 * time.Second
 
 // pageSize is for new files. bbolt writes each page with a call of its own, so
-// small pages slow a burst. A lone request syncs six, so large ones slow that.
+// small pages slow a burst. A lone request syncs several, so large ones slow that.
 const pageSize = 8 << 10
 
 // ErrLocked is returned when another process keeps the file.
@@ -110,11 +110,7 @@ func (s *Store) open(readOnly bool) error {
 		return fmt.Errorf("%s: %w", s.path, fs.ErrNotExist)
 	}
 	var file *os.File
-	options := boltOptions(readOnly)
-	options.OpenFile = func(name string, flag int, mode os.FileMode) (f *os.File, err error) {
-		file, err = os.OpenFile(name, flag, mode)
-		return file, err
-	}
+	options := boltOptions(readOnly, 0, &file)
 	s.db = nil
 	replaced := false
 	err = s.guard(func() (err error) {
@@ -147,8 +143,14 @@ func (s *Store) open(readOnly bool) error {
 	return err
 }
 
-func boltOptions(readOnly bool) *bolt.Options {
+// boltOptions makes bbolt open its file with extraFlag too, and leave it in file,
+// which is then set even if bolt.Open panics.
+func boltOptions(readOnly bool, extraFlag int, file **os.File) *bolt.Options {
 	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, PageSize: pageSize, NoStatistics: true}
+	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
+		*file, err = os.OpenFile(name, flag|extraFlag, mode)
+		return *file, err
+	}
 	// A roomy map spares the writer from waiting for readers as the file grows.
 	// Windows would allocate all of it on disk.
 	if !readOnly && runtime.GOOS != "windows" {
