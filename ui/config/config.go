@@ -39,20 +39,21 @@ type Settings struct {
 	dir       string
 	namedFile bool
 	file      document
-	overrides []setting // the environment's, then the flags'
+	overrides []setting // from the environment, then from the flags
 }
 
-// Load reads the settings. flags is the running command's parsed flags; the
-// environment and the file fill in those of its own that were not given.
-// isFlag says which other names are the flags of some command; without it, no
-// file is read.
+// Load reads the settings. flags is the running command's parsed flag set; the
+// environment and the config file fill in the flags that were not given.
+// isFlag reports whether any command has a flag of that name. If isFlag is nil,
+// the config file is not read.
 func Load(flags *pflag.FlagSet, isFlag func(name string) bool) (*Settings, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
 	s := &Settings{DB: filepath.Join(xdg.DataHome, "hookloupe", "events.db"), Addr: "127.0.0.1:4141", Tunnel: "auto", dir: dir}
-	if s.File, s.namedFile = findFile(flags); s.File != "" && isFlag != nil {
+	s.File, s.namedFile = findFile(flags)
+	if s.File != "" && isFlag != nil {
 		if s.file, err = readDocument(s.File, isFlag); err != nil {
 			return nil, err
 		}
@@ -151,7 +152,7 @@ func (s *Settings) adopt(held, own []capture.Endpoint) ([]capture.Endpoint, erro
 	return held, nil
 }
 
-// Schemes returns the user's own.
+// Schemes returns the custom schemes from the config file.
 func (s *Settings) Schemes() []verify.Scheme { return s.file.schemes }
 
 func (s *Settings) blank() capture.Endpoint {

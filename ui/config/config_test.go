@@ -24,7 +24,8 @@ func load(t *testing.T, dir, text string) (*Settings, error) {
 }
 
 func TestTemplateHasEveryKeyAndLoadsHoweverItIsSaved(t *testing.T) {
-	dir, text := t.TempDir(), regexp.MustCompile(`(?m)^# (\w+ = |\[\[)`).ReplaceAllString(Template, "$1")
+	dir := t.TempDir()
+	text := regexp.MustCompile(`(?m)^# (\w+ = |\[\[)`).ReplaceAllString(Template, "$1")
 	for _, k := range keys {
 		assert.Contains(t, text, "\n"+strings.ReplaceAll(k.name, "-", "_")+" = ")
 	}
@@ -36,7 +37,13 @@ func TestTemplateHasEveryKeyAndLoadsHoweverItIsSaved(t *testing.T) {
 
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	require.NoError(t, err)
-	for _, saved := range []string{"\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), strings.TrimSpace(text), wide, strings.ReplaceAll(text, "forward_to", "Forward-To")} {
+	for _, saved := range []string{
+		"\ufeff" + text,
+		strings.ReplaceAll(text, "\n", "\r\n"),
+		strings.TrimSpace(text),
+		wide,
+		strings.ReplaceAll(text, "forward_to", "Forward-To"),
+	} {
 		settings, err := load(t, dir, saved)
 		require.NoError(t, err)
 		got, err := settings.configured()
@@ -47,8 +54,10 @@ func TestTemplateHasEveryKeyAndLoadsHoweverItIsSaved(t *testing.T) {
 
 func TestABadSchemeNamesItsLine(t *testing.T) {
 	for line, want := range map[string]string{
-		`algorithm = "rot13"`: `line 4, algorithm: "rot13" is not one of`, `signed = "{timestamp}"`: "line 4, signed: it must hold {body}",
-		`sigend = "x"`: "line 4, sigend: unknown key; did you mean signed?", `signed = "{timestamp}{body}"`: "line 1, scheme: timestamp: say where",
+		`algorithm = "rot13"`:          `line 4, algorithm: "rot13" is not one of`,
+		`signed = "{timestamp}"`:       "line 4, signed: it must hold {body}",
+		`sigend = "x"`:                 "line 4, sigend: unknown key; did you mean signed?",
+		`signed = "{timestamp}{body}"`: "line 1, scheme: timestamp: say where",
 	} {
 		_, err := load(t, t.TempDir(), "[[scheme]]\nname = \"acme\"\nheader = \"X-Acme\"\n"+line)
 		assert.ErrorContains(t, err, want)
@@ -67,7 +76,9 @@ func FuzzDocument(f *testing.F) {
 			return
 		}
 		for _, scheme := range doc.schemes { // what is accepted must be usable
-			verifier, err := verify.New(verify.Config{Provider: scheme.Name, Schemes: []verify.Scheme{scheme}, Secrets: []verify.Secret{{Value: "abcd"}}})
+			verifier, err := verify.New(verify.Config{
+				Provider: scheme.Name, Schemes: []verify.Scheme{scheme}, Secrets: []verify.Secret{{Value: "abcd"}},
+			})
 			require.NoError(t, err)
 			if signed, err := verifier.Sign(verify.Request{Method: "POST", URL: "http://h/", Body: []byte("{}")}, time.Now()); err == nil {
 				verifier.Check(&signed, time.Now())

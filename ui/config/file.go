@@ -14,7 +14,7 @@ import (
 	"hookloupe/verify"
 )
 
-// document is a config file.
+// document is a parsed config file.
 type document struct {
 	top       []setting
 	endpoints []endpointTable
@@ -74,7 +74,7 @@ func (doc *document) addEndpoint(t table, isFlag func(string) bool) error {
 			return err
 		}
 		if k := keyNamed(v.name); k == nil || k.endpoint == nil {
-			return fmt.Errorf("%s: this key is not an endpoint's own; move it above the first [[endpoint]]", v.where)
+			return fmt.Errorf("%s: this key cannot be set for one endpoint; move it above the first [[endpoint]]", v.where)
 		}
 		endpoint.settings = append(endpoint.settings, v)
 	}
@@ -82,9 +82,9 @@ func (doc *document) addEndpoint(t table, isFlag func(string) bool) error {
 	case endpoint.path == "":
 		return fmt.Errorf(`%s: the endpoint has no path; add one, such as path = "/stripe"`, t.where)
 	case strings.ContainsAny(endpoint.path, "*?") || strings.Contains(endpoint.path, "://"):
-		return fmt.Errorf(`%s: the path must be plain, such as "/stripe"; it takes all that lies under it`, t.where)
+		return fmt.Errorf(`%s: write a path without wildcards or a host, such as "/stripe"; it also matches the paths below it`, t.where)
 	case slices.ContainsFunc(doc.endpoints, func(other endpointTable) bool { return other.path == endpoint.path }):
-		return fmt.Errorf("%s: a second endpoint for %s; join them, since secret and forward_to take lists", t.where, endpoint.path)
+		return fmt.Errorf("%s: a second endpoint for %s; merge the two (secret and forward_to take lists)", t.where, endpoint.path)
 	}
 	doc.endpoints = append(doc.endpoints, endpoint)
 	return nil
@@ -117,13 +117,14 @@ func unknownKey(v setting, names []string) error {
 	return fmt.Errorf("%s: unknown key; 'hookloupe init -' prints a file with every key", v.where)
 }
 
-// parseTables reads TOML into settings that know their line. The first table
+// parseTables reads TOML into settings with their line numbers. The first table
 // is the top of the file. No message quotes a value, which could be a secret.
 func parseTables(path string, text []byte) ([]table, error) {
 	var syntax *toml.DecodeError
 	if err := toml.Unmarshal(text, &struct{}{}); errors.As(err, &syntax) {
 		line, _ := syntax.Position()
-		return nil, fmt.Errorf(`%s line %d: %s; write each setting as key = "value"`, path, line, strings.TrimPrefix(err.Error(), "toml: "))
+		reason := strings.TrimPrefix(err.Error(), "toml: ")
+		return nil, fmt.Errorf(`%s line %d: %s; write each setting as key = "value"`, path, line, reason)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -139,10 +140,15 @@ func parseTables(path string, text []byte) ([]table, error) {
 		var parts []string
 		line := 0
 		for it := node.Key(); it.Next(); {
-			parts, line = append(parts, string(it.Node().Data)), parser.Shape(it.Node().Raw).Start.Line
+			parts = append(parts, string(it.Node().Data))
+			line = parser.Shape(it.Node().Raw).Start.Line
 		}
 		written := strings.Join(parts, ".")
-		v := setting{name: strings.ToLower(strings.ReplaceAll(written, "_", "-")), where: fmt.Sprintf("%s line %d, %s", path, line, written), dir: dir}
+		v := setting{
+			name:  strings.ToLower(strings.ReplaceAll(written, "_", "-")),
+			where: fmt.Sprintf("%s line %d, %s", path, line, written),
+			dir:   dir,
+		}
 		if node.Kind != unstable.KeyValue {
 			tables = append(tables, table{name: v.name, where: v.where})
 			continue

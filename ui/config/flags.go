@@ -17,7 +17,10 @@ type collector struct {
 	values []string
 }
 
-func (c *collector) Set(value string) error { c.values = append(c.values, value); return nil }
+func (c *collector) Set(value string) error {
+	c.values = append(c.values, value)
+	return nil
+}
 
 // String stays empty, so that no help or error text can show a secret.
 func (c *collector) String() string { return "" }
@@ -63,7 +66,7 @@ func fromEnvironment(flags *pflag.FlagSet, dir string) []setting {
 	var settings []setting
 	for _, name := range names {
 		variable := "HOOKLOUPE_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
-		// An empty variable is unset, but an empty secret must not turn checking off.
+		// An empty variable counts as unset, except for the secret: an empty one must not turn verification off.
 		if value, set := os.LookupEnv(variable); value != "" || set && name == "secret" {
 			settings = append(settings, setting{name: name, values: []string{value}, where: variable, dir: dir})
 		}

@@ -3,16 +3,16 @@ package config
 import "hookloupe/capture"
 
 // key is one setting: a flag, a HOOKLOUPE_ variable and a config key at once.
-// One of global and endpoint is set.
+// Exactly one of global and endpoint is set.
 type key struct {
 	name, short string
-	// arg names the value in help. A key without one is a switch.
+	// arg names the value in help. A key without one is a boolean flag.
 	arg   string
 	usage string
 	list  bool
-	// global sets what holds for the whole process.
+	// global applies a setting of the whole process.
 	global func(*Settings, setting) error
-	// endpoint sets what each [[endpoint]] can have of its own.
+	// endpoint applies a setting that can differ for each [[endpoint]].
 	endpoint func(*capture.Endpoint, setting) error
 }
 
@@ -21,60 +21,64 @@ var keys = []key{
 		global: func(s *Settings, v setting) error { return v.path(&s.DB) }},
 	{name: "json", usage: "print one JSON object per line",
 		global: func(s *Settings, v setting) error { return v.flag(&s.JSON) }},
-	{name: "headless", usage: "print log lines in place of the screen (default when stdout is no terminal)",
+	{name: "headless", usage: "print log lines instead of the screen (default when stdout is not a terminal)",
 		global: func(s *Settings, v setting) error { return v.flag(&s.Headless) }},
-	{name: "addr", arg: "HOST:PORT", usage: "the local listener; port 0 picks one (default 127.0.0.1:4141)",
+	{name: "addr", arg: "HOST:PORT", usage: "the address to listen on; port 0 picks a free port (default 127.0.0.1:4141)",
 		global: func(s *Settings, v setting) error { return v.address(&s.Addr) }},
 	{name: "tunnel", arg: "KIND", usage: "auto, ngrok, none or ssh://USER@HOST[:PORT]/REMOTE_PORT (default auto)",
 		global: func(s *Settings, v setting) error { return v.tunnel(&s.Tunnel) }},
-	{name: "public-url", arg: "URL", usage: "ngrok's fixed domain, or the outside address of your own proxy",
+	{name: "public-url", arg: "URL", usage: "ngrok's fixed domain, or the public address of your own proxy",
 		global: func(s *Settings, v setting) error { return v.origin(&s.PublicURL) }},
-	{name: "from", arg: "BROKER", list: true, usage: "also take events from redis://…?stream=, amqp://…?queue= or sqs://NAME; repeatable",
+	{name: "from", arg: "BROKER", list: true,
+		usage:  "also read events from redis://…?stream=, amqp://…?queue= or sqs://NAME; repeatable",
 		global: func(s *Settings, v setting) error { s.From = v.values; return nil }},
-	{name: "metrics-addr", arg: "HOST:PORT", usage: "serve Prometheus /metrics and /healthz there",
+	{name: "metrics-addr", arg: "HOST:PORT", usage: "serve Prometheus /metrics and /healthz at this address",
 		global: func(s *Settings, v setting) error { return v.address(&s.MetricsAddr) }},
-	{name: "retain", arg: "DURATION", usage: "delete events older than this, never a queued one (default: keep all)",
+	{name: "retain", arg: "DURATION", usage: "delete events older than this, unless they are queued (default: keep all)",
 		global: func(s *Settings, v setting) error { return v.duration(&s.Retain) }},
 
-	{name: "forward-to", short: "f", arg: "TARGET", list: true, usage: "where events go: 3000, localhost:3000/hooks, a URL, exec:COMMAND or a broker; repeatable",
+	{name: "forward-to", short: "f", arg: "TARGET", list: true,
+		usage:    "where to deliver events: 3000, localhost:3000/hooks, a URL, exec:COMMAND or a broker; repeatable",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Targets = v.values; return nil }},
 	{name: "provider", arg: "NAME", usage: "the signature scheme (default: detected from each request)",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Verify.Provider = v.one(); return nil }},
 	{name: "secret", arg: "SECRET", list: true, usage: "a signing secret: the value, env:NAME or file:PATH; repeatable",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Verify.Secrets = v.secrets(); return nil }},
-	{name: "tolerance", arg: "DURATION", usage: "a signature's greatest age (default: the provider's own)",
+	{name: "tolerance", arg: "DURATION", usage: "the maximum age of a signature (default: the provider's own)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.positive(&e.Verify.Tolerance) }},
-	{name: "verify-token", arg: "TOKEN", usage: "the token that Meta's handshake must hold",
+	{name: "verify-token", arg: "TOKEN", usage: "the token that Meta's handshake must contain",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Verify.VerifyToken = v.one(); return nil }},
-	{name: "sign-url", arg: "URL", usage: "the URL that your handler computes, for schemes that sign one (default: the public one)",
+	{name: "sign-url", arg: "URL",
+		usage:    "the URL that your handler computes, for schemes that sign one (default: the public one)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.absolute(&e.Verify.SignURL) }},
-	{name: "accept-invalid", usage: "answer 200 to a failed signature, and forward it as it came",
+	{name: "accept-invalid", usage: "accept a request whose signature fails, and deliver it unchanged",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.flag(&e.AcceptInvalid) }},
-	{name: "events", short: "e", arg: "GLOB,...", list: true, usage: "forward only these types; the rest are kept as captured",
+	{name: "events", short: "e", arg: "GLOB,...", list: true, usage: "deliver only these event types; the others are only stored",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Events = v.split(); return nil }},
-	{name: "dedup-key", arg: "PATH,...", list: true, usage: "the fields that identify an event, such as body.id or header.x-request-id; or off",
+	{name: "dedup-key", arg: "PATH,...", list: true,
+		usage:    "the fields that identify an event, such as body.id or header.x-request-id; or off",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.dedupKey(e) }},
-	{name: "relay", usage: "let the sender wait for the handler's own response",
+	{name: "relay", usage: "wait for the handler, and reply to the sender with its response",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.flag(&e.Relay) }},
-	{name: "reply-status", arg: "CODE", usage: "the status that senders get (default: what the provider expects)",
+	{name: "reply-status", arg: "CODE", usage: "the status of the reply to senders (default: what the provider expects)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.number(&e.Reply.Status, 200, 599) }},
-	{name: "reply-body", arg: "TEXT", usage: "the body that senders get",
+	{name: "reply-body", arg: "TEXT", usage: "the body of the reply to senders",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Reply.Body = v.one(); return nil }},
-	{name: "reply-header", arg: "'K: V'", list: true, usage: "a header that senders get; repeatable",
+	{name: "reply-header", arg: "'K: V'", list: true, usage: "a header of the reply to senders; repeatable",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.headers(&e.Reply.Headers) }},
 	{name: "reply-delay", arg: "DURATION", usage: "wait this long before replying",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.duration(&e.Reply.Delay) }},
-	{name: "timeout", arg: "DURATION", usage: "the time for one delivery; 0 waits at a breakpoint for ever (default 5m)",
+	{name: "timeout", arg: "DURATION", usage: "the timeout for one delivery; 0 means no timeout (default 5m)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.duration(&e.Options.Timeout) }},
-	{name: "max-attempts", arg: "N", usage: "attempts before an event is failed (default 8)",
+	{name: "max-attempts", arg: "N", usage: "the number of attempts before an event is marked failed (default 8)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.number(&e.Options.MaxAttempts, 1, 1_000_000) }},
 	{name: "retry-base", arg: "DURATION", usage: "the first wait between attempts, which then doubles (default 1s)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.positive(&e.Options.RetryBase) }},
-	{name: "concurrency", arg: "N", usage: "deliveries at once to each target (default 1)",
+	{name: "concurrency", arg: "N", usage: "the number of concurrent deliveries to each target (default 1)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.number(&e.Options.Concurrency, 1, 1024) }},
-	{name: "header", short: "H", arg: "'K: V'", list: true, usage: "a header to send, Host too; repeatable",
+	{name: "header", short: "H", arg: "'K: V'", list: true, usage: "a header to send, which may be Host; repeatable",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.headers(&e.Options.Headers) }},
-	{name: "insecure", short: "k", usage: "do not check the target's TLS certificate",
+	{name: "insecure", short: "k", usage: "do not verify the target's TLS certificate",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.flag(&e.Options.Insecure) }},
 	{name: "ca-file", arg: "FILE", usage: "trust the certificates in this PEM file",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.path(&e.Options.CAFile) }},

@@ -7,9 +7,9 @@ import (
 	"hookloupe/replay"
 )
 
-// PollOptions returns what a poll sends with. Headers, --insecure and the
-// timeout come from the command line alone: elsewhere they are meant for the
-// handler, whose token must never reach a status URL.
+// PollOptions returns the request options for polling. Headers, --insecure and
+// the timeout come from the command line only. In the environment and the config
+// file they are meant for the handler, whose token must never reach a status URL.
 func (s *Settings) PollOptions() (replay.Options, error) {
 	var e capture.Endpoint
 	err := applyAll(&e, slices.DeleteFunc(slices.Concat(s.file.top, s.overrides), func(v setting) bool {

@@ -9,9 +9,9 @@ import (
 	"hookloupe/verify"
 )
 
-// schemeKeys are those of a [[scheme]], which has one signature.
+// schemeKeys maps each key of a [[scheme]] table to its setter. A custom scheme has one signature.
 var schemeKeys = map[string]func(*verify.Scheme, *verify.Signature, setting) error{
-	"name":        func(s *verify.Scheme, _ *verify.Signature, v setting) error { return word(&s.Name, v) },
+	"name":        func(s *verify.Scheme, _ *verify.Signature, v setting) error { return setLowerCase(&s.Name, v) },
 	"detect":      func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Detect = v.values; return nil },
 	"id":          func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.ID = v.values; return nil },
 	"type":        func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Type = v.values; return nil },
@@ -22,13 +22,13 @@ var schemeKeys = map[string]func(*verify.Scheme, *verify.Signature, setting) err
 	"signed":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Signed = v.one(); return nil },
 	"timestamp":   func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Timestamp = v.one(); return nil },
 	"window":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { return v.positive(&s.Window) },
-	"time-format": func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.TimeFormat, v) },
-	"algorithm":   func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.Algorithm, v) },
-	"key":         func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.Key, v) },
-	"encoding":    func(_ *verify.Scheme, s *verify.Signature, v setting) error { return word(&s.Encoding, v) },
+	"time-format": func(_ *verify.Scheme, s *verify.Signature, v setting) error { return setLowerCase(&s.TimeFormat, v) },
+	"algorithm":   func(_ *verify.Scheme, s *verify.Signature, v setting) error { return setLowerCase(&s.Algorithm, v) },
+	"key":         func(_ *verify.Scheme, s *verify.Signature, v setting) error { return setLowerCase(&s.Key, v) },
+	"encoding":    func(_ *verify.Scheme, s *verify.Signature, v setting) error { return setLowerCase(&s.Encoding, v) },
 }
 
-func word[T ~string](to *T, v setting) error {
+func setLowerCase[T ~string](to *T, v setting) error {
 	*to = T(strings.ToLower(v.one()))
 	return nil
 }
@@ -48,10 +48,10 @@ func (doc *document) addScheme(t table) error {
 		}
 	}
 	if err := scheme.Check(); err != nil {
-		// The error begins with the key at fault, which may have a line of its own.
-		key, fault, _ := strings.Cut(err.Error(), ": ")
+		// The error begins with the name of the bad key. Report that key's line if the table has it.
+		key, reason, _ := strings.Cut(err.Error(), ": ")
 		if i := slices.IndexFunc(t.settings, func(v setting) bool { return v.name == strings.ReplaceAll(key, "_", "-") }); i >= 0 {
-			return fmt.Errorf("%s: %s", t.settings[i].where, fault)
+			return fmt.Errorf("%s: %s", t.settings[i].where, reason)
 		}
 		return fmt.Errorf("%s: %w", t.where, err)
 	}

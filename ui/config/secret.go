@@ -12,8 +12,8 @@ import (
 	"hookloupe/verify"
 )
 
-// secrets names each secret. Those in a variable or a file get their value in
-// readSecret, so that a command which needs none does not fail on one.
+// secrets returns each secret with its source. A variable or file is read later,
+// by readSecret, so that a missing one does not fail a command that needs no secret.
 func (v setting) secrets() []verify.Secret {
 	secrets := make([]verify.Secret, len(v.values))
 	for i, text := range v.values {
@@ -38,7 +38,7 @@ func readSecret(secret *verify.Secret) error {
 	if name, ok := strings.CutPrefix(secret.Source, "env:"); ok {
 		var set bool
 		if secret.Value, set = os.LookupEnv(name); !set {
-			return fmt.Errorf("the secret's variable %s is not set; export it, or leave the secret out to capture without checking", name)
+			return fmt.Errorf("the secret's variable %s is not set; export it, or leave the secret out to capture without verifying", name)
 		}
 	}
 	if path, ok := strings.CutPrefix(secret.Source, "file:"); ok {
@@ -51,7 +51,7 @@ func readSecret(secret *verify.Secret) error {
 	return nil
 }
 
-// maxText bounds a config or a secret file.
+// maxText is the size limit for a config file or a secret file.
 const maxText = 1 << 20
 
 // readText reads a small file as UTF-8, whatever BOM an editor gave it.

@@ -19,20 +19,20 @@ import (
 	"hookloupe/verify"
 )
 
-// setting is a key's value as the user gave it, in any of the three places.
+// setting is a key's value as the user gave it, in a flag, the environment or the config file.
 type setting struct {
-	name   string // the flag's
+	name   string // the flag's name
 	values []string
-	// where names the place for a message: "--addr", "HOOKLOUPE_ADDR", "hookloupe.toml line 3: addr".
+	// where names the source in error messages: "--addr", "HOOKLOUPE_ADDR", "hookloupe.toml line 3, addr".
 	where string
-	// dir is what a relative path starts from.
+	// dir is the folder that a relative path is resolved against.
 	dir string
 }
 
-// one is the value of a key that takes one. The last of a repeated flag wins.
+// one returns the value of a single-valued key. If a flag is repeated, the last value wins.
 func (v setting) one() string { return v.values[len(v.values)-1] }
 
-// split gives the values of a list that may also be written with commas.
+// split returns the values of a list that may also be written with commas.
 func (v setting) split() []string {
 	var items []string
 	for item := range strings.SplitSeq(strings.Join(v.values, ","), ",") {
@@ -65,10 +65,10 @@ func (v setting) flag(to *bool) error {
 	return nil
 }
 
-func (v setting) number(to *int, least, most int) error {
+func (v setting) number(to *int, lowest, highest int) error {
 	n, err := strconv.Atoi(v.one())
-	if err != nil || n < least || n > most {
-		return fmt.Errorf("%q is not a whole number from %d to %d", v.one(), least, most)
+	if err != nil || n < lowest || n > highest {
+		return fmt.Errorf("%q is not a whole number from %d to %d", v.one(), lowest, highest)
 	}
 	*to = n
 	return nil
@@ -106,11 +106,13 @@ func (v setting) address(to *string) error {
 }
 
 func (v setting) tunnel(to *string) error {
-	switch *to = strings.ToLower(v.one()); *to {
+	*to = strings.ToLower(v.one())
+	switch *to {
 	case "auto", "ngrok", "none":
 		return nil
 	}
-	if *to = v.one(); !strings.HasPrefix(*to, "ssh:") {
+	*to = v.one()
+	if !strings.HasPrefix(*to, "ssh:") {
 		return fmt.Errorf("%q is not a tunnel; use auto, ngrok, none or ssh://USER@HOST/REMOTE_PORT", *to)
 	}
 	_, err := tunnel.ParseSSH(*to)
@@ -123,19 +125,23 @@ func (v setting) origin(to *string) error {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
-		return fmt.Errorf("%q is not a scheme and a host alone; write it as https://hooks.example.com", v.one())
+	if err != nil || !isHTTPURL(u) || strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+		return fmt.Errorf("%q must have only a scheme and a host; write it as https://hooks.example.com", v.one())
 	}
 	*to = u.Scheme + "://" + u.Host
 	return nil
 }
 
 func (v setting) absolute(to *string) error {
-	if u, err := url.Parse(v.one()); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return fmt.Errorf("%q is not a whole URL; write it as http://localhost:3000/hooks", v.one())
+	if u, err := url.Parse(v.one()); err != nil || !isHTTPURL(u) {
+		return fmt.Errorf("%q is not an absolute URL; write it as http://localhost:3000/hooks", v.one())
 	}
 	*to = v.one()
 	return nil
+}
+
+func isHTTPURL(u *url.URL) bool {
+	return u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 func (v setting) headers(to *verify.Headers) error {
@@ -153,7 +159,8 @@ func (v setting) headers(to *verify.Headers) error {
 
 func (v setting) dedupKey(e *capture.Endpoint) error {
 	e.DedupKey = v.split()
-	if e.NoDedup = len(e.DedupKey) == 1 && strings.EqualFold(e.DedupKey[0], "off"); e.NoDedup {
+	e.NoDedup = len(e.DedupKey) == 1 && strings.EqualFold(e.DedupKey[0], "off")
+	if e.NoDedup {
 		e.DedupKey = nil
 	}
 	for _, field := range e.DedupKey {

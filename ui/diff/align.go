@@ -83,7 +83,8 @@ func shortestEdit(a, b []uint64) (runs []run, ok bool) {
 			for ; x < len(a) && y < len(b) && a[x] == b[y]; x, y = x+1, y+1 {
 				work--
 			}
-			if reach[d][i] = x; x >= len(a) && y >= len(b) {
+			reach[d][i] = x
+			if x >= len(a) && y >= len(b) {
 				for ; d >= 0; d-- {
 					from, before := start(d, i)
 					if n := reach[d][i] - from; n > 0 {
@@ -94,7 +95,8 @@ func shortestEdit(a, b []uint64) (runs []run, ok bool) {
 				slices.Reverse(runs)
 				return runs, true
 			}
-			if work--; work < 0 {
+			work--
+			if work < 0 {
 				return nil, false
 			}
 		}
@@ -102,8 +104,8 @@ func shortestEdit(a, b []uint64) (runs []run, ok bool) {
 	return nil, false
 }
 
-// anchors is the longest chain, in order, of elements that each side has once.
-// Of a very long sequence it looks only at a sample, chosen by content.
+// anchors returns the longest ordered chain of elements that occur exactly once on
+// each side. For a very long sequence it uses only a sample, chosen by hash.
 func anchors(a, b []uint64) []run {
 	every := uint64(len(a)>>18 + 1)
 	once := func(hashes []uint64) map[uint64]int {
@@ -127,27 +129,30 @@ func anchors(a, b []uint64) []run {
 		}
 		if j, ok := inB[h]; ok && j != absent {
 			n := sort.Search(len(ends), func(n int) bool { return pairs[ends[n]].b > j })
-			if before = append(before, absent); n > 0 {
+			before = append(before, absent)
+			if n > 0 {
 				before[len(pairs)] = ends[n-1]
 			}
 			if n == len(ends) {
 				ends = append(ends, 0)
 			}
-			ends[n], pairs = len(pairs), append(pairs, run{i, j, 1})
+			ends[n] = len(pairs)
+			pairs = append(pairs, run{i, j, 1})
 		}
 	}
 	chain := make([]run, len(ends))
 	for n := len(ends) - 1; n >= 0; n-- {
-		if chain[n] = pairs[ends[n]]; n > 0 {
+		chain[n] = pairs[ends[n]]
+		if n > 0 {
 			ends[n-1] = before[ends[n]]
 		}
 	}
 	return chain
 }
 
-// walk visits every element once, with its partner or with absent. Between two
-// runs, elements are partners by likeness where it is given, else by position.
-func walk(a, b []uint64, likeness func(i, j int) int, visit func(i, j int)) {
+// walk visits every element once, paired with its counterpart or with absent. Between
+// two runs, elements are paired by similarity if that is not nil, else by position.
+func walk(a, b []uint64, similarity func(i, j int) int, visit func(i, j int)) {
 	i, j := 0, 0
 	upTo := func(r run) {
 		for ; i < r.a && j < r.b; i, j = i+1, j+1 {
@@ -164,15 +169,17 @@ func walk(a, b []uint64, likeness func(i, j int) int, visit func(i, j int)) {
 			i, j = i+1, j+1
 		}
 	}
-	const maxWeighed = 16
+	const maxGap = 16
 	for _, r := range align(a, b) {
-		if n, m, x, y := r.a-i, r.b-j, i, j; likeness != nil && n != m && min(n, m) > 0 && max(n, m) <= maxWeighed {
+		x, y := i, j         // where the gap before r starts
+		n, m := r.a-i, r.b-j // its length on each side
+		if similarity != nil && n != m && min(n, m) > 0 && max(n, m) <= maxGap {
 			if n < m {
-				for s, l := range partners(n, m, func(s, l int) int { return likeness(x+s, y+l) }) {
+				for s, l := range bestPairs(n, m, func(s, l int) int { return similarity(x+s, y+l) }) {
 					upTo(run{x + s, y + l, 1})
 				}
 			} else {
-				for s, l := range partners(m, n, func(s, l int) int { return likeness(x+l, y+s) }) {
+				for s, l := range bestPairs(m, n, func(s, l int) int { return similarity(x+l, y+s) }) {
 					upTo(run{x + l, y + s, 1})
 				}
 			}
@@ -181,9 +188,9 @@ func walk(a, b []uint64, likeness func(i, j int) int, visit func(i, j int)) {
 	}
 }
 
-// partners gives each element of the shorter side one of the longer, in order,
-// for the greatest likeness in all.
-func partners(short, long int, likeness func(s, l int) int) []int {
+// bestPairs pairs each element of the shorter side with one of the longer side, in
+// order, so that the total similarity is highest.
+func bestPairs(short, long int, similarity func(s, l int) int) []int {
 	spare := long - short
 	// best[s][k] is the most that the elements from s on can score once k are skipped.
 	best := make([][]int, short+1)
@@ -191,12 +198,12 @@ func partners(short, long int, likeness func(s, l int) int) []int {
 	for s := short - 1; s >= 0; s-- {
 		best[s] = make([]int, spare+2)
 		for k := spare; k >= 0; k-- {
-			best[s][k] = max(likeness(s, s+k)+best[s+1][k], best[s][k+1])
+			best[s][k] = max(similarity(s, s+k)+best[s+1][k], best[s][k+1])
 		}
 	}
 	chosen, k := make([]int, short), 0
 	for s := range chosen {
-		for likeness(s, s+k)+best[s+1][k] < best[s][k] {
+		for similarity(s, s+k)+best[s+1][k] < best[s][k] {
 			k++
 		}
 		chosen[s] = s + k
@@ -204,16 +211,16 @@ func partners(short, long int, likeness func(s, l int) int) []int {
 	return chosen
 }
 
-// hash is FNV-1a, stirred. It only guides alignment: partners are still compared.
+// hash is FNV-1a with a final mixing step. It only guides alignment: paired elements are still compared.
 func hash(text string) uint64 {
 	h := uint64(14695981039346656037)
 	for i := range len(text) {
 		h = (h ^ uint64(text[i])) * 1099511628211
 	}
-	return stir(h)
+	return mix(h)
 }
 
-func stir(h uint64) uint64 {
+func mix(h uint64) uint64 {
 	h = (h ^ h>>32) * 0x9e3779b97f4a7c15
 	return h ^ h>>29
 }

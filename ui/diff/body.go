@@ -40,7 +40,7 @@ func (c *comparison) inflate(body []byte) string {
 	}
 	plain, err := verify.Inflate(body)
 	if err != nil {
-		c.note("A body is compared as it came: " + err.Error() + ".")
+		c.note("A body is compared without decompressing it: " + err.Error() + ".")
 		return string(body)
 	}
 	return string(plain)
@@ -79,13 +79,17 @@ func (c *comparison) jsonLayout() string {
 	}
 }
 
-// isForm asks for more than the content type, which curl gives to any text.
+// isForm inspects the text as well as the content type, since curl labels any body as a form.
 func isForm(s Side, text string) bool {
 	r := verify.Request{Headers: s.Headers}
-	return text == "" || r.IsForm() && strings.Contains(text, "=") && !strings.Contains(strings.TrimSpace(text), "\n") && !verify.LooksLikeJSON([]byte(text))
+	if text == "" {
+		return true
+	}
+	oneLine := !strings.Contains(strings.TrimSpace(text), "\n")
+	return r.IsForm() && strings.Contains(text, "=") && oneLine && !verify.LooksLikeJSON([]byte(text))
 }
 
-// isBinary lets text in another character set pass as text.
+// isBinary reports whether text is binary data. Text in another character set is not.
 func isBinary(text string) bool {
 	return strings.Contains(text, "\x00") || !utf8.ValidString(text) && strings.ContainsFunc(text, func(r rune) bool {
 		return r < ' ' && !strings.ContainsRune("\t\n\r\f\x1b", r)
@@ -103,7 +107,8 @@ func (c *comparison) binary(a, b string) {
 		}
 		return quote(fmt.Sprintf("%s; at offset %d: % x", pretty.Count(len(text), "byte"), at, text[at:min(at+8, len(text))]))
 	}
-	if c.report(describe(a), describe(b)); len(c.Changes) > 0 {
+	c.report(describe(a), describe(b))
+	if len(c.Changes) > 0 {
 		c.note(fmt.Sprintf("A body is binary. They first differ at offset %d.", at))
 	}
 }
@@ -132,7 +137,7 @@ func (c *comparison) lines(from, to string) {
 	})
 }
 
-// splitLines returns a way to each line, without its end, and their hashes.
+// splitLines returns a function that gives line i without its line end, and the hash of each line.
 func splitLines(text string) (line func(int) string, sums []uint64) {
 	n := strings.Count(text, "\n") + 1
 	starts, sums := make([]int, 1, n+1), make([]uint64, 0, n)

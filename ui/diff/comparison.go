@@ -42,14 +42,15 @@ func newComparison(o Options) *comparison {
 	return c
 }
 
-// under compares one step further down.
+// under runs compare with step appended to the current path.
 func (c *comparison) under(step string, compare func()) {
 	c.path = append(c.path, step)
 	compare()
 	c.path = c.path[:len(c.path)-1]
 }
 
-// at compares under the position of an aligned pair, counted from first.
+// at runs compare with the position of an aligned pair appended to the current
+// path. Positions are numbered from first.
 func (c *comparison) at(i, j, first int, compare func()) {
 	if j == absent {
 		j = i
@@ -59,13 +60,13 @@ func (c *comparison) at(i, j, first int, compare func()) {
 
 // report records a change between two JSON values; "" is one that is absent.
 func (c *comparison) report(from, to string) {
-	if c.admits(from, to) {
+	if c.countChange(from, to) {
 		c.list(from, to)
 	}
 }
 
-// admits counts a change, and reports whether it is to be listed.
-func (c *comparison) admits(from, to string) bool {
+// countChange counts a change, and reports whether it should be listed.
+func (c *comparison) countChange(from, to string) bool {
 	c.found++
 	switch {
 	case c.ignored() || c.stable && volatile(c.path, from, to):
@@ -102,9 +103,9 @@ func (c *comparison) texts(a, b string) {
 	}
 }
 
-// credential is report for a header or a query parameter, which may be secret.
-func (c *comparison) credential(from, to string) {
-	if !c.admits(from, to) {
+// reportMasked is like report for a header or query parameter: it masks a credential.
+func (c *comparison) reportMasked(from, to string) {
+	if !c.countChange(from, to) {
 		return
 	}
 	if !c.reveal && event.IsCredential(c.path[1]) {
@@ -120,14 +121,14 @@ func mask(value string) string {
 	return quote(event.Mask)
 }
 
-// layout records that the current part says the same in other bytes.
+// layout records that the current part has equal values but different bytes.
 func (c *comparison) layout(how string) {
 	if c.ignored() {
 		c.Hidden++
 		return
 	}
 	c.Layout = append(c.Layout, c.path[0])
-	c.note(fmt.Sprintf("The %s differs only in %s. A signature over the one does not match the other.", c.path[0], how))
+	c.note(fmt.Sprintf("The %s differs only in %s. A signature of one version does not match the other.", c.path[0], how))
 }
 
 func (c *comparison) note(text string) {
@@ -136,12 +137,15 @@ func (c *comparison) note(text string) {
 	}
 }
 
-// absorb puts another part's result behind this one.
-func (c *comparison) absorb(r *Result) {
+// merge appends the result for another part.
+func (c *comparison) merge(r *Result) {
 	room := min(maxChanges-len(c.Changes), len(r.Changes))
-	c.Changes, c.Layout, c.Notes = append(c.Changes, r.Changes[:room]...), append(c.Layout, r.Layout...), append(c.Notes, r.Notes...)
+	c.Changes = append(c.Changes, r.Changes[:room]...)
+	c.Layout = append(c.Layout, r.Layout...)
+	c.Notes = append(c.Notes, r.Notes...)
 	c.Hidden += r.Hidden
-	if c.Unlisted += r.Unlisted + len(r.Changes) - room; c.Unlisted > 0 {
+	c.Unlisted += r.Unlisted + len(r.Changes) - room
+	if c.Unlisted > 0 {
 		c.note("There are too many changes to list them all.")
 	}
 }

@@ -1,6 +1,6 @@
 // Package diff compares two requests, responses or outputs: by structure where
-// they have one, and else by line. It is free of Bubble Tea and shared with the
-// commands.
+// they have one, and else by line. It does not import Bubble Tea, so the commands
+// use it too.
 package diff
 
 import (
@@ -21,16 +21,16 @@ type Side struct {
 	Headers     verify.Headers
 	Body        []byte
 
-	failure string // why a delivery got no whole answer
+	failure string // why a delivery got no complete response
 	partial bool   // Body is not all that was sent
 }
 
-// OfEvent is an event's request.
+// OfEvent returns an event's request.
 func OfEvent(e *event.Event) Side {
 	return Side{Method: e.Method, URL: e.URL, Headers: e.Headers, Body: e.Body, partial: int64(len(e.Body)) < e.Size}
 }
 
-// OfDelivery is the answer to a delivery.
+// OfDelivery returns the response to a delivery.
 func OfDelivery(d *event.Delivery) Side {
 	return Side{Status: d.Status, Headers: d.Headers, Body: d.Body, failure: d.Error, partial: d.Truncated}
 }
@@ -69,7 +69,7 @@ type Change struct {
 // Result is all that differs between two sides.
 type Result struct {
 	Changes []Change
-	// Layout names the parts, body or query, that say the same in other bytes.
+	// Layout names the parts, body or query, that have equal values but different bytes.
 	Layout []string
 	Notes  []string
 	// Hidden counts the changes that Stable or Ignore hid.
@@ -92,21 +92,21 @@ func Compare(a, b Side, o Options) *Result {
 	}
 	c.under("error", func() { c.texts(a.failure, b.failure) })
 
-	// The body goes first, since what it hides decides on Content-Length.
+	// Compare the body first: if a change in it is hidden, Content-Length is hidden too.
 	body := newComparison(o)
 	body.under("body", func() { body.bodies(a, b) })
 	if o.Stable || body.Hidden > 0 {
 		c.ignore = append(c.ignore, []string{"header", "content-length"})
 	}
-	c.under("header", func() { c.fields(headerFields(a.Headers), headerFields(b.Headers), c.credential) })
-	c.absorb(&body.Result)
+	c.under("header", func() { c.fields(headerFields(a.Headers), headerFields(b.Headers), c.reportMasked) })
+	c.merge(&body.Result)
 	if a.partial || b.partial {
-		c.note("A body was not kept whole; only what was kept is compared.")
+		c.note("A body was truncated; only the stored part is compared.")
 	}
 	return &c.Result
 }
 
-// Same reports whether there is nothing to report, not even another layout.
+// Same reports whether there is nothing to report, not even a difference in layout.
 func (r *Result) Same() bool { return len(r.Changes) == 0 && len(r.Layout) == 0 }
 
 // Summary is the result in a few words.

@@ -10,20 +10,21 @@ import (
 const maxDepth = 1000
 
 // document is valid JSON with an index of its objects and arrays, so that any
-// of them is skipped, and known by its hash, without being read again.
+// of them can be skipped, or compared by its hash, without being read again.
 type document struct {
-	text  string
-	boxes []box // in the order that they open
+	text       string
+	containers []container // in the order that they open
 }
 
-type box struct {
-	hash       uint64 // whatever the layout, escapes and key order
-	end, after int32  // the byte, and the box, that follow it
+// container is the index entry of an object or array.
+type container struct {
+	hash       uint64 // independent of layout, escapes and key order
+	end, after int32  // the offset of the next byte, and the index of the next container outside it
 	count      int32
 }
 
-// value is a place in a document, and the first box from there on.
-type value struct{ start, box int32 }
+// value is a byte offset in a document, and the index of the first container at or after it.
+type value struct{ start, container int32 }
 
 // parse indexes text. It returns nil for what is not JSON, or is too deep.
 func parse(text string) (d *document, tooDeep bool) {
@@ -33,7 +34,7 @@ func parse(text string) (d *document, tooDeep bool) {
 	}
 	var none struct{}
 	if raw := []byte(text); !json.Valid(raw) {
-		// The standard library has a limit of its own, and calls all past it invalid.
+		// The standard library has its own depth limit, and reports deeper JSON as invalid.
 		return nil, strings.Contains(json.Unmarshal(raw, &none).Error(), "max depth")
 	}
 	d = &document{text: text}
@@ -52,8 +53,8 @@ func (d *document) index(at int32, depth int) (end int32, h uint64, ok bool) {
 	if depth > maxDepth {
 		return 0, 0, false
 	}
-	self, b := len(d.boxes), box{hash: uint64(open)}
-	d.boxes = append(d.boxes, b)
+	self, b := len(d.containers), container{hash: uint64(open)}
+	d.containers = append(d.containers, b)
 	for at = d.skip(at + 1); d.text[at] != '}' && d.text[at] != ']'; at = d.skip(end) {
 		key := ""
 		if open == '{' {
@@ -62,18 +63,19 @@ func (d *document) index(at int32, depth int) (end int32, h uint64, ok bool) {
 		if end, h, ok = d.index(at, depth+1); !ok {
 			return 0, 0, false
 		}
-		if b.count++; open == '{' {
+		b.count++
+		if open == '{' {
 			b.hash += memberHash(key, h)
 		} else {
-			b.hash = stir(b.hash*31 + h)
+			b.hash = mix(b.hash*31 + h)
 		}
 	}
-	b.end, b.after = at+1, int32(len(d.boxes))
-	d.boxes[self] = b
+	b.end, b.after = at+1, int32(len(d.containers))
+	d.containers[self] = b
 	return b.end, b.hash, true
 }
 
-func memberHash(key string, value uint64) uint64 { return stir(scalarHash(key)*31 + value) }
+func memberHash(key string, value uint64) uint64 { return mix(scalarHash(key)*31 + value) }
 
 func scalarHash(raw string) uint64 {
 	if raw != "" && raw[0] == '"' {
@@ -82,16 +84,16 @@ func scalarHash(raw string) uint64 {
 	return hash(raw)
 }
 
-func isFiller(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
+func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }
 
 func (d *document) skip(at int32) int32 {
-	for isFiller(d.text[at]) {
+	for isSeparator(d.text[at]) {
 		at++
 	}
 	return at
 }
 
-// key returns the key at a place as it is written, and where its value starts.
+// key returns the key at an offset as it is written, and where its value starts.
 func (d *document) key(at int32) (string, int32) {
 	end := d.scalarEnd(at)
 	return d.text[at:end], d.skip(end)
@@ -106,24 +108,24 @@ func (d *document) scalarEnd(at int32) int32 {
 		}
 		return at + 1
 	}
-	for int(at) < len(d.text) && !isFiller(d.text[at]) && d.text[at] != ']' && d.text[at] != '}' {
+	for int(at) < len(d.text) && !isSeparator(d.text[at]) && d.text[at] != ']' && d.text[at] != '}' {
 		at++
 	}
 	return at
 }
 
-func (d *document) isBox(v value) bool { return d.text[v.start] == '{' || d.text[v.start] == '[' }
+func (d *document) isContainer(v value) bool { return d.text[v.start] == '{' || d.text[v.start] == '[' }
 
 func (d *document) raw(v value) string {
-	if d.isBox(v) {
-		return d.text[v.start:d.boxes[v.box].end]
+	if d.isContainer(v) {
+		return d.text[v.start:d.containers[v.container].end]
 	}
 	return d.text[v.start:d.scalarEnd(v.start)]
 }
 
 func (d *document) hash(v value) uint64 {
-	if d.isBox(v) {
-		return d.boxes[v.box].hash
+	if d.isContainer(v) {
+		return d.containers[v.container].hash
 	}
 	return scalarHash(d.raw(v))
 }
@@ -132,18 +134,20 @@ func (d *document) hash(v value) uint64 {
 // array's elements.
 func (d *document) children(v value) iter.Seq2[string, value] {
 	return func(yield func(string, value) bool) {
-		at, next := v.start+1, v.box+1
-		for range d.boxes[v.box].count {
+		at, next := v.start+1, v.container+1
+		for range d.containers[v.container].count {
 			key := ""
-			if at = d.skip(at); d.text[v.start] == '{' {
+			at = d.skip(at)
+			if d.text[v.start] == '{' {
 				key, at = d.key(at)
 			}
 			child := value{at, next}
 			if !yield(key, child) {
 				return
 			}
-			if at += int32(len(d.raw(child))); d.isBox(child) {
-				next = d.boxes[next].after
+			at += int32(len(d.raw(child)))
+			if d.isContainer(child) {
+				next = d.containers[next].after
 			}
 		}
 	}

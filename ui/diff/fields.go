@@ -13,14 +13,14 @@ func (c *comparison) urls(a, b verify.URL) {
 	c.under("path", func() { c.texts(a.Path, b.Path) })
 	c.under("query", func() {
 		found := c.found
-		c.fields(verify.ParseForm(strings.TrimPrefix(a.Query, "?")), verify.ParseForm(strings.TrimPrefix(b.Query, "?")), c.credential)
+		c.fields(verify.ParseForm(strings.TrimPrefix(a.Query, "?")), verify.ParseForm(strings.TrimPrefix(b.Query, "?")), c.reportMasked)
 		if c.found == found && a.Query != b.Query {
 			c.layout("the order or the escapes of its fields")
 		}
 	})
 }
 
-// fields compares named values, and hands each change to report. The values of
+// fields compares named values, and passes each change to report. The values of
 // a repeated name are aligned as an array's are, and share its path.
 func (c *comparison) fields(a, b verify.Form, report func(from, to string)) {
 	var names []string
@@ -28,7 +28,8 @@ func (c *comparison) fields(a, b verify.Form, report func(from, to string)) {
 	for side, form := range []verify.Form{a, b} {
 		for _, field := range form {
 			if values[field.Name] == nil {
-				names, values[field.Name] = append(names, field.Name), new([2][]string)
+				names = append(names, field.Name)
+				values[field.Name] = new([2][]string)
 			}
 			values[field.Name][side] = append(values[field.Name][side], field.Value)
 		}

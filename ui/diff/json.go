@@ -8,7 +8,7 @@ type documents struct {
 
 func (d documents) values(x, y value) {
 	from, to := d.a.raw(x), d.b.raw(y)
-	if (!d.a.isBox(x) || d.a.hash(x) == d.b.hash(y)) && from == to {
+	if (!d.a.isContainer(x) || d.a.hash(x) == d.b.hash(y)) && from == to {
 		return
 	}
 	switch kind := typeOf(from); {
@@ -25,32 +25,37 @@ func (d documents) values(x, y value) {
 	}
 }
 
-// objects pairs members by key: a repeated key's first with its first, and so on.
+// objects pairs members by key: the occurrences of a repeated key are paired in order.
 func (d documents) objects(x, y value) {
 	type member struct {
 		key   string // as written; empty once it is paired
 		value value
 	}
-	members := make([]member, 0, d.b.boxes[y.box].count)
-	waiting := make(map[string][]int, cap(members))
+	members := make([]member, 0, d.b.containers[y.container].count)
+	unpaired := make(map[string][]int, cap(members))
 	for key, v := range d.b.children(y) {
 		name := unquote(key)
-		waiting[name] = append(waiting[name], len(members))
+		unpaired[name] = append(unpaired[name], len(members))
 		members = append(members, member{key, v})
 	}
-	last, found, repeats := 0, d.found, len(waiting) < len(members)
+	last := 0
+	found := d.found
+	repeats := len(unpaired) < len(members)
 	for key, v := range d.a.children(x) {
 		name := unquote(key)
-		places, known := waiting[name]
-		if len(places) == 0 {
+		indexes, known := unpaired[name]
+		if len(indexes) == 0 {
 			repeats = repeats || known
 			d.under(name, func() { d.report(d.a.raw(v), "") })
 			continue
 		}
-		partner := &members[places[0]]
-		d.reordered, d.escaped = d.reordered || places[0] < last, d.escaped || partner.key != key
-		last, waiting[name], partner.key = places[0], places[1:], ""
-		d.under(name, func() { d.values(v, partner.value) })
+		match := &members[indexes[0]]
+		d.reordered = d.reordered || indexes[0] < last
+		d.escaped = d.escaped || match.key != key
+		last = indexes[0]
+		unpaired[name] = indexes[1:]
+		match.key = ""
+		d.under(name, func() { d.values(v, match.value) })
 	}
 	for _, m := range members {
 		if m.key != "" {
@@ -58,14 +63,14 @@ func (d documents) objects(x, y value) {
 		}
 	}
 	if repeats && d.found > found {
-		d.note("An object repeats a key. The repeats are compared in order; most parsers keep only the last.")
+		d.note("An object repeats a key. Its values are compared in order; most parsers keep only the last.")
 	}
 }
 
 func (d documents) arrays(x, y value) {
 	as, aHashes := d.a.elements(x)
 	bs, bHashes := d.b.elements(y)
-	walk(aHashes, bHashes, func(i, j int) int { return d.likeness(as[i], bs[j]) }, func(i, j int) {
+	walk(aHashes, bHashes, func(i, j int) int { return d.similarity(as[i], bs[j]) }, func(i, j int) {
 		switch {
 		case j == absent:
 			d.at(i, j, 0, func() { d.report(d.a.raw(as[i]), "") })
@@ -78,7 +83,7 @@ func (d documents) arrays(x, y value) {
 }
 
 func (d *document) elements(array value) ([]value, []uint64) {
-	n := d.boxes[array.box].count
+	n := d.containers[array.container].count
 	values, sums := make([]value, 0, n), make([]uint64, 0, n)
 	for _, v := range d.children(array) {
 		values, sums = append(values, v), append(sums, d.hash(v))
@@ -86,27 +91,28 @@ func (d *document) elements(array value) ([]value, []uint64) {
 	return values, sums
 }
 
-// likeness is higher the more of their first children two values share.
-func (d documents) likeness(x, y value) int {
-	if !d.a.isBox(x) || d.a.text[x.start] != d.b.text[y.start] {
+// similarity scores two values by how many of their first 64 children are equal.
+func (d documents) similarity(x, y value) int {
+	if !d.a.isContainer(x) || d.a.text[x.start] != d.b.text[y.start] {
 		return 0
 	}
-	shared, theirs := 1, d.b.traits(y)
-	for trait := range d.a.traits(x) {
-		if theirs[trait] {
+	shared, theirs := 1, d.b.childHashes(y)
+	for h := range d.a.childHashes(x) {
+		if theirs[h] {
 			shared++
 		}
 	}
 	return shared
 }
 
-func (d *document) traits(v value) map[uint64]bool {
-	traits, left := map[uint64]bool{}, 64
+func (d *document) childHashes(v value) map[uint64]bool {
+	childHashes, left := map[uint64]bool{}, 64
 	for key, child := range d.children(v) {
-		traits[memberHash(key, d.hash(child))] = true
-		if left--; left == 0 {
+		childHashes[memberHash(key, d.hash(child))] = true
+		left--
+		if left == 0 {
 			break
 		}
 	}
-	return traits
+	return childHashes
 }

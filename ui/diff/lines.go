@@ -11,20 +11,21 @@ import (
 )
 
 const (
-	sideBySide = 110  // the least columns for two values in a row
-	maxRows    = 5000 // after which Lines begins no further change
+	sideBySide = 110  // the minimum width for showing both values in one row
+	maxRows    = 5000 // Lines starts no further change after this many rows
 	maxShown   = 1000 // bytes of one value or path
 	lead       = 60   // bytes shown before a long value's first difference
 )
 
-// Lines is the result for people, without the Summary. No line is wider than
+// Lines renders the result for a terminal, without the Summary. No line is wider than
 // width, where 0 is no limit.
 func (r *Result) Lines(width int) []pretty.Line {
 	var lines, notes []pretty.Line
 	t := r.measure(width)
 	for i, change := range r.Changes {
 		if len(lines) >= maxRows {
-			notes = wrap(pretty.Textf(pretty.Warn, "%s not shown; 'hookloupe diff --json' lists more.", pretty.Count(len(r.Changes)-i+r.Unlisted, "further change")), width, 0)
+			remaining := pretty.Count(len(r.Changes)-i+r.Unlisted, "further change")
+			notes = wrap(pretty.Textf(pretty.Warn, "%s not shown; 'hookloupe diff --json' lists more.", remaining), width, 0)
 			break
 		}
 		lines = append(lines, t.lines(change)...)
@@ -41,8 +42,8 @@ func (r *Result) Lines(width int) []pretty.Line {
 	return append(lines, notes...)
 }
 
-// table is the columns of a diff. Where it is wide each change is a row of
-// path, old value and new value; before is 0 where it is not.
+// table holds the column widths of a diff. In a wide table each change is a row of
+// path, old value and new value. In a narrow one, before is 0.
 type table struct{ width, path, before int }
 
 func (r *Result) measure(width int) table {
@@ -51,7 +52,8 @@ func (r *Result) measure(width int) table {
 		return t
 	}
 	for _, c := range r.Changes[:min(len(r.Changes), maxRows)] {
-		t.path, t.before = max(t.path, c.title().Width()), max(t.before, len(c.From)+2)
+		t.path = max(t.path, c.title().Width())
+		t.before = max(t.before, len(c.From)+2)
 	}
 	t.path = min(t.path, width*2/5)
 	t.before = min(max(t.before, 8), (width-t.path-6)/2)
@@ -74,7 +76,8 @@ func (t table) lines(c Change) []pretty.Line {
 	joined, stacked := c.title(), wrap(c.title(), t.width, 4)
 	for _, value := range []pretty.Line{left, right} {
 		if value != nil {
-			joined, stacked = joined.Join(pretty.Space(2), value), append(stacked, wrap(pretty.Space(2).Join(value), t.width, 4)...)
+			joined = joined.Join(pretty.Space(2), value)
+			stacked = append(stacked, wrap(pretty.Space(2).Join(value), t.width, 4)...)
 		}
 	}
 	if joined.Width() <= t.width {
@@ -92,7 +95,8 @@ func (t table) row(path, before, after []pretty.Line) []pretty.Line {
 		return nil
 	}
 	for i := range rows {
-		rows[i] = cell(path, i).Fit(t.path).Add(pretty.Dim, " │ ").Join(cell(before, i).Fit(t.before)).Add(pretty.Dim, " │ ").Join(cell(after, i))
+		separator := pretty.Text(pretty.Dim, " │ ")
+		rows[i] = cell(path, i).Fit(t.path).Join(separator, cell(before, i).Fit(t.before), separator, cell(after, i))
 	}
 	return rows
 }
@@ -141,7 +145,7 @@ func sameNumber(a, b json.RawMessage) bool {
 	return x != nil && y != nil && x.Cmp(y) == 0
 }
 
-// excerpt is text or, where that is long, the part of it around a byte.
+// excerpt returns text or, if it is long, the part around the given byte offset.
 func excerpt(role pretty.Role, text string, around int) pretty.Line {
 	if len(text) <= maxShown {
 		return pretty.Text(role, text)
@@ -158,7 +162,8 @@ func excerpt(role pretty.Role, text string, around int) pretty.Line {
 	if start > 0 {
 		line = pretty.Textf(pretty.Dim, "(%s before) …", pretty.Size(start))
 	}
-	if line = line.Add(role, strings.Clone(text[start:end])); end < len(text) {
+	line = line.Add(role, strings.Clone(text[start:end]))
+	if end < len(text) {
 		line = line.Addf(pretty.Dim, "… (%s more)", pretty.Size(len(text)-end))
 	}
 	return line

@@ -12,11 +12,12 @@ import (
 )
 
 // Previous fetches the nearest earlier event of the same provider and type, or
-// of the same path where there is no type. The event's own original, and other
-// repeats of that, count only where there is nothing else.
+// of the same path where there is no type. The event's own original, and its other
+// duplicates, are returned only if there is no other such event.
 func Previous(ctx context.Context, s inspector.Service, of *event.Summary) (*event.Event, error) {
-	path, original := verify.SplitURL(of.URL).Path, cmp.Or(of.DuplicateOf, of.ID)
-	var repeat event.ID
+	path := verify.SplitURL(of.URL).Path
+	original := cmp.Or(of.DuplicateOf, of.ID)
+	var duplicate event.ID
 	if of.ID > 1 { // a zero To would be no bound
 		for e, err := range inspector.Events(ctx, s, storage.Query{From: 1, To: of.ID - 1, Backward: true}) {
 			if err != nil {
@@ -28,11 +29,11 @@ func Previous(ctx context.Context, s inspector.Service, of *event.Summary) (*eve
 			if cmp.Or(e.DuplicateOf, e.ID) != original {
 				return inspector.Event(ctx, s, e.ID)
 			}
-			repeat = cmp.Or(repeat, e.ID)
+			duplicate = cmp.Or(duplicate, e.ID)
 		}
 	}
-	if repeat != 0 {
-		return inspector.Event(ctx, s, repeat)
+	if duplicate != 0 {
+		return inspector.Event(ctx, s, duplicate)
 	}
 	like := "of type " + of.Type
 	if of.Type == "" {

@@ -29,7 +29,9 @@ func values(depth int) *rapid.Generator[string] {
 		return scalars
 	}
 	inner := values(depth - 1)
-	return rapid.OneOf(rapid.Map(rapid.SliceOfN(inner, 0, 6), array), rapid.Map(rapid.MapOfN(rapid.SampledFrom([]string{"a", "b", "c"}), inner, 0, 3), object), scalars)
+	arrays := rapid.Map(rapid.SliceOfN(inner, 0, 6), array)
+	objects := rapid.Map(rapid.MapOfN(rapid.SampledFrom([]string{"a", "b", "c"}), inner, 0, 3), object)
+	return rapid.OneOf(arrays, objects, scalars)
 }
 
 func array(elements []string) string { return "[" + strings.Join(elements, ",") + "]" }
@@ -91,7 +93,8 @@ func apply(t *rapid.T, path, value string, changes []Change) string {
 			} else if c, ok := find(at, Added); ok {
 				elements = append(elements, string(c.To))
 			} else if i < len(old) {
-				elements, i = append(elements, apply(t, at, string(old[i]), changes)), i+1
+				elements = append(elements, apply(t, at, string(old[i]), changes))
+				i++
 			} else {
 				return array(elements)
 			}

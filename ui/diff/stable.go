@@ -14,14 +14,14 @@ var volatileWords = strings.Fields(`id ids uuid guid sid nonce etag at ts time t
 // volatileHeaders are parts of the names of headers that change with each request.
 var volatileHeaders = []string{"signature", "hmac", "-delivery", "-trace", "tracestate", "cf-ray"}
 
-// volatileText matches UUIDs, moments, digests and ids such as evt_1NxT4z2e.
+// volatileText matches UUIDs, timestamps, digests and ids such as evt_1NxT4z2e.
 var volatileText = regexp.MustCompile(`(?i:[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})` +
 	`|\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d:?\d\d)?` +
 	`|\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d` +
 	`|\b[0-9a-f]{24,}\b|\b[a-z]{2,8}_[A-Za-z]*\d[A-Za-z0-9]{7,}\b`)
 
 // volatile reports whether a change is only that of an id, a timestamp or a
-// signature. One that appears, goes or changes its type is never that.
+// signature. A value that is added, removed or changes its type is never volatile.
 func volatile(path []string, from, to string) bool {
 	kind := typeOf(from)
 	if kind != typeOf(to) || kind != "string" && kind != "number" {

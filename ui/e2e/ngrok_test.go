@@ -88,7 +88,7 @@ func TestGitHubDeliveriesThroughTheTunnel(t *testing.T) {
 		requireUnchanged(t, deliveries[i], got)
 	}
 	sendAll()
-	term.See(fmt.Sprint("Events ", 2*n), fmt.Sprint("repeat of ", n))
+	term.See(fmt.Sprint("Events ", 2*n), fmt.Sprint("duplicate of ", n))
 
 	seen := 0
 	for e, err := range inspector.Events(t.Context(), in, storage.Query{}) {

@@ -78,7 +78,7 @@ func TestInspectorFromArrivalToResponse(t *testing.T) {
 	edited := h.await(4)[3]
 	assert.Equal(t, invoice(2, 31337), edited.Body)
 	stripeTime(t, secret, edited)
-	term.See("signed afresh")
+	term.See("re-signed")
 
 	term.Type("r")
 	assert.Equal(t, invoice(2, 9900), h.await(5)[4].Body, "the original never changes")

@@ -18,7 +18,7 @@ import (
 // maxIndented is the largest body that is indented for editing.
 const maxIndented = 1 << 20
 
-// ErrCancelled is a draft that the user emptied.
+// ErrCancelled is returned when the user empties the draft.
 var ErrCancelled = errors.New("the file was emptied, so nothing was sent")
 
 // Draft is a request's body in a temporary file.
@@ -26,10 +26,10 @@ type Draft struct {
 	Path string
 
 	request verify.Request
-	plain   []byte // the body, inflated
+	plain   []byte // the body, decompressed
 	written []byte
 	isJSON  bool
-	// indented is set where one-line JSON was spread out, to be joined again.
+	// indented is set if one-line JSON was indented for editing. Read compacts it again.
 	indented bool
 }
 
@@ -40,9 +40,11 @@ func NewDraft(r verify.Request) (*Draft, error) {
 		return nil, err
 	}
 	d := &Draft{request: r, plain: plain, written: plain, isJSON: verify.LooksLikeJSON(plain) && json.Valid(plain)}
-	var compact, spread bytes.Buffer
-	if d.isJSON && len(plain) <= maxIndented && json.Compact(&compact, plain) == nil && bytes.Equal(compact.Bytes(), bytes.TrimSpace(plain)) && json.Indent(&spread, compact.Bytes(), "", "  ") == nil {
-		d.written, d.indented = append(spread.Bytes(), '\n'), true
+	if d.isJSON && len(plain) <= maxIndented {
+		if indented, ok := indentIfCompact(plain); ok {
+			d.written = indented
+			d.indented = true
+		}
 	}
 	pattern := "hookloupe-*.txt"
 	if d.isJSON {
@@ -57,13 +59,26 @@ func NewDraft(r verify.Request) (*Draft, error) {
 	return d, errors.Join(err, file.Close())
 }
 
-// Command opens the draft in $VISUAL or $EDITOR.
-func (d *Draft) Command() (*exec.Cmd, error) {
-	usual := "vi"
-	if runtime.GOOS == "windows" {
-		usual = "notepad"
+// indentIfCompact indents JSON that has no white space between its tokens. It
+// reports false for any other layout, which could not be restored after editing.
+func indentIfCompact(body []byte) ([]byte, bool) {
+	var compact, indented bytes.Buffer
+	if json.Compact(&compact, body) != nil || !bytes.Equal(compact.Bytes(), bytes.TrimSpace(body)) {
+		return nil, false
 	}
-	words, err := shellquote.Split(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), usual))
+	if json.Indent(&indented, compact.Bytes(), "", "  ") != nil {
+		return nil, false
+	}
+	return append(indented.Bytes(), '\n'), true
+}
+
+// Command returns the command that opens the draft in $VISUAL or $EDITOR.
+func (d *Draft) Command() (*exec.Cmd, error) {
+	fallback := "vi"
+	if runtime.GOOS == "windows" {
+		fallback = "notepad"
+	}
+	words, err := shellquote.Split(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), fallback))
 	if err != nil || len(words) == 0 {
 		return nil, errors.New("cannot read $VISUAL or $EDITOR as a command; check its quotes")
 	}
@@ -74,8 +89,9 @@ func (d *Draft) Command() (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// Read returns the request with the draft as its body, less what an editor
-// adds unasked. On an error the draft stays, so that no typing is lost.
+// Read returns the request with the draft as its body. It removes a BOM, CRLF
+// line ends and a final newline if the editor added them. On an error the file
+// is kept, so that the user's edit is not lost.
 func (d *Draft) Read() (verify.Request, error) {
 	edited := d.request.Clone()
 	body, err := os.ReadFile(d.Path)
@@ -97,7 +113,8 @@ func (d *Draft) Read() (verify.Request, error) {
 	}
 	var syntax *json.SyntaxError
 	if d.isJSON && errors.As(json.Unmarshal(body, new(json.RawMessage)), &syntax) {
-		return edited, fmt.Errorf("not sent: line %d is no longer JSON (%w)", 1+bytes.Count(body[:max(syntax.Offset-1, 0)], []byte("\n")), syntax)
+		line := 1 + bytes.Count(body[:max(syntax.Offset-1, 0)], []byte("\n"))
+		return edited, fmt.Errorf("not sent: line %d is no longer JSON (%w)", line, syntax)
 	}
 	if d.indented {
 		var compact bytes.Buffer
@@ -119,7 +136,7 @@ func Run(r verify.Request) (verify.Request, error) {
 	}
 	cmd, err := draft.Command()
 	if err == nil {
-		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr // stdout may be for JSON alone
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stderr, os.Stderr // stdout may be reserved for --json
 		if err = cmd.Run(); err != nil {
 			err = fmt.Errorf("the editor ended with %w, so nothing was sent", err)
 		}

@@ -43,7 +43,7 @@ func TestSetChangesOnlyItsField(t *testing.T) {
 	assert.Equal(t, "text/xml", set(t, r, "header.content-type=text/xml").Headers.Get("Content-Type"))
 }
 
-func TestSetRefusesWhatItCannotDo(t *testing.T) {
+func TestInvalidAssignmentsFail(t *testing.T) {
 	for _, text := range []string{"nothing", "=1", `body.a={"b":`} {
 		_, err := editor.Parse(text)
 		assert.Error(t, err, text)

@@ -13,7 +13,8 @@ import (
 // Assignment is one PATH=JSON.
 type Assignment struct{ path, value string }
 
-// Parse reads PATH=JSON. A bare path means the body, and a bare word a string.
+// Parse reads PATH=JSON. A path without a prefix is in the body, and a value
+// that is not JSON is taken as a string.
 func Parse(text string) (Assignment, error) {
 	path, value, ok := strings.Cut(text, "=")
 	if path = strings.TrimSpace(path); !ok || path == "" || path == "body" {
@@ -37,7 +38,7 @@ func Parse(text string) (Assignment, error) {
 	return Assignment{path, value}, nil
 }
 
-// Set returns r with the assignments made.
+// Set returns r with the assignments applied.
 func Set(r verify.Request, assignments ...Assignment) (verify.Request, error) {
 	edited := r.Clone()
 	err := edited.EditBody(func(plain *verify.Request) error {

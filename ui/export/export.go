@@ -1,5 +1,5 @@
-// Package export writes events for others to see: without credentials, with
-// chosen fields masked, and never as half a file.
+// Package export writes events for sharing. It removes credentials, redacts
+// chosen fields, and never leaves a partly written file.
 package export
 
 import (
@@ -26,18 +26,18 @@ import (
 type Options struct {
 	Format archive.Format
 	Reveal bool
-	// Redact lists the fields to mask. A bare path means the body.
+	// Redact lists the fields to redact. A path without a prefix is in the body.
 	Redact []string
 }
 
-// Report is what an export did.
+// Report counts what an export wrote, removed and redacted.
 type Report struct {
-	Events int
-	// removed counts each credential that was left out, and masked each path's values.
-	removed, masked map[string]int
+	Events   int
+	removed  map[string]int // how often each credential was left out
+	redacted map[string]int // how many values were redacted at each path
 }
 
-// Notes says what the export lacks.
+// Notes describes what was removed or redacted.
 func (r *Report) Notes() []string {
 	var notes []string
 	if len(r.removed) > 0 {
@@ -47,8 +47,8 @@ func (r *Report) Notes() []string {
 		}
 		notes = append(notes, "left out: "+strings.Join(names, ", ")+"; --reveal keeps them")
 	}
-	for _, path := range slices.Sorted(maps.Keys(r.masked)) {
-		if n := r.masked[path]; n > 0 {
+	for _, path := range slices.Sorted(maps.Keys(r.redacted)) {
+		if n := r.redacted[path]; n > 0 {
 			notes = append(notes, fmt.Sprintf("redacted %s (%d)", path, n))
 		} else {
 			notes = append(notes, "--redact "+path+" matched nothing; check the path")
@@ -59,12 +59,12 @@ func (r *Report) Notes() []string {
 
 // To streams the events to w.
 func To(w io.Writer, events iter.Seq2[*event.Event, error], options Options) (*Report, error) {
-	report := &Report{removed: map[string]int{}, masked: map[string]int{}}
+	report := &Report{removed: map[string]int{}, redacted: map[string]int{}}
 	for _, path := range options.Redact {
 		if verify.CheckField(path) != nil {
 			path = "body." + path
 		}
-		report.masked[path] = 0
+		report.redacted[path] = 0
 	}
 	buffered := bufio.NewWriterSize(w, 256<<10)
 	out, err := archive.NewWriter(buffered, options.Format)
@@ -94,12 +94,12 @@ func (r *Report) clean(e *event.Event, reveal bool) error {
 			r.removed[name]++
 		}
 	}
-	for path := range r.masked {
+	for path := range r.redacted {
 		n, err := redact(e, path)
 		if err != nil {
 			return err
 		}
-		r.masked[path] += n
+		r.redacted[path] += n
 	}
 	return nil
 }
@@ -129,7 +129,7 @@ func ToFile(path string, events iter.Seq2[*event.Event, error], options Options)
 	return report, nil
 }
 
-// replace puts a whole, private file at path, or where path links to.
+// replace atomically writes a file with mode 0600 at path, following symbolic links.
 func replace(path string, write func(io.Writer) error) error {
 	if linked, err := filepath.EvalSymlinks(path); err == nil {
 		path = linked

@@ -19,11 +19,16 @@ import (
 
 func one(body string, then error) iter.Seq2[*event.Event, error] {
 	e := &event.Event{Deliveries: []event.Delivery{{Status: 200, Body: []byte(`{"to":"hush"}`)}}}
-	e.SetRequest(verify.Request{Method: "POST", URL: "http://h/?token=hush", Body: []byte(body), Headers: verify.Headers{{Name: "Cookie", Value: "hush"}}})
+	headers := verify.Headers{{Name: "Cookie", Value: "hush"}}
+	e.SetRequest(verify.Request{Method: "POST", URL: "http://h/?token=hush", Body: []byte(body), Headers: headers})
 	if !strings.HasPrefix(body, "<") {
 		e.Headers.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	return func(yield func(*event.Event, error) bool) { _ = yield(e, nil) && then != nil && yield(nil, then) }
+	return func(yield func(*event.Event, error) bool) {
+		if yield(e, nil) && then != nil {
+			yield(nil, then)
+		}
+	}
 }
 
 func TestRedact(t *testing.T) {

@@ -52,20 +52,20 @@ func TestABodyThatCannotBeParsedFails(t *testing.T) {
 	assert.NoError(t, err, "text without the field's name")
 }
 
-func TestAStarReachesFormFields(t *testing.T) {
+func TestWildcardRedactsFormFields(t *testing.T) {
 	e, err := redacted(posted(formType, "a=hush&b=hush"), "*")
 	require.NoError(t, err)
 	assert.Equal(t, "a=********&b=********", string(e.Body))
 }
 
 func TestTheSummaryDoesNotRepeatARedactedValue(t *testing.T) {
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
+	var compressed bytes.Buffer
+	w := gzip.NewWriter(&compressed)
 	_, err := w.Write([]byte(`{"data":{"id":"hush"},"type":"paid"}`))
 	require.NoError(t, err)
 	require.NoError(t, w.Close())
 	for _, path := range []string{"data.id", "data"} {
-		e := posted("application/json", packed.String())
+		e := posted("application/json", compressed.String())
 		e.Type, e.EventID = "paid", "hush"
 		e, err := redacted(e, path)
 		require.NoError(t, err)
@@ -76,7 +76,7 @@ func TestTheSummaryDoesNotRepeatARedactedValue(t *testing.T) {
 	}
 }
 
-func TestAReplacedFileIsPrivateAndALinkStaysOne(t *testing.T) {
+func TestToFileFollowsSymlinksAndSetsMode0600(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("no Unix modes")
 	}

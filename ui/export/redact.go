@@ -17,7 +17,8 @@ import (
 	"hookloupe/verify"
 )
 
-// redact masks path in e and in its recorded answers, and counts the values.
+// redact replaces the values at path in e and in its recorded responses, and
+// returns how many it replaced.
 func redact(e *event.Event, path string) (int, error) {
 	r := e.Request().Clone()
 	redactSummary(e, path)
@@ -27,20 +28,24 @@ func redact(e *event.Event, path string) (int, error) {
 	}
 	unstored := e.Size - int64(len(e.Body))
 	e.SetRequest(r)
-	e.Size, e.Deliveries = e.Size+unstored, slices.Clone(e.Deliveries)
+	e.Size += unstored
+	e.Deliveries = slices.Clone(e.Deliveries)
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
-		answer := verify.Request{Headers: slices.Clone(d.Headers), Body: d.Body}
-		n, err := redactRequest(&answer, path)
+		response := verify.Request{Headers: slices.Clone(d.Headers), Body: d.Body}
+		n, err := redactRequest(&response, path)
 		if err != nil {
-			answer.Body, d.Truncated = nil, true // an answer that cannot be masked is left out
+			// A response that cannot be redacted is left out.
+			response.Body = nil
+			d.Truncated = true
 		}
-		d.Headers, d.Body, count = answer.Headers, answer.Body, count+n
+		d.Headers, d.Body = response.Headers, response.Body
+		count += n
 	}
 	return count, nil
 }
 
-// redactSummary masks the type and the event id where they repeat a value at
+// redactSummary redacts the type and the event id where they repeat a value at
 // path, or a string inside it.
 func redactSummary(e *event.Event, path string) {
 	r := e.Request()
@@ -63,7 +68,8 @@ func redactRequest(r *verify.Request, path string) (count int, err error) {
 	case "header":
 		for i, h := range r.Headers {
 			if strings.EqualFold(h.Name, rest) {
-				r.Headers[i].Value, count = event.Mask, count+1
+				r.Headers[i].Value = event.Mask
+				count++
 			}
 		}
 	case "query":
@@ -93,12 +99,12 @@ func redactBody(r *verify.Request, path string, count *int) error {
 		if !isText(r.Body) {
 			return errors.New("its body is binary, or in an encoding that cannot be searched")
 		}
-		return lacksField(string(r.Body), path)
+		return requireFieldAbsent(string(r.Body), path)
 	case len(r.Fields("body."+path)) == 1:
 		*count++
 		return r.SetField("body."+path, `"`+event.Mask+`"`)
 	default:
-		return lacksField(string(r.Body), path)
+		return requireFieldAbsent(string(r.Body), path)
 	}
 	return nil
 }
@@ -109,8 +115,9 @@ func isJSON(body []byte) bool {
 
 func isText(body []byte) bool { return utf8.Valid(body) && bytes.IndexByte(body, 0) < 0 }
 
-// lacksField lets text that cannot be parsed pass only if the last name in path is not in it.
-func lacksField(text, path string) error {
+// requireFieldAbsent is for text that cannot be parsed. It returns an error if the text
+// contains the last name in path, since the field could then leak.
+func requireFieldAbsent(text, path string) error {
 	name := ""
 	for step := range strings.SplitSeq(path, ".") {
 		if step != "*" && strings.Trim(step, "0123456789") != "" {
@@ -123,7 +130,7 @@ func lacksField(text, path string) error {
 	return nil
 }
 
-// redactJSON masks every value at path, a repeated key's too, and keeps all other bytes.
+// redactJSON redacts every value at path, also under repeated keys, and keeps all other bytes.
 func redactJSON(doc, path string, count *int) string {
 	var out strings.Builder
 	copied := 0
@@ -161,11 +168,11 @@ func redactForm(form, path string, count *int) (string, error) {
 				*count++
 			} else if (inside || field.Name == "payload") && verify.LooksLikeJSON([]byte(field.Value)) {
 				if !isJSON([]byte(field.Value)) {
-					if err := lacksField(field.Value, inner); err != nil {
+					if err := requireFieldAbsent(field.Value, inner); err != nil {
 						return "", err
 					}
-				} else if masked := redactJSON(field.Value, inner, count); masked != field.Value {
-					pairs[i] = name + "=" + url.QueryEscape(masked)
+				} else if redacted := redactJSON(field.Value, inner, count); redacted != field.Value {
+					pairs[i] = name + "=" + url.QueryEscape(redacted)
 				}
 			}
 		}

@@ -25,16 +25,16 @@ const (
 	sniffSize = 4096
 )
 
-// BodyDoc returns a view of body, and a word or two for what it holds. The Doc
+// BodyDoc returns a view of body, and a short name for its format. The Doc
 // reads body as it is scrolled, so body must not change.
 func BodyDoc(headers verify.Headers, body []byte, view View) (doc Doc, kind string) {
 	switch {
 	case len(body) == 0:
 		return newPager(nil), "empty"
 	case view == Hex:
-		return &hexDoc{data: borrow(body), perRow: 16}, "hex"
+		return &hexDoc{data: stringView(body), perRow: 16}, "hex"
 	case view == Raw:
-		return newPager([]section{{syntax: rawText, text: borrow(body)}}), "raw"
+		return newPager([]section{{syntax: rawText, text: stringView(body)}}), "raw"
 	}
 	sections, kind := format(headers, body)
 	if len(sections) == 1 && sections[0].syntax == hexText {
@@ -51,10 +51,10 @@ func Body(headers verify.Headers, body []byte) iter.Seq[Line] {
 
 // RawBody streams the Raw view of body, unwrapped.
 func RawBody(body []byte) iter.Seq[Line] {
-	return stream([]section{{syntax: rawText, text: borrow(body)}})
+	return stream([]section{{syntax: rawText, text: stringView(body)}})
 }
 
-// lineSpans is where stream breaks a line. A spelled-out byte is a span, so
+// lineSpans is where stream breaks a line. Each escaped byte is a span, so
 // megabytes of them in one line would take gigabytes.
 const lineSpans = 1 << 16
 
@@ -72,16 +72,17 @@ func stream(sections []section) iter.Seq[Line] {
 	}
 }
 
-// borrow spares a large body its copy.
-func borrow(body []byte) string { return unsafe.String(unsafe.SliceData(body), len(body)) }
+// stringView returns body as a string without copying it. body must not change afterwards.
+func stringView(body []byte) string { return unsafe.String(unsafe.SliceData(body), len(body)) }
 
 func format(headers verify.Headers, body []byte) (sections []section, kind string) {
 	if verify.IsGzip(body) {
 		inflated, err := verify.Inflate(body)
 		if err != nil {
-			return rawWithReason(err.Error(), borrow(body)), "raw"
+			return rawWithReason(err.Error(), stringView(body)), "raw"
 		}
-		body, kind = inflated, "gzip → "
+		body = inflated
+		kind = "gzip → "
 	}
 	if len(body) == 0 {
 		return nil, kind + "empty"
@@ -94,17 +95,17 @@ func format(headers verify.Headers, body []byte) (sections []section, kind strin
 	return sections, kind + inner
 }
 
-// formatPlain formats a body that is neither packed nor in parts.
+// formatPlain formats a body that is neither compressed nor multipart.
 func formatPlain(contentType string, body []byte, path string) ([]section, string) {
-	text := strings.TrimPrefix(borrow(body), "\ufeff")
+	text := strings.TrimPrefix(stringView(body), "\ufeff")
 	if opensJSON(text) || strings.Contains(contentType, "json") && isJSONScalar(text) {
-		fault := jsonFault(text)
-		if fault == "" {
+		syntaxError := jsonSyntaxError(text)
+		if syntaxError == "" {
 			return []section{{syntax: jsonText, text: text, path: path}}, "JSON"
 		}
-		// Text such as "[error] no such user" never claimed to be JSON.
+		// Text such as "[error] no such user" was not meant as JSON, so it gets no warning.
 		if strings.Contains(contentType, "json") || jsonStart.MatchString(text[:min(len(text), sniffSize)]) {
-			return rawWithReason(fault, borrow(body)), "raw"
+			return rawWithReason(syntaxError, stringView(body)), "raw"
 		}
 	}
 	if isLatin1(contentType, text) {
@@ -117,7 +118,7 @@ func formatPlain(contentType string, body []byte, path string) ([]section, strin
 	}
 	switch {
 	case isBinary(text):
-		return []section{{syntax: hexText, text: borrow(body)}}, "binary"
+		return []section{{syntax: hexText, text: stringView(body)}}, "binary"
 	case isXML(contentType, text):
 		return []section{{syntax: xmlText, text: text, path: path}}, "XML"
 	case isForm(contentType, text):
@@ -156,28 +157,28 @@ func isXML(contentType, text string) bool {
 		!strings.Contains(contentType, "text/html") && !htmlOpening.MatchString(text[:min(len(text), 20)])
 }
 
-// isForm wants a field too, since curl labels any body as a form.
+// isForm requires a field too, since curl labels any body as a form.
 func isForm(contentType, text string) bool {
 	return strings.Contains(strings.ToLower(contentType), "x-www-form-urlencoded") && strings.Contains(text, "=")
 }
 
-// isBinary reports whether a tenth of the start of text cannot be text.
+// isBinary reports whether over a tenth of the start of text is invalid UTF-8 or control characters.
 func isBinary(text string) bool {
 	text = text[:min(len(text), sniffSize)]
-	odd := 0
+	nonText := 0
 	for _, r := range text {
 		if r == utf8.RuneError || r < ' ' && !strings.ContainsRune("\t\n\r\x1b", r) {
-			odd++
+			nonText++
 		}
 	}
-	return odd*10 > len(text)
+	return nonText*10 > len(text)
 }
 
 func formSections(text string) []section {
 	var sections []section
 	for _, field := range verify.ParseForm(text) {
 		s := section{syntax: plainText, label: Text(Key, field.Name).Add(Dim, " = "), text: field.Value, path: "body." + field.Name}
-		if opensJSON(s.text) && jsonFault(s.text) == "" {
+		if opensJSON(s.text) && jsonSyntaxError(s.text) == "" {
 			s.syntax = jsonText
 		}
 		sections = append(sections, s)
@@ -191,7 +192,7 @@ type part struct {
 	body []byte
 }
 
-// splitParts reports false unless body is multipart, and whole.
+// splitParts reports false unless body is a complete multipart body.
 func splitParts(contentType string, body []byte) ([]part, bool) {
 	kind, params, _ := mime.ParseMediaType(contentType)
 	if !strings.HasPrefix(kind, "multipart/") {

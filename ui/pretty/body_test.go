@@ -22,7 +22,7 @@ func typed(contentType string) verify.Headers {
 	return verify.Headers{{Name: "Content-Type", Value: contentType}}
 }
 
-func packed(text string) string {
+func gzipped(text string) string {
 	var out bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
 	_, _ = w.Write([]byte(text))
@@ -48,7 +48,7 @@ func formatted(body string) Doc {
 func TestFormatted(t *testing.T) {
 	for _, c := range []struct{ name, contentType, body, kind, want string }{
 		{"empty", "", "", "empty", ""},
-		{"order, repeats, digits", formType, `{"b":9007199254740993,"b":[1.50e+3,null],"a":{ }}`, "JSON", "{\n  \"b\": 9007199254740993,\n  \"b\": [\n    1.50e+3,\n    null\n  ],\n  \"a\": {}\n}"},
+		{"key order, repeated keys, digits", formType, `{"b":9007199254740993,"b":[1.50e+3,null],"a":{ }}`, "JSON", "{\n  \"b\": 9007199254740993,\n  \"b\": [\n    1.50e+3,\n    null\n  ],\n  \"a\": {}\n}"},
 		{"escapes", "", `["\u0645\ud83d\ude00\u001b\u202e\u0022\ud800\n"]`, "JSON", "[\n  \"م😀\\u001b\\u202e\\u0022\\ud800\\n\"\n]"},
 		{"scalar", "application/json", `true`, "JSON", "true"},
 		{"broken", "", `{"a":x}`, "raw", "(broken JSON at byte 6; shown raw)\n{\"a\":x}"},
@@ -58,7 +58,7 @@ func TestFormatted(t *testing.T) {
 		{"form", formType, "a=x+y&p=%7B%22k%22%3A1%7D", "form", "a = x y\np = {\n  \"k\": 1\n}"},
 		{"XML", "", "<?xml encoding='ISO-8859-1'?><a x='>'><b>\xe9</b>\n<c/></a>", "XML", "<?xml encoding='ISO-8859-1'?>\n<a x='>'>\n  <b>é</b>\n  <c/>\n</a>"},
 		{"multipart", partsType, "--b\r\nA: 1\r\n\r\n[1]\r\n--b--", "multipart", "Part 1  3 B\nA: 1\n[\n  1\n]"},
-		{"gzip", "", packed("[]"), "gzip → JSON", "[]"},
+		{"gzip", "", gzipped("[]"), "gzip → JSON", "[]"},
 		{"broken gzip", "", "\x1f\x8b\x08", "raw", "(broken gzip: unexpected EOF; shown raw)\n\\x1f\\x8b\\x08"},
 		{"text", "", "a\tb\r\n\n\x1b[2J", "text", "a    b\n\n\\x1b[2J"},
 		{"binary", "", "\x00A", "binary", "00000000  00 41" + strings.Repeat(" ", 44) + ".A"},
@@ -73,11 +73,11 @@ func TestFormatted(t *testing.T) {
 }
 
 func TestGzipPastTheLimitIsRaw(t *testing.T) {
-	doc := formatted(packed(strings.Repeat("0", 64<<20+1)))
+	doc := formatted(gzipped(strings.Repeat("0", 64<<20+1)))
 	assert.Equal(t, "(gzip that inflates past 64 MiB; shown raw)", joined(doc.Rows(0, 1)))
 }
 
-func TestLateFaultIsReportedInPlace(t *testing.T) {
+func TestLateSyntaxErrorIsReportedInline(t *testing.T) {
 	doc := formatted("[" + strings.Repeat(`"0123456789",`, checkedSize/10) + "oops]")
 	assert.Regexp(t, `broken JSON at byte \d+; the rest is shown raw\) oops]$`, joined(doc.Rows(doc.Last(), 1)))
 }
@@ -133,7 +133,7 @@ func TestLongLineKeepsItsPlace(t *testing.T) {
 	assert.Equal(t, 100, doc.Percent(doc.Last()))
 }
 
-func TestLinesDocHangs(t *testing.T) {
+func TestLinesDocWrapsWithHangingIndent(t *testing.T) {
 	doc := LinesDoc([]Line{Text(Plain, "one two three"), nil, Text(Plain, "end")})
 	assert.Equal(t, 3, doc.Layout(9, 2))
 	assert.Equal(t, "one two \n  three\n\nend", joined(allRows(doc)))

@@ -9,8 +9,11 @@ var glyphs = map[rune]string{
 	'8': "### #.# ### #.# ###", '9': "### #.# ### ..# ###", '.': ". . . . #", '-': "... ... ### ... ...",
 }
 
-// Digits draws a number to be read from the back of a room: three rows high,
-// or five and twice as wide.
+// halfBlocks maps an upper and a lower pixel to the character that shows both.
+var halfBlocks = map[string]string{"..": " ", "#.": "▀", ".#": "▄", "##": "█"}
+
+// Digits draws a number in block characters: three rows high or, if large is set,
+// five rows high and twice as wide.
 func Digits(number string, large bool) []string {
 	var pixels [6]string
 	for _, r := range number {
@@ -25,12 +28,13 @@ func Digits(number string, large bool) []string {
 		}
 		return rows
 	}
-	// Two pixels to a cell, under a blank one that keeps rows of numbers apart.
+	// Each cell shows two pixels. A blank pixel row on top separates stacked numbers.
 	pixels = [6]string{strings.Repeat(".", len(pixels[0])), pixels[0], pixels[1], pixels[2], pixels[3], pixels[4]}
 	rows := make([]string, 3)
 	for y := range rows {
 		for x := range pixels[0] {
-			rows[y] += map[string]string{"..": " ", "#.": "▀", ".#": "▄", "##": "█"}[pixels[2*y][x:x+1]+pixels[2*y+1][x:x+1]]
+			upper, lower := pixels[2*y][x:x+1], pixels[2*y+1][x:x+1]
+			rows[y] += halfBlocks[upper+lower]
 		}
 	}
 	return rows

@@ -13,11 +13,11 @@ type Doc interface {
 	// Percent says how far into the content row is, without reading everything.
 	Percent(row int) int
 	// Find looks for text in any letter case, from a row on, that row included,
-	// and around the end. It unfolds what hides the text.
+	// and wraps around at the end. It unfolds what hides the text.
 	Find(text string, from int, backward bool) (row int, found bool)
 	// Path is the filter language's path of the value at row, or "".
 	Path(row int) string
-	// Fold toggles the object or array that opens at row, or else holds it, and
+	// Fold toggles the object or array that opens at row, or else contains it, and
 	// returns its opening row.
 	Fold(row int) int
 	// FoldAll folds or unfolds all below the top level.
@@ -29,7 +29,7 @@ type View int
 
 // The views.
 const (
-	Formatted View = iota // by what the body holds
-	Raw                   // every byte, the unsafe ones spelled out
+	Formatted View = iota // formatted according to the body's content
+	Raw                   // every byte, the unsafe ones escaped
 	Hex
 )

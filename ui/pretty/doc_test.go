@@ -13,7 +13,7 @@ import (
 	"hookloupe/storage/event"
 )
 
-// checkSeeded runs a property on the same cases each time, short of -rapid.seed.
+// checkSeeded runs a property on the same cases each time, unless -rapid.seed is set.
 func checkSeeded(t *testing.T, property func(*rapid.T)) {
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		require.NoError(t, seed.Set("1"))
@@ -43,7 +43,8 @@ func drawJSON(t *rapid.T, depth int) string {
 	}
 	members := make([]string, rapid.IntRange(0, 4).Draw(t, "members"))
 	for i := range members {
-		if members[i] = drawJSON(t, depth+1); kind == 2 {
+		members[i] = drawJSON(t, depth+1)
+		if kind == 2 {
 			members[i] = quoted() + " :" + members[i]
 		}
 	}

@@ -9,7 +9,7 @@ import (
 // Fact is a labelled line.
 func Fact(label string, value Line) Line { return Text(Dim, label).Fit(10).Join(value) }
 
-// Facts describes an event, short of its headers and body.
+// Facts describes an event, without its headers and body.
 func Facts(e *event.Event) []Line {
 	received := Text(Plain, Moment(e.ReceivedAt))
 	if e.Remote != "" {
@@ -43,39 +43,42 @@ func Headers(headers verify.Headers) []Line {
 	return lines
 }
 
-// Attempt heads the nth delivery of an event.
+// Attempt renders the heading of the nth delivery of an event.
 func Attempt(n int, d *event.Delivery) []Line {
 	how := Textf(Dim, "%s, by %s", Moment(d.At), d.Trigger)
 	if d.Resigned {
-		how = how.Add(Dim, ", ").Add(Accent, "signed afresh")
+		how = how.Add(Dim, ", ").Add(Accent, "re-signed")
 	}
 	return []Line{Textf(Bold, "Attempt %d  ", n).Join(Answer(d)).Add(Dim, "  → ").Add(Plain, d.Target), how}
 }
 
-// Deliveries shows each attempt with the whole of its answer.
+// Deliveries shows each attempt with its whole response.
 func Deliveries(e *event.Event) []Line {
 	var lines []Line
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
-		lines = append(append(append(lines, nil), Attempt(i+1, d)...), Advice(&e.Summary, d, verify.Builtin(e.Provider))...)
+		lines = append(lines, nil)
+		lines = append(lines, Attempt(i+1, d)...)
+		lines = append(lines, Advice(&e.Summary, d, verify.Builtin(e.Provider))...)
 		lines = append(lines, Headers(d.Headers)...)
 		if len(d.Body) > 0 {
-			lines = appendAnswer(append(lines, nil), d)
+			lines = appendResponse(append(lines, nil), d)
 		}
 		if d.Truncated {
-			lines = append(lines, Textf(Warn, "(the answer was cut after %s)", Size(len(d.Body))))
+			lines = append(lines, Textf(Warn, "(the response was truncated after %s)", Size(len(d.Body))))
 		}
 	}
 	return lines
 }
 
-// answerSpans is more than any kept answer has, unless it is inflated.
-const answerSpans = 1 << 19
+// maxResponseSpans limits how much of a response is rendered. Only a decompressed one can exceed it.
+const maxResponseSpans = 1 << 19
 
-func appendAnswer(lines []Line, d *event.Delivery) []Line {
+func appendResponse(lines []Line, d *event.Delivery) []Line {
 	spans := 0
 	for line := range Body(d.Headers, d.Body) {
-		if spans += max(len(line), 1); spans > answerSpans {
+		spans += max(len(line), 1)
+		if spans > maxResponseSpans {
 			return append(lines, Text(Warn, "(the rest is too long to show; 'hookloupe show --json' has it)"))
 		}
 		lines = append(lines, line)
@@ -85,9 +88,10 @@ func appendAnswer(lines []Line, d *event.Delivery) []Line {
 
 // Replayed reports one replay.
 func Replayed(s *event.Summary, r *replay.Result) Line {
-	line := Textf(Bold, "#%d ", s.ID).Join(What(s).Cut(40)).Add(Dim, " → ").Add(Plain, TargetName(r.Target)+"  ").Join(Answer(&r.Delivery))
+	line := Textf(Bold, "#%d ", s.ID).Join(What(s).Cut(40)).Add(Dim, " → ")
+	line = line.Add(Plain, TargetName(r.Target)+"  ").Join(Answer(&r.Delivery))
 	if r.Resigned {
-		line = line.Add(Dim, ", ").Add(Accent, "signed afresh")
+		line = line.Add(Dim, ", ").Add(Accent, "re-signed")
 	}
 	if r.Note != "" {
 		line = line.Add(Dim, ", ").Add(Warn, r.Note)

@@ -9,8 +9,8 @@ import (
 	"hookloupe/verify"
 )
 
-// Explained says why a signature fails: what is proven, what is only a hint,
-// and where nothing matches, how little that tells.
+// Explained renders why a signature fails: the proven causes, the hints and, if
+// no change makes it match, what can still be concluded.
 func Explained(x *inspector.Explained) []Line {
 	var lines []Line
 	for _, f := range x.Findings {
@@ -24,13 +24,14 @@ func Explained(x *inspector.Explained) []Line {
 	case x.Proven():
 		return lines
 	case x.Verdict == verify.Missing && len(lines) == 0:
-		return []Line{Text(Plain, "Either the sender has no secret set, or something on the way dropped the header, or this is not that sender.")}
+		return []Line{Text(Plain, "The sender has no secret set, a proxy dropped the header, or someone else sent this request.")}
 	case x.Verdict != verify.Invalid:
 		return lines
 	}
 	lines = append(lines, Text(Bold, "Nothing matches. ").Add(Plain, "A wrong secret, a forgery and a changed body all look like this."))
 	if x.Witness != 0 {
-		lines = append(lines, Textf(Plain, "Event %d verifies under this secret, so suspect this request, or a second sender with another secret.", x.Witness))
+		lines = append(lines, Textf(Plain,
+			"Event %d verifies under this secret, so suspect this request, or a second sender with another secret.", x.Witness))
 	} else if x.Compared {
 		lines = append(lines, Text(Plain, "No event near it verifies under this secret either, so suspect the secret."))
 	}
@@ -40,7 +41,7 @@ func Explained(x *inspector.Explained) []Line {
 	return lines
 }
 
-// Advice shows what a delivery's status alone does not.
+// Advice renders warnings about a delivery, such as a slow handler, with their likely causes.
 func Advice(s *event.Summary, d *event.Delivery, scheme *verify.Scheme) []Line {
 	var lines []Line
 	for _, advice := range replay.Advise(s, d, scheme) {

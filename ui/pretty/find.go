@@ -28,7 +28,7 @@ func appendLower(out []byte, text string) []byte {
 
 // Highlight gives each occurrence of text, in any letter case, the Match role.
 func (l Line) Highlight(text string) Line {
-	needle, rest := appendLower(nil, steady(text)), appendLower(nil, l.String())
+	needle, rest := appendLower(nil, splitEmoji(text)), appendLower(nil, l.String())
 	if len(needle) == 0 || !bytes.Contains(rest, needle) {
 		return l
 	}
@@ -52,7 +52,7 @@ type hit struct {
 	cursor cursor
 }
 
-// scan calls visit with each match from r on, blind to folds and rows, until
+// scan calls visit with each match from r on, ignoring folds and wrapping, until
 // visit returns false or a line starts at or after end.
 func (p *pager) scan(r reader, end place, needle []byte, visit func(hit) bool) {
 	window := appendLower(nil, r.pending.String())
@@ -66,15 +66,18 @@ func (p *pager) scan(r reader, end place, needle []byte, visit func(hit) bool) {
 			if found < 0 {
 				break
 			}
-			if i += found; !visit(hit{place{r.section, r.line, r.offset + i}, r.cursor}) {
+			i += found
+			if !visit(hit{place{r.section, r.line, r.offset + i}, r.cursor}) {
 				return
 			}
 		}
 		if r.midLine {
-			spent := max(len(window)-len(needle)+1, 0)
-			window, r.offset = append(window[:0], window[spent:]...), r.offset+spent
+			searched := max(len(window)-len(needle)+1, 0)
+			window = append(window[:0], window[searched:]...)
+			r.offset += searched
 		} else {
-			window, r.offset = window[:0], 0
+			window = window[:0]
+			r.offset = 0
 		}
 		piece, ok = r.read(p.sections, nil, piece[:0])
 		ok = ok && place{r.section, r.line, r.offset}.before(end)
@@ -126,10 +129,10 @@ func (p *pager) findNext(needle []byte, row int) (match hit, found bool) {
 func (p *pager) findPrevious(needle []byte, row int) (match hit, found bool) {
 	end := place{section: len(p.sections)}
 	limit := end
-	if r, ok := p.reading(row); ok {
+	if r, ok := p.readerAfter(row); ok {
 		limit = r.place()
 	}
-	// A match is often near, so the stretch that is searched starts small.
+	// A match is often near, so the range that is searched starts small.
 	for back := piecesPerMark; row >= 0; back *= 16 {
 		r := p.resume(func(mark *reader) bool { return mark.row > row-back })
 		if r.json.edge != nil && r.place().offset > 0 {

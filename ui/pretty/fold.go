@@ -38,7 +38,7 @@ func (f *folds) hides(section int, c *container, text string, pos int) (extent, 
 	key := place{section, c.line, 0}
 	e, known := f.extents[key]
 	if !known {
-		// Only a large one is remembered: a small one is as quick to measure again.
+		// Only large containers are cached. A small one is quick to measure again.
 		if e = measure(text, pos); e.end == 0 || e.end-pos > 4*pieceSize {
 			if f.extents == nil {
 				f.extents = map[place]extent{}
@@ -58,7 +58,8 @@ func measure(text string, pos int) extent {
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return extent{pos + 1, members}
 			}
 		case ',':
@@ -81,7 +82,7 @@ func stringEnd(text string, pos int) int {
 }
 
 func (p *pager) Fold(row int) int {
-	r, ok := p.reading(row)
+	r, ok := p.readerAfter(row)
 	target := r.json.edge
 	if target == nil {
 		target = r.json.inside
@@ -91,16 +92,17 @@ func (p *pager) Fold(row int) int {
 	}
 	p.folds.set(r.section, target, !p.folds.folded(r.section, target))
 	opening := place{r.section, target.line, 0}
-	p.forget(opening)
+	p.invalidate(opening)
 	return p.rowAt(opening)
 }
 
 func (p *pager) FoldAll(folded bool) {
-	p.folds.all, p.folds.chosen = folded, nil
-	p.forget(place{})
+	p.folds.all = folded
+	p.folds.chosen = nil
+	p.invalidate(place{})
 }
 
-// reveal unfolds all that hides the line which c has read.
+// reveal unfolds every container that hides the line that c has just read.
 func (p *pager) reveal(c *cursor) {
 	inside := c.json.inside
 	if edge := c.json.edge; edge != nil && edge.line == c.line {
@@ -111,13 +113,13 @@ func (p *pager) reveal(c *cursor) {
 	for ; inside != nil; inside = inside.parent {
 		if p.folds.folded(c.section, inside) {
 			p.folds.set(c.section, inside, false)
-			p.forget(place{c.section, inside.line, 0})
+			p.invalidate(place{c.section, inside.line, 0})
 		}
 	}
 }
 
 func (p *pager) Path(row int) string {
-	r, ok := p.reading(row)
+	r, ok := p.readerAfter(row)
 	if !ok || r.broken {
 		return ""
 	}

@@ -57,16 +57,16 @@ func (h *hexDoc) Percent(row int) int {
 	return 100 * max(row, 0) / h.Last()
 }
 
-// Find looks for text among the bytes, and then for the bytes that it spells in hex.
+// Find looks for text among the bytes, and then for the bytes that text gives when read as hex.
 func (h *hexDoc) Find(text string, from int, backward bool) (int, bool) {
 	if row, found := h.find(appendLower(nil, h.data), appendLower(nil, text), from, backward); found {
 		return row, true
 	}
-	spelled, err := hex.DecodeString(strings.ReplaceAll(text, " ", ""))
+	decoded, err := hex.DecodeString(strings.ReplaceAll(text, " ", ""))
 	if err != nil {
 		return from, false
 	}
-	return h.find([]byte(h.data), spelled, from, backward)
+	return h.find([]byte(h.data), decoded, from, backward)
 }
 
 func (h *hexDoc) find(data, needle []byte, from int, backward bool) (int, bool) {

@@ -10,8 +10,8 @@ import (
 
 const (
 	maxDepth = 1000
-	// checkedSize is how much JSON is checked before any is shown. A fault
-	// beyond it is reported where it stands.
+	// checkedSize is how much JSON is checked before any is shown. A syntax
+	// error after that is reported inline, where it occurs.
 	checkedSize = 1 << 20
 )
 
@@ -40,25 +40,26 @@ const (
 )
 
 type jsonState struct {
-	expect expectation
-	inside *container
-	edge   *container // what the present line opens or closes, if anything
-	step   step
-	end    int // of the number being read
-	fault  string
+	expect      expectation
+	inside      *container
+	edge        *container // what the current line opens or closes, if anything
+	step        step
+	end         int // of the number being read
+	syntaxError string
 }
 
-// jsonFault says why text cannot be shown as JSON, or returns "".
-func jsonFault(text string) string {
+// jsonSyntaxError says why text cannot be shown as JSON, or returns "".
+func jsonSyntaxError(text string) string {
 	var c cursor
 	var piece Line
 	for sections := []section{{syntax: jsonText, text: text}}; !c.done && !c.broken && c.pos < checkedSize; {
 		piece, _ = c.read(sections, nil, piece[:0])
 	}
-	if text = strings.TrimSpace(text); !c.broken && !c.done && text[len(text)-1] != closerOf(text[0]) {
+	text = strings.TrimSpace(text)
+	if !c.broken && !c.done && text[len(text)-1] != closerOf(text[0]) {
 		return "broken JSON: it ends too soon"
 	}
-	return c.json.fault
+	return c.json.syntaxError
 }
 
 func closerOf(opener byte) byte {
@@ -81,7 +82,8 @@ func byteAt(text string, pos int) byte {
 func (c *cursor) readJSON(text string, folds *folds, out Line) Line {
 	j := &c.json
 	if !c.midLine {
-		j.edge, c.midLine = nil, true
+		j.edge = nil
+		c.midLine = true
 	}
 	for limit := c.pos + pieceSize; c.midLine && c.pos < limit; {
 		ok := true
@@ -94,12 +96,17 @@ func (c *cursor) readJSON(text string, folds *folds, out Line) Line {
 			out, ok = c.readQuoted(text, c.pos, out)
 		case inDigits:
 			end := min(j.end, limit)
-			if out, c.pos = out.push(Number, text[c.pos:end]), end; end == j.end {
+			out = out.push(Number, text[c.pos:end])
+			c.pos = end
+			if end == j.end {
 				j.expect = wantComma
 			}
 		case wantClose:
 			out = out.push(Plain, indentation(j.inside.depth-1)).push(Dim, text[c.pos:c.pos+1])
-			j.edge, j.step, j.inside, j.expect = j.inside, j.inside.step, j.inside.parent, wantComma
+			j.edge = j.inside
+			j.step = j.edge.step
+			j.inside = j.edge.parent
+			j.expect = wantComma
 			c.pos++
 		case wantComma:
 			out, ok = c.readComma(text, out)
@@ -111,17 +118,18 @@ func (c *cursor) readJSON(text string, folds *folds, out Line) Line {
 	return out
 }
 
-// fail gives the reason in place, and goes on raw in the same line.
+// fail appends the syntax error to the line, and switches to raw text for the rest.
 func (c *cursor) fail(text string, out Line) Line {
 	switch {
-	case c.json.fault != "":
+	case c.json.syntaxError != "":
 	case c.pos >= len(text):
-		c.json.fault = "broken JSON: it ends too soon"
+		c.json.syntaxError = "broken JSON: it ends too soon"
 	default:
-		c.json.fault = fmt.Sprintf("broken JSON at byte %d", c.pos+1)
+		c.json.syntaxError = fmt.Sprintf("broken JSON at byte %d", c.pos+1)
 	}
-	c.broken, c.midLine = true, c.pos < len(text)
-	return out.push(Warn, " ("+c.json.fault+"; the rest is shown raw) ")
+	c.broken = true
+	c.midLine = c.pos < len(text)
+	return out.push(Warn, " ("+c.json.syntaxError+"; the rest is shown raw) ")
 }
 
 func (c *cursor) readMember(text string, out Line) (Line, bool) {
@@ -152,12 +160,14 @@ func (c *cursor) readValue(text string, folds *folds, out Line) (Line, bool) {
 	case 't', 'f', 'n':
 		for _, word := range [...]string{"true", "false", "null"} {
 			if strings.HasPrefix(text[c.pos:], word) {
-				c.pos, j.expect = c.pos+len(word), wantComma
+				c.pos += len(word)
+				j.expect = wantComma
 				return out.push(Literal, word), true
 			}
 		}
 	}
-	j.expect, j.end = inDigits, numberEnd(text, c.pos)
+	j.expect = inDigits
+	j.end = numberEnd(text, c.pos)
 	return out, j.end > c.pos
 }
 
@@ -181,7 +191,8 @@ func numberEnd(text string, pos int) int {
 		end = digits(end + 1)
 	}
 	if byteAt(text, end)|0x20 == 'e' {
-		if start = end + 1; byteAt(text, start) == '+' || byteAt(text, start) == '-' {
+		start = end + 1
+		if byteAt(text, start) == '+' || byteAt(text, start) == '-' {
 			start++
 		}
 		if digits(start) > start {
@@ -198,14 +209,15 @@ func (c *cursor) readOpener(text string, folds *folds, out Line) (Line, bool) {
 		depth += j.inside.depth
 	}
 	if depth > maxDepth {
-		j.fault = "JSON nested deeper than 1,000 levels"
+		j.syntaxError = "JSON nested deeper than 1,000 levels"
 		return out, false
 	}
 	opener, array := text[c.pos:c.pos+1], text[c.pos] == '['
 	out = out.push(Dim, opener)
 	c.pos = skipBlanks(text, c.pos+1)
 	if byteAt(text, c.pos) == closerOf(opener[0]) {
-		c.pos, j.expect = c.pos+1, wantComma
+		c.pos++
+		j.expect = wantComma
 		return out.push(Dim, text[c.pos-1:c.pos]), true
 	}
 	if c.pos == len(text) {
@@ -217,10 +229,14 @@ func (c *cursor) readOpener(text string, folds *folds, out Line) (Line, bool) {
 		if array {
 			noun = "item"
 		}
-		c.pos, j.expect = extent.end, wantComma
+		c.pos = extent.end
+		j.expect = wantComma
 		return out.push(Dim, "… "+Count(extent.members, noun)+text[c.pos-1:c.pos]), true
 	}
-	j.inside, j.step, j.expect, c.midLine = j.edge, step{}, wantMember, false
+	j.inside = j.edge
+	j.step = step{}
+	j.expect = wantMember
+	c.midLine = false
 	return out, true
 }
 
@@ -232,10 +248,13 @@ func (c *cursor) readComma(text string, out Line) (Line, bool) {
 		c.midLine = false
 		return out, c.pos == len(text)
 	case next == ',':
-		c.pos, j.expect, c.midLine = c.pos+1, wantMember, false
+		c.pos++
+		j.expect = wantMember
+		c.midLine = false
 		return out.push(Dim, ","), c.pos < len(text)
 	case next == ']' && j.inside.array, next == '}' && !j.inside.array:
-		j.expect, c.midLine = wantClose, false
+		j.expect = wantClose
+		c.midLine = false
 		return out, true
 	}
 	return out, false
@@ -250,7 +269,8 @@ func (c *cursor) readQuoted(text string, i int, out Line) (Line, bool) {
 	for end := pieceEnd(text, i); i < end && text[i] != '"'; {
 		switch b := text[i]; {
 		case b < ' ':
-			out, c.pos = out.add(role, text[c.pos:i]), i
+			out = out.add(role, text[c.pos:i])
+			c.pos = i
 			return out, false
 		case b != '\\':
 			i++
@@ -259,29 +279,35 @@ func (c *cursor) readQuoted(text string, i int, out Line) (Line, bool) {
 		default:
 			r, size := unicodeEscape(text[i:])
 			if size == 0 {
-				out, c.pos = out.add(role, text[c.pos:i]), i
+				out = out.add(role, text[c.pos:i])
+				c.pos = i
 				return out, false
 			}
-			// What would end the string, or is no character, stays an escape.
+			// Quotes, backslashes, control characters and lone surrogates stay escaped.
 			if r >= ' ' && r != '"' && r != '\\' && r != 0x7f && !utf16.IsSurrogate(r) {
-				out, c.pos = out.add(role, text[c.pos:i]).add(role, string(r)), i+size
+				out = out.add(role, text[c.pos:i]).add(role, string(r))
+				c.pos = i + size
 			}
 			i += size
 		}
 	}
 	if byteAt(text, i) != '"' {
-		out, c.pos = out.add(role, text[c.pos:i]), i
+		out = out.add(role, text[c.pos:i])
+		c.pos = i
 		return out, i < len(text)
 	}
-	out, c.pos = out.add(role, text[c.pos:i+1]), i+1
+	out = out.add(role, text[c.pos:i+1])
+	c.pos = i + 1
 	if role == String {
 		j.expect = wantComma
 		return out, true
 	}
-	if c.pos = skipBlanks(text, c.pos); byteAt(text, c.pos) != ':' {
+	c.pos = skipBlanks(text, c.pos)
+	if byteAt(text, c.pos) != ':' {
 		return out, false
 	}
-	c.pos, j.expect = c.pos+1, wantValue
+	c.pos++
+	j.expect = wantValue
 	return out.push(Dim, ": "), true
 }
 

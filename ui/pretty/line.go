@@ -1,6 +1,6 @@
 // Package pretty turns events into lines that are safe on a terminal. Text
 // enters a Line only through Add, which escapes it, so a sender's text stays
-// text. The package is free of Bubble Tea and shared with the commands.
+// text. The package does not import Bubble Tea, so the commands use it too.
 package pretty
 
 import (
@@ -28,7 +28,7 @@ const (
 	String
 	Number
 	Literal
-	Escaped // the spelling of a character that is not safe to show
+	Escaped // the escape sequence for a character that is not safe to show
 	Selected
 	Match
 	roles
@@ -50,8 +50,8 @@ func Textf(role Role, format string, args ...any) Line {
 	return Text(role, fmt.Sprintf(format, args...))
 }
 
-// Add returns the line with text behind it. Unsafe characters and invalid
-// UTF-8 are spelled out. The receiver is left as it is.
+// Add returns the line with text appended. Unsafe characters and invalid
+// UTF-8 are escaped. The receiver is not modified.
 func (l Line) Add(role Role, text string) Line { return l[:len(l):len(l)].add(role, text) }
 
 // add is Add for a line that the caller owns: it may write to spare capacity.
@@ -64,7 +64,7 @@ func (l Line) add(role Role, text string) Line {
 		}
 		r, size := utf8.DecodeRuneInString(text[i:])
 		if invalid := r == utf8.RuneError && size == 1; invalid || event.Unsafe(r) || r == '\ufeff' {
-			l = l.push(role, text[start:i]).push(Escaped, spell(r, text[i], invalid))
+			l = l.push(role, text[start:i]).push(Escaped, escape(r, text[i], invalid))
 			start = i + size
 		}
 		i += size
@@ -84,14 +84,14 @@ func (l Line) push(role Role, text string) Line {
 	return append(l, span{text, role})
 }
 
-var spelledBytes = func() (table [256]string) {
+var escapedBytes = func() (table [256]string) {
 	for i := range table {
 		table[i] = fmt.Sprintf(`\x%02x`, i)
 	}
 	return table
 }()
 
-func spell(r rune, first byte, invalid bool) string {
+func escape(r rune, first byte, invalid bool) string {
 	switch {
 	case r == '\n':
 		return `\n`
@@ -100,13 +100,13 @@ func spell(r rune, first byte, invalid bool) string {
 	case r == '\t':
 		return `\t`
 	case invalid || r < 0x80:
-		return spelledBytes[first]
+		return escapedBytes[first]
 	default:
 		return fmt.Sprintf(`\u%04x`, r)
 	}
 }
 
-// Join returns the line with others behind it.
+// Join returns the line with others appended.
 func (l Line) Join(others ...Line) Line {
 	l = l[:len(l):len(l)]
 	for _, other := range others {
@@ -127,5 +127,5 @@ func (l Line) String() string {
 	return b.String()
 }
 
-// Safe returns text with all that is unsafe spelled out, line ends included.
+// Safe returns text with every unsafe character escaped, including line ends.
 func Safe(text string) string { return Text(Plain, text).String() }

@@ -36,7 +36,7 @@ func TestWrap(t *testing.T) {
 	assert.Len(t, Line(nil).Wrap(5, 0), 1)
 }
 
-func TestColumnsStayStraight(t *testing.T) {
+func TestFitRightAndWrapRespectTheWidth(t *testing.T) {
 	checkSeeded(t, func(t *rapid.T) {
 		line, columns := Text(Key, drawText(t)).Add(Plain, drawText(t)), rapid.IntRange(-2, 40).Draw(t, "columns")
 		require.Equal(t, max(columns, 0), line.Fit(columns).Width())

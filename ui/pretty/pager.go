@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-// A pager leaves a mark after this many pieces or bytes, whichever comes first.
+// A pager saves a mark (a reader to resume from) after this many pieces or bytes, whichever comes first.
 const (
 	piecesPerMark = 128
 	bytesPerMark  = 4 * pieceSize
 )
 
-// place addresses content whatever the width and the folds: a section, where
-// a line starts in its text, and a byte of that line as it is shown.
+// place is a position that does not depend on width or folds: a section, the start
+// of a line in its text, and a byte offset in that line as it is shown.
 type place struct{ section, line, offset int }
 
 func (a place) before(b place) bool {
@@ -49,21 +49,21 @@ func (r *reader) clone() reader {
 }
 
 // pager is the Doc of a list of sections. It keeps no rows, only marks from
-// which they can be read again, as far as anyone has looked.
+// which they can be read again, up to the furthest row requested so far.
 type pager struct {
 	sections []section
 	width    int
 	folds    folds
 	marks    []reader
 	pieces   int  // read beyond the last mark
-	buffer   Line // lent to the one reader that is at work
+	buffer   Line // shared by all readers; only one uses it at a time
 }
 
 func newPager(sections []section) *pager {
 	return &pager{sections: sections, marks: []reader{{}}}
 }
 
-// LinesDoc is the Doc of ready lines, which wrap with a hanging indent.
+// LinesDoc is the Doc of already formatted lines, which wrap with a hanging indent.
 func LinesDoc(lines []Line) Doc {
 	sections := make([]section, len(lines))
 	for i, line := range lines {
@@ -99,15 +99,19 @@ func (p *pager) next(r *reader, row *Line) bool {
 	if row != nil {
 		*row = r.pending.row(size, margin, p.width)
 	}
-	r.pending, r.offset, r.row = r.pending.drop(size), r.offset+size, r.row+1
+	r.pending = r.pending.drop(size)
+	r.offset += size
+	r.row++
 	return true
 }
 
-// fill reads one more piece. Little is pending then, so it is the time to mark.
+// fill reads one more piece. It also saves marks, since little pending text has to be copied here.
 func (p *pager) fill(r *reader) bool {
 	if last := &p.marks[len(p.marks)-1]; r.row > last.row {
-		if p.pieces++; p.pieces >= piecesPerMark || r.pos-last.pos >= bytesPerMark {
-			p.marks, p.pieces = append(p.marks, r.clone()), 0
+		p.pieces++
+		if p.pieces >= piecesPerMark || r.pos-last.pos >= bytesPerMark {
+			p.marks = append(p.marks, r.clone())
+			p.pieces = 0
 		}
 	}
 	var ok bool
@@ -128,7 +132,7 @@ func (p *pager) indent(r *reader) int {
 	return len(first) - len(strings.TrimLeft(first, " ")) + 2
 }
 
-// resume returns a reader at the last mark that is not past.
+// resume returns a reader at the last mark for which past returns false.
 func (p *pager) resume(past func(*reader) bool) reader {
 	i := sort.Search(len(p.marks), func(i int) bool { return past(&p.marks[i]) })
 	return p.marks[max(i-1, 0)].clone()
@@ -143,8 +147,8 @@ func (p *pager) seek(row int) reader {
 	return r
 }
 
-// reading returns a reader that has just read row, and whether there is one.
-func (p *pager) reading(row int) (reader, bool) {
+// readerAfter returns a reader that has just read row, and whether there is one.
+func (p *pager) readerAfter(row int) (reader, bool) {
 	r := p.seek(row)
 	ok := row >= 0 && p.next(&r, nil)
 	return r, ok
@@ -159,20 +163,21 @@ func (p *pager) rowAt(at place) int {
 	return max(r.row-1, 0)
 }
 
-// forget drops the marks that a change at a place makes stale.
-func (p *pager) forget(at place) {
+// invalidate drops the marks that a change at a place makes stale.
+func (p *pager) invalidate(at place) {
 	stale := sort.Search(len(p.marks), func(i int) bool { return !p.marks[i].place().before(at) })
 	p.marks = p.marks[:max(stale, 1)]
 }
 
 func (p *pager) Layout(width, keep int) int {
-	if width = max(width, 0); width == p.width {
+	width = max(width, 0)
+	if width == p.width {
 		return keep
 	}
 	r := p.seek(keep)
 	at := r.place()
 	p.width = width
-	p.forget(place{})
+	p.invalidate(place{})
 	if at == (place{}) {
 		return 0
 	}
@@ -191,7 +196,7 @@ func (p *pager) Rows(from, count int) []Line {
 func (p *pager) Last() int { return max(p.seek(math.MaxInt).row-1, 0) }
 
 func (p *pager) Percent(row int) int {
-	r, ok := p.reading(max(row, 0))
+	r, ok := p.readerAfter(max(row, 0))
 	if !ok || r.place().section == len(p.sections) {
 		return 100
 	}

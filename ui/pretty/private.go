@@ -17,9 +17,11 @@ import (
 )
 
 // Private returns a copy for a shared screen, with credentials and personal
-// data masked. It goes by names and shapes, so it can miss some.
+// data masked. It relies on field names and patterns, so it can miss some.
 func Private(e event.Event) event.Event {
-	e.URL, e.Reason, e.EventID = privateURL(e.URL), privateText(e.Reason), maskShapes(e.EventID)
+	e.URL = privateURL(e.URL)
+	e.Reason = privateText(e.Reason)
+	e.EventID = maskPatterns(e.EventID)
 	e.Body, e.Headers = privateBody(e.Headers, e.Body), privateHeaders(e.Headers)
 	if e.Remote != "" {
 		e.Remote = event.Mask
@@ -50,7 +52,8 @@ func privateHeaders(headers verify.Headers) verify.Headers {
 
 func privateURL(raw string) string {
 	path, query, found := strings.Cut(raw, "?")
-	if path = maskShapes(path); found {
+	path = maskPatterns(path)
+	if found {
 		return path + "?" + privateForm(query)
 	}
 	return path
@@ -63,12 +66,12 @@ func privateBody(headers verify.Headers, body []byte) []byte {
 	}
 	inflated, err := verify.Inflate(body)
 	if err != nil {
-		return []byte(event.Mask) // it may hold stored blocks, which read as text
+		return []byte(event.Mask) // broken gzip may contain uncompressed blocks of readable text
 	}
 	var out bytes.Buffer
-	packer, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
-	_, _ = packer.Write(privateParts(contentType, inflated)) // a buffer takes everything
-	_ = packer.Close()
+	compressor, _ := gzip.NewWriterLevel(&out, gzip.BestSpeed)
+	_, _ = compressor.Write(privateParts(contentType, inflated)) // writing to a buffer cannot fail
+	_ = compressor.Close()
 	return out.Bytes()
 }
 
@@ -89,12 +92,13 @@ func privateParts(contentType string, body []byte) []byte {
 		}
 		for name, values := range p.Header {
 			for i := range values {
-				if values[i] = maskShapes(values[i]); sensitive("", name) {
+				values[i] = maskPatterns(values[i])
+				if sensitive("", name) {
 					values[i] = event.Mask
 				}
 			}
 		}
-		w, _ := writer.CreatePart(p.Header) // a buffer takes everything
+		w, _ := writer.CreatePart(p.Header) // writing to a buffer cannot fail
 		_, _ = w.Write(content)
 	}
 	_ = writer.Close()
@@ -102,23 +106,23 @@ func privateParts(contentType string, body []byte) []byte {
 }
 
 func privatePlain(contentType string, body []byte) []byte {
-	switch text := strings.TrimPrefix(borrow(body), "\ufeff"); {
+	switch text := strings.TrimPrefix(stringView(body), "\ufeff"); {
 	case len(body) == 0:
 		return body
-	case opensJSON(text) && jsonFault(text) == "":
+	case opensJSON(text) && jsonSyntaxError(text) == "":
 		return []byte(privateJSON(text, 0))
 	case isXML(contentType, text):
 		return []byte(privateXML(text))
 	case isForm(contentType, text) && !opensJSON(text):
 		return []byte(privateForm(text))
 	default:
-		return []byte(privateText(borrow(body)))
+		return []byte(privateText(stringView(body)))
 	}
 }
 
-// privateValue masks a decoded value, which may be JSON in its turn.
+// privateValue masks a decoded value, which may be JSON itself.
 func privateValue(value string, nesting int) string {
-	if nesting < 4 && opensJSON(value) && jsonFault(value) == "" {
+	if nesting < 4 && opensJSON(value) && jsonSyntaxError(value) == "" {
 		return privateJSON(value, nesting+1)
 	}
 	return privateText(value)
@@ -130,7 +134,7 @@ func privateForm(text string) string {
 		field := strings.TrimSuffix(pair, "&")
 		rest := pair[len(field):]
 		if name, _, found := strings.Cut(field, "="); !found {
-			field = maskShapes(field)
+			field = maskPatterns(field)
 		} else if decoded := verify.ParseForm(field)[0]; decoded.Value != "" {
 			masked := event.Mask
 			if !sensitive("", decoded.Name) {
@@ -151,10 +155,10 @@ type scope struct {
 	hidden, array bool
 }
 
-// scopes tracks where a value stands, and judges each pair of names once.
+// scopes tracks the open scopes, and caches whether each pair of parent and name is sensitive.
 type scopes struct {
-	open   []scope
-	judged map[[2]string]bool
+	open  []scope
+	cache map[[2]string]bool
 }
 
 func (s *scopes) top() scope {
@@ -172,13 +176,13 @@ func (s *scopes) child(name string) scope {
 	if top.array {
 		return scope{name: top.name, hidden: top.hidden}
 	}
-	hidden, known := s.judged[[2]string{top.name, name}]
+	hidden, known := s.cache[[2]string{top.name, name}]
 	if !known {
-		if s.judged == nil || len(s.judged) > 10_000 {
-			s.judged = map[[2]string]bool{}
+		if s.cache == nil || len(s.cache) > 10_000 {
+			s.cache = map[[2]string]bool{}
 		}
 		hidden = sensitive(top.name, name)
-		s.judged[[2]string{top.name, name}] = hidden
+		s.cache[[2]string{top.name, name}] = hidden
 	}
 	return scope{name: name, hidden: hidden || top.hidden && !structural(name)}
 }
@@ -203,7 +207,7 @@ func privateJSON(text string, nesting int) string {
 			token = text[pos:end]
 			value, masked := gjson.Parse(token).Str, event.Mask
 			if byteAt(text, skipBlanks(text, end)) == ':' {
-				key, masked = value, maskShapes(value)
+				key, masked = value, maskPatterns(value)
 			} else if value == "" || !at.child(key).hidden {
 				masked = privateValue(value, nesting)
 			}
@@ -212,7 +216,8 @@ func privateJSON(text string, nesting int) string {
 			}
 		case first == '-' || first-'0' <= 9:
 			end = max(numberEnd(text, pos), end)
-			if token = text[pos:end]; at.child(key).hidden {
+			token = text[pos:end]
+			if at.child(key).hidden {
 				token = strconv.Quote(event.Mask)
 			}
 		}
@@ -238,7 +243,7 @@ func privateXML(text string) string {
 		default:
 			name := token[1 : 1+strings.IndexAny(token[1:]+">", " \t\r\n/>")]
 			at.open = append(at.open, at.child(name[strings.LastIndexByte(name, ':')+1:]))
-			token = maskPairs(maskShapes(token), attributeName, func(name string) bool { return at.child(name).hidden })
+			token = maskPairs(maskPatterns(token), attributeName, func(name string) bool { return at.child(name).hidden })
 			if strings.HasSuffix(token, "/>") {
 				at.pop()
 			}

@@ -18,7 +18,7 @@ func TestPrivateBody(t *testing.T) {
 		{"keys", "", `{ "firstName": "Al", "zip":12345, "amount": 5, "email":null }`, `{ "firstName": "#", "zip":"#", "amount": 5, "email":null }`},
 		{"inside", "", `{"card":{"id":"c_1","a":[{"b":"x"}]},"type":"card.new"}`, `{"card":{"id":"c_1","a":[{"b":"#"}]},"type":"card.new"}`},
 		{"names", "", `{"repository":{"name":"r"},"author":{"name":"Al"}}`, `{"repository":{"name":"r"},"author":{"name":"#"}}`},
-		{"shapes", "", `["to al\u0040example.com","+1 415 555 0100","whsec_abc","2026-01-02T03:04:05+01:00"]`, `["to #","#","#","2026-01-02T03:04:05+01:00"]`},
+		{"patterns", "", `["to al\u0040example.com","+1 415 555 0100","whsec_abc","2026-01-02T03:04:05+01:00"]`, `["to #","#","#","2026-01-02T03:04:05+01:00"]`},
 		{"JSON in a string", "", `{"m":"{\"ip\":\"x\"}"}`, `{"m":"{\"ip\":\"#\"}"}`},
 		{"broken JSON", "", `{"id":"1","password":"a b`, `{"id":"1","password":"#`},
 		{"form", formType, "From=%2B14155550100&user[email]=x&n=1&p=%7B%22ip%22:1%7D", "From=#&user[email]=#&n=1&p=%7B%22ip%22%3A%22#%22%7D"},
@@ -29,7 +29,7 @@ func TestPrivateBody(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			want := strings.ReplaceAll(c.want, "#", event.Mask)
 			assert.Equal(t, want, string(privateBody(typed(c.contentType), []byte(c.body))))
-			inflated, err := verify.Inflate(privateBody(typed(c.contentType), []byte(packed(c.body))))
+			inflated, err := verify.Inflate(privateBody(typed(c.contentType), []byte(gzipped(c.body))))
 			assert.NoError(t, err)
 			assert.Equal(t, want, string(inflated))
 		})

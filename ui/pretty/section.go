@@ -12,7 +12,7 @@ const pieceSize = 1024
 type syntax uint8
 
 const (
-	readyLine syntax = iota // the label alone
+	labelOnly syntax = iota // the label alone
 	plainText
 	rawText
 	jsonText
@@ -20,10 +20,10 @@ const (
 	hexText
 )
 
-// section is a stretch of content in one syntax: a body, a field or a part.
+// section is a run of content in one syntax: a body, a field or a part.
 type section struct {
 	syntax syntax
-	label  Line // stands before the text, on its first line
+	label  Line // shown before the text, on its first line
 	text   string
 	path   string
 }
@@ -31,7 +31,7 @@ type section struct {
 // cursor is a place in a list of sections. A copy resumes the reading there.
 type cursor struct {
 	section, pos int
-	line         int  // the pos at which the present line began
+	line         int  // the pos at which the current line began
 	begun        bool // the section's label has been read
 	midLine      bool // the line goes on in the next piece
 	done         bool // the section has been read to its end
@@ -40,7 +40,7 @@ type cursor struct {
 	xml          xmlState
 }
 
-// read appends the next piece to out: a line, or a bounded stretch of a long
+// read appends the next piece to out: a line, or a bounded part of a long
 // one. It reports false at the end. Each line moves the cursor's pos or section.
 func (c *cursor) read(sections []section, folds *folds, out Line) (Line, bool) {
 	if c.done {
@@ -57,7 +57,8 @@ func (c *cursor) read(sections []section, folds *folds, out Line) (Line, bool) {
 		c.line = c.pos
 	}
 	if !c.begun {
-		out, c.begun = append(out, s.label...), true
+		out = append(out, s.label...)
+		c.begun = true
 	}
 	switch {
 	case c.broken || s.syntax == rawText:
@@ -67,7 +68,8 @@ func (c *cursor) read(sections []section, folds *folds, out Line) (Line, bool) {
 	case s.syntax == xmlText:
 		out = c.readXML(s.text, out)
 	case s.syntax == hexText:
-		out, c.pos = append(out, hexRow(s.text, c.pos, 16)...), min(c.pos+16, len(s.text))
+		out = append(out, hexRow(s.text, c.pos, 16)...)
+		c.pos = min(c.pos+16, len(s.text))
 	default:
 		out = c.readText(s.text, false, out)
 	}
@@ -96,7 +98,7 @@ func readable(piece string) string {
 	return strings.ReplaceAll(piece, "\t", "    ")
 }
 
-// pieceEnd ends a piece that starts at pos, inside neither a character nor a CRLF.
+// pieceEnd returns the end of the piece that starts at pos. It never splits a character or a CRLF.
 func pieceEnd(text string, pos int) int {
 	end := min(pos+pieceSize, len(text))
 	for range utf8.UTFMax {

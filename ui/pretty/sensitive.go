@@ -21,8 +21,8 @@ var (
 		latitude longitude lat lng card pan cvc cvv last4 iban bic ssn passport birth birthday birthdate dob ip ipv4 ipv6
 		token secret password passwd passphrase pin otp credential authorization cookie apikey
 		firstname lastname fullname surname username nickname login cardholder forwarded`)
-	// people are the words that make "name" a person's.
-	people = wordSet(`first last middle given family maiden display real nick screen profile legal user customer holder person
+	// personKinds are the words that make "name" a person's.
+	personKinds = wordSet(`first last middle given family maiden display real nick screen profile legal user customer holder person
 		contact author committer pusher sender recipient owner member buyer payer billing shipping employee patient guest attendee invitee`)
 	// keyKinds are the words that make "key" a credential.
 	keyKinds = wordSet(`api access auth private signing license encryption`)
@@ -40,7 +40,8 @@ func words(name string) []string {
 		if unicode.IsUpper(r) && unicode.IsLower(previous) {
 			b.WriteByte(' ')
 		}
-		if previous = r; !unicode.IsLetter(r) && !unicode.IsDigit(r) {
+		previous = r
+		if !unicode.IsLetter(r) && !unicode.IsDigit(r) {
 			r = ' '
 		}
 		b.WriteRune(unicode.ToLower(r))
@@ -64,11 +65,11 @@ func sensitive(parent, name string) bool {
 		return len(parts) > 1 && parts[len(parts)-1] == "id" && idKinds[parts[len(parts)-2]]
 	}
 	if len(parts) == 1 && parts[0] == "name" {
-		// A bare name is as likely a person's as not, unless its parent is a thing.
-		return !has(things, words(parent)...)
+		// A bare name is as likely a person's as not, unless its parent is in nonPersonWords.
+		return !has(nonPersonWords, words(parent)...)
 	}
 	for i, word := range parts {
-		if has(sensitiveWords, word) || word == "name" && has(people, parts[:i]...) || word == "key" && has(keyKinds, parts[:i]...) ||
+		if has(sensitiveWords, word) || word == "name" && has(personKinds, parts[:i]...) || word == "key" && has(keyKinds, parts[:i]...) ||
 			word == "number" && i > 0 && (parts[i-1] == "account" || parts[i-1] == "routing") {
 			return true
 		}
@@ -76,7 +77,8 @@ func sensitive(parent, name string) bool {
 	return false
 }
 
-var things = wordSet(`repository repo product plan price item label workflow job step check run event project app channel
+// nonPersonWords name objects whose "name" field is not personal data.
+var nonPersonWords = wordSet(`repository repo product plan price item label workflow job step check run event project app channel
 	branch tag topic bucket alert service team organization license category file package release environment`)
 
 // has reports whether set holds one of the words, or its singular.
@@ -89,12 +91,12 @@ func has(set map[string]bool, words ...string) bool {
 	return false
 }
 
-// shapes are what is masked wherever it stands. A pattern runs only on text
-// that holds one of its clues, which spares most text the cost.
-var shapes = []struct {
-	clues   []string
-	pattern *regexp.Regexp
-	mask    string
+// sensitivePatterns are masked in any field. For speed, a pattern runs only on
+// text that contains one of its substrings.
+var sensitivePatterns = []struct {
+	substrings []string
+	pattern    *regexp.Regexp
+	mask       string
 }{
 	{[]string{"://"}, regexp.MustCompile(`(://)[^/\s:@]*:[^/\s@]+@`), "${1}" + event.Mask + "@"},
 	{[]string{"@", "%40"}, regexp.MustCompile(`[\pL\d._+-]+(@|%40)[\pL\d-]+(\.[\pL\d-]+)*\.\pL{2,}`), event.Mask},
@@ -107,11 +109,11 @@ var shapes = []struct {
 	},
 }
 
-func maskShapes(text string) string {
-	for _, shape := range shapes {
-		for _, clue := range shape.clues {
-			if strings.Contains(text, clue) {
-				text = shape.pattern.ReplaceAllString(text, shape.mask)
+func maskPatterns(text string) string {
+	for _, p := range sensitivePatterns {
+		for _, substring := range p.substrings {
+			if strings.Contains(text, substring) {
+				text = p.pattern.ReplaceAllString(text, p.mask)
 				break
 			}
 		}
@@ -119,13 +121,13 @@ func maskShapes(text string) string {
 	return text
 }
 
-// pairName matches a name and its sign in free text: password=, "token": and the like.
+// pairName matches a name and the = or : after it in free text: password=, "token": and the like.
 var pairName = regexp.MustCompile(`([A-Za-z][\w.-]*)["']?[ \t]*([:=])[ \t]*`)
 
 // attributeName is pairName inside an XML tag, where a colon ends a prefix.
 var attributeName = regexp.MustCompile(`([A-Za-z][\w.-]*)\s*(=)\s*`)
 
-// maskPairs masks the value behind each name that is hidden: up to its closing
+// maskPairs masks the value after each name that is hidden: up to its closing
 // quote, the end of the field after "=", or the end of the line after ":".
 func maskPairs(text string, names *regexp.Regexp, hidden func(name string) bool) string {
 	if !strings.ContainsAny(text, ":=") {
@@ -160,5 +162,5 @@ func maskPairs(text string, names *regexp.Regexp, hidden func(name string) bool)
 }
 
 func privateText(text string) string {
-	return maskPairs(maskShapes(text), pairName, func(name string) bool { return sensitive("", name) })
+	return maskPairs(maskPatterns(text), pairName, func(name string) bool { return sensitive("", name) })
 }

@@ -11,15 +11,15 @@ import (
 // signedPreview is how much of the signed text is shown.
 const signedPreview = 240
 
-// Signature shows how e is signed, and how it fares under the secrets set now.
-// shown is the copy of e that may be seen.
+// Signature shows how e is signed, and its verdict with the current secrets.
+// shown is the masked copy of e, from which all displayed text is taken.
 func Signature(e, shown *event.Event, x *inspector.Explained) []Line {
 	request, visible, res := e.Request(), shown.Request(), x.Result
 	if res.Scheme.Name == "" {
 		res.Scheme = verify.Builtin(e.Provider)
 	}
 	if e.State == event.Handshake && e.Verdict == verify.Unchecked {
-		return []Line{Verdict(e.Verdict).Add(Plain, ": a handshake, which needed no signature to be answered.")}
+		return []Line{Verdict(e.Verdict).Add(Plain, ": a handshake, which needs no signature.")}
 	}
 	lines := verdictLines(e, &res)
 	for _, line := range Explained(x) {
@@ -32,14 +32,16 @@ func Signature(e, shown *event.Event, x *inspector.Explained) []Line {
 	}
 	sig := res.Scheme.Used(&request)
 	if sig == nil {
-		return append(lines, nil, Text(Dim, "This request has no signature that hookloupe can check."))
+		return append(lines, nil, Text(Dim, "This request has no signature that hookloupe can verify."))
 	}
-	lines = append(lines, nil, Fact("Scheme", Text(Plain, res.Scheme.Name).Add(Dim, "  "+sig.Method())), Fact("Signs", Text(Plain, sig.Formula())))
+	lines = append(lines, nil,
+		Fact("Scheme", Text(Plain, res.Scheme.Name).Add(Dim, "  "+sig.Method())),
+		Fact("Signs", Text(Plain, sig.Formula())))
 	if !sig.CoversBody() {
 		lines = append(lines, Fact("", Text(Warn, "It does not cover the whole body.")))
 	}
 	if sig.Public() {
-		lines = append(lines, Fact("", Text(Warn, "A replay cannot be signed afresh: only the sender has the private key.")))
+		lines = append(lines, Fact("", Text(Warn, "A replay cannot be re-signed: only the sender has the private key.")))
 	}
 	if res.Secret != "" {
 		lines = append(lines, Fact("Secret", Text(Plain, res.Secret)))
@@ -69,11 +71,11 @@ func verdictLines(e *event.Event, now *verify.Result) []Line {
 	switch {
 	case now.Verdict == verify.Unchecked && now.Reason != "":
 	case now.Verdict == verify.Unchecked && e.Verdict == verify.Unchecked:
-		return []Line{line.Add(Plain, ": no secret is set, so anyone could have sent this."), Text(Dim, "Add --secret to check it.")}
+		return []Line{line.Add(Plain, ": no secret is set, so anyone could have sent this."), Text(Dim, "Add --secret to verify it.")}
 	case now.Verdict == verify.Unchecked:
-		return []Line{line.Add(Plain, " on arrival"), Text(Dim, "No secret is set now; add --secret to check it again.")}
+		return []Line{line.Add(Plain, " on arrival"), Text(Dim, "No secret is set now; add --secret to verify it again.")}
 	case now.Verdict != e.Verdict:
-		line = line.Add(Plain, " on arrival, but ").Join(Verdict(now.Verdict)).Add(Plain, " under the secrets set now")
+		line = line.Add(Plain, " on arrival, but ").Join(Verdict(now.Verdict)).Add(Plain, " with the current secrets")
 	}
 	if now.Reason != "" {
 		line = line.Add(Plain, ": "+now.Reason)

@@ -10,7 +10,7 @@ import (
 	"hookloupe/storage/event"
 )
 
-// Tunnel is the public side of a listener: its URL and true state.
+// Tunnel renders a listener's public URL and the state of its tunnel.
 func Tunnel(s *inspector.Status) Line {
 	switch t := s.Tunnel; {
 	case !s.Listening:
@@ -30,10 +30,10 @@ func Tunnel(s *inspector.Status) Line {
 	}
 }
 
-// TargetName is a target without what goes without saying.
+// TargetName returns a target's address for display: masked, and without "http://".
 func TargetName(name string) string { return strings.TrimPrefix(event.MaskURL(name), "http://") }
 
-// Health is what is known of a target.
+// Health renders whether a target is up, down, untried or no longer configured.
 func Health(t *inspector.Target) Line {
 	switch {
 	case !t.Configured:
@@ -49,7 +49,8 @@ func Health(t *inspector.Target) Line {
 
 // Sparkline draws values as bars, scaled to the largest.
 func Sparkline(values []int) string {
-	bars, peak := []rune("▁▂▃▄▅▆▇█"), 1
+	bars := []rune("▁▂▃▄▅▆▇█")
+	peak := 1
 	for _, v := range values {
 		peak = max(peak, v)
 	}

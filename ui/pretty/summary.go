@@ -37,11 +37,11 @@ func What(s *event.Summary) Line {
 	return Text(Dim, s.Method+" ").Add(Plain, verify.SplitURL(s.URL).Path)
 }
 
-// Outcome says in a few words where an event stands.
+// Outcome renders an event's state and last response in a few words.
 func Outcome(s *event.Summary, now time.Time) Line {
 	switch s.State {
 	case event.Duplicate:
-		line := Text(Dim, "repeat")
+		line := Text(Dim, "duplicate")
 		if s.DuplicateOf != 0 { // else its original was not imported with it
 			line = line.Addf(Dim, " of %d", s.DuplicateOf)
 		}
@@ -54,16 +54,16 @@ func Outcome(s *event.Summary, now time.Time) Line {
 	case event.Handshake:
 		return Text(Accent, "handshake")
 	case event.Failed:
-		return answered(s).Add(Bad, "failed")
+		return statusPrefix(s).Add(Bad, "failed")
 	case event.Queued:
 		if due := s.NextRetry(); due.After(now) {
-			return answered(s).Add(Warn, "retry "+Countdown(due.Sub(now)))
+			return statusPrefix(s).Add(Warn, "retry "+Countdown(due.Sub(now)))
 		}
-		return answered(s).Add(Warn, "queued")
+		return statusPrefix(s).Add(Warn, "queued")
 	}
 	switch {
 	case s.Attempts > 0 && s.Status != 0:
-		return answered(s).Add(Dim, Took(s.Took))
+		return statusPrefix(s).Add(Dim, Took(s.Took))
 	case s.State == event.Delivered:
 		return Text(Good, "ok  ").Add(Dim, Took(s.Took))
 	default:
@@ -71,7 +71,7 @@ func Outcome(s *event.Summary, now time.Time) Line {
 	}
 }
 
-func answered(s *event.Summary) Line {
+func statusPrefix(s *event.Summary) Line {
 	if s.Status == 0 {
 		return nil
 	}
@@ -89,7 +89,7 @@ func Status(code int) Line {
 	return Text(role, strconv.Itoa(code))
 }
 
-// Answer is what came back from a delivery, and how long it took.
+// Answer renders a delivery's response status or error, and how long it took.
 func Answer(d *event.Delivery) Line {
 	line := Text(Good, "ok")
 	if d.Error != "" {
@@ -123,7 +123,7 @@ func Countdown(d time.Duration) string {
 	return fmt.Sprintf("%d%s", (d+unit-1)/unit, name)
 }
 
-// Clock writes a moment in eight columns: its time today, else its day.
+// Clock formats t in eight columns: the time if it is today, else the date.
 func Clock(t, now time.Time) string {
 	t, now = t.Local(), now.Local()
 	switch {
@@ -136,7 +136,7 @@ func Clock(t, now time.Time) string {
 	}
 }
 
-// Moment writes a moment in full, in local time.
+// Moment formats t in full, in local time.
 func Moment(t time.Time) string { return t.Local().Format("2006-01-02 15:04:05.000") }
 
 // Size writes a number of bytes.

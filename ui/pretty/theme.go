@@ -13,8 +13,8 @@ import (
 // Theme holds the escape sequence that opens each role.
 type Theme [roles]string
 
-// The themes. Neutral keeps to middle tones, for a terminal that has not said
-// what its background is.
+// The themes. Neutral uses middle tones, for a terminal that has not reported
+// its background colour.
 var (
 	Neutral = newTheme(palette{dim: 244, accent: 32, good: 35, warn: 172, bad: 167, literal: 134})
 	Dark    = newTheme(palette{dim: 245, accent: 75, good: 78, warn: 215, bad: 203, literal: 176})
@@ -31,7 +31,9 @@ func newTheme(p palette) *Theme {
 		Good: in(p.good).String(), Warn: in(p.warn).String(), Bad: in(p.bad).String(),
 		Key: in(p.accent).String(), String: in(p.good).String(), Number: in(p.warn).String(), Literal: in(p.literal).String(),
 		// These three must show without colour too.
-		Escaped: in(p.literal).Underline(true).String(), Selected: in(p.accent).Reverse(true).String(), Match: in(p.warn).Reverse(true).String(),
+		Escaped:  in(p.literal).Underline(true).String(),
+		Selected: in(p.accent).Reverse(true).String(),
+		Match:    in(p.warn).Reverse(true).String(),
 	}
 }
 
@@ -53,7 +55,7 @@ func (t *Theme) Render(lines ...Line) string {
 	return b.String()
 }
 
-// Profile is the colours that w can show. Any value of NO_COLOR turns them off.
+// Profile returns the colours that w can show. Any value of NO_COLOR turns them off.
 func Profile(w io.Writer) colorprofile.Profile {
 	profile := colorprofile.Env(os.Environ())
 	if file, ok := w.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {

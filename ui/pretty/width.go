@@ -9,10 +9,10 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// Terminals disagree on the width of an emoji made of several characters. So
-// where columns matter, joiners, variation selectors and skin tones are left
-// out: each emoji that remains has one width everywhere.
-func steady(text string) string {
+// splitEmoji removes joiners, variation selectors and skin tones. Terminals
+// disagree on the width of an emoji made of several characters, but each emoji
+// that remains has the same width everywhere.
+func splitEmoji(text string) string {
 	if isASCII(text) {
 		return text
 	}
@@ -40,7 +40,7 @@ func width(text string) int {
 	if isASCII(text) {
 		return len(text)
 	}
-	return ansi.StringWidthWc(steady(text))
+	return ansi.StringWidthWc(splitEmoji(text))
 }
 
 // Width is the number of columns that the line takes.
@@ -53,11 +53,11 @@ func (l Line) Width() int {
 }
 
 // head returns as much of the line as fits in columns, and whether that is
-// all of it. It costs no more than the head is long.
+// all of it. Its cost depends only on the length of the result.
 func (l Line) head(columns int) (head Line, whole bool) {
 	for _, s := range l {
 		end, used := fitting(s.text, columns)
-		head = head.push(s.role, steady(s.text[:end]))
+		head = head.push(s.role, splitEmoji(s.text[:end]))
 		if end < len(s.text) {
 			return head, false
 		}
@@ -80,12 +80,13 @@ func fitting(text string, columns int) (end, used int) {
 		if used+w > columns {
 			break
 		}
-		end, used = end+size, used+w
+		end += size
+		used += w
 	}
 	return end, used
 }
 
-// Cut returns the line in at most the given columns, with "…" where it lost its end.
+// Cut returns the line in at most the given columns, with "…" if it was shortened.
 func (l Line) Cut(columns int) Line {
 	head, whole := l.head(columns)
 	if whole || columns < 1 {
@@ -117,7 +118,7 @@ func Repeat(role Role, char string, count int) Line {
 	return Text(role, strings.Repeat(char, max(count, 0)))
 }
 
-// Spread puts left and right at the ends of a row. Left gives way first.
+// Spread puts left and right at the ends of a row. If they do not fit, left is cut first.
 func Spread(left, right Line, columns int) Line {
 	right = right.Cut(columns)
 	room := columns - right.Width()
@@ -158,7 +159,8 @@ func (l Line) rowSize(columns int) (size int, whole bool) {
 		if i := strings.LastIndexByte(s.text[:min(end+1, len(s.text))], ' '); i >= 0 {
 			blank = size + min(i+1, end)
 		}
-		size, columns = size+end, columns-used
+		size += end
+		columns -= used
 		switch {
 		case end == len(s.text):
 			continue
@@ -172,7 +174,7 @@ func (l Line) rowSize(columns int) (size int, whole bool) {
 	return size, true
 }
 
-// row returns the first size bytes behind a margin. A character that is wider
+// row returns the first size bytes after a margin. A character that is wider
 // than the whole row shows as "…".
 func (l Line) row(size, margin, columns int) Line {
 	row := Space(margin)
@@ -181,7 +183,8 @@ func (l Line) row(size, margin, columns int) Line {
 			break
 		}
 		text := s.text[:min(size, len(s.text))]
-		row, size = row.push(s.role, text), size-len(text)
+		row = row.push(s.role, text)
+		size -= len(text)
 	}
 	if columns > 0 {
 		return row.Cut(columns)
@@ -192,7 +195,8 @@ func (l Line) row(size, margin, columns int) Line {
 // drop removes the first size bytes of a line that the caller owns.
 func (l Line) drop(size int) Line {
 	for len(l) > 0 && size >= len(l[0].text) {
-		size, l = size-len(l[0].text), l[1:]
+		size -= len(l[0].text)
+		l = l[1:]
 	}
 	if len(l) > 0 {
 		l[0].text = l[0].text[size:]

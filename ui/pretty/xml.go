@@ -2,10 +2,10 @@ package pretty
 
 import "strings"
 
-// xmlState reads XML without judging it: whatever stands there is shown.
+// xmlState is the state of the XML formatter. It does not validate, so malformed XML is shown too.
 type xmlState struct {
 	depth int
-	// tokens holds what is left of the present node: a text, a tag, or an
+	// tokens holds what is left of the current node: a text, a tag, or an
 	// element with nothing but text in it.
 	tokens [3]xmlToken
 	quote  byte // of the attribute value being read
@@ -55,10 +55,11 @@ func nextQuote(quote, b byte) byte {
 	return quote
 }
 
-// plan measures the node at pos, and returns the depth at which it is shown.
-func (x *xmlState) plan(text string, pos int) int {
+// startNode measures the node at pos, and returns the depth at which it is shown.
+func (x *xmlState) startNode(text string, pos int) int {
 	first := xmlTokenAt(text, pos)
-	x.tokens, x.quote = [3]xmlToken{first, first, first}, 0
+	x.tokens = [3]xmlToken{first, first, first}
+	x.quote = 0
 	switch tag := text[pos:first.end]; {
 	case first.role != Key || strings.HasSuffix(tag, "/>"):
 	case strings.HasPrefix(tag, "</"):
@@ -81,8 +82,9 @@ func (c *cursor) readXML(text string, out Line) Line {
 	x := &c.xml
 	if !c.midLine {
 		depth := x.depth
-		if c.pos = skipBlanks(text, c.pos); c.pos >= x.tokens[2].end {
-			depth = x.plan(text, c.pos)
+		c.pos = skipBlanks(text, c.pos)
+		if c.pos >= x.tokens[2].end {
+			depth = x.startNode(text, c.pos)
 		}
 		out = out.push(Plain, indentation(depth))
 	}
@@ -93,17 +95,19 @@ func (c *cursor) readXML(text string, out Line) Line {
 	}
 	for _, token := range x.tokens {
 		if stop := min(token.end, end); stop > c.pos {
-			out, c.pos = x.paint(out, token.role, readable(text[c.pos:stop])), stop
+			out = x.appendToken(out, token.role, readable(text[c.pos:stop]))
+			c.pos = stop
 		}
 	}
-	if c.midLine = newline < 0 && end < x.tokens[2].end; !c.midLine {
+	c.midLine = newline < 0 && end < x.tokens[2].end
+	if !c.midLine {
 		c.pos = skipBlanks(text, c.pos)
 	}
 	return out
 }
 
-// paint appends part of a token, with a tag's attribute values as strings.
-func (x *xmlState) paint(out Line, role Role, text string) Line {
+// appendToken appends part of a token, with a tag's attribute values as strings.
+func (x *xmlState) appendToken(out Line, role Role, text string) Line {
 	if role != Key {
 		return out.add(role, text)
 	}
@@ -111,9 +115,11 @@ func (x *xmlState) paint(out Line, role Role, text string) Line {
 	for i := range len(text) {
 		quote := nextQuote(x.quote, text[i])
 		if x.quote == 0 && quote != 0 {
-			out, start = out.add(Key, text[start:i]), i
+			out = out.add(Key, text[start:i])
+			start = i
 		} else if x.quote != 0 && quote == 0 {
-			out, start = out.add(String, text[start:i+1]), i+1
+			out = out.add(String, text[start:i+1])
+			start = i + 1
 		}
 		x.quote = quote
 	}
