@@ -9,20 +9,23 @@ import (
 	"hookloupe/verify"
 )
 
-// Advice is something about a delivery that its status alone does not show.
+// Advice describes a problem with a delivery that its status alone does not show.
 type Advice struct {
-	// Facts is one line. Reasons are the likely causes, or what follows.
+	// Facts is one line. Reasons are the likely causes, or the consequences.
 	Facts   string
 	Reasons []string
 }
 
-// Advise reads a delivery of s in the light of its provider's scheme.
+// Advise returns the advice for a delivery of s, given its provider's scheme.
 func Advise(s *event.Summary, d *event.Delivery, scheme *verify.Scheme) []Advice {
 	var advice []Advice
 	if s.Verdict == verify.Valid && (d.Status == 400 || d.Status == 401 || d.Status == 403) && d.Trigger != event.ByEdit {
 		a := Advice{
-			Facts:   fmt.Sprintf("the signature of #%d is valid, yet the handler answered %d", s.ID, d.Status),
-			Reasons: []string{"It may parse the body before checking it; the check needs the raw bytes.", "It may have another secret than hookloupe."},
+			Facts: fmt.Sprintf("the signature of #%d is valid, yet the handler responded with %d", s.ID, d.Status),
+			Reasons: []string{
+				"It may parse the body before verifying it; verification needs the raw bytes.",
+				"It may have another secret than hookloupe.",
+			},
 		}
 		if len(scheme.Signatures) > 0 && scheme.Signatures[0].SignsURL() {
 			a.Reasons = append(a.Reasons, "It may compute another URL than the public one; name that with --sign-url.")
@@ -36,7 +39,9 @@ func Advise(s *event.Summary, d *event.Delivery, scheme *verify.Scheme) []Advice
 		advice = append(advice, Advice{
 			Facts: fmt.Sprintf("the handler took %s for #%d, and %s waits only %s",
 				verify.Span(d.Took), s.ID, cmp.Or(scheme.Name, "a typical sender"), verify.Span(scheme.Patience())),
-			Reasons: []string{"The queue hides this here, but in production that delivery fails. Answer first, and do the work afterwards."},
+			Reasons: []string{
+				"The queue hides this here, but in production that delivery fails. Respond first, and do the work afterwards.",
+			},
 		})
 	}
 	return advice

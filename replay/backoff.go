@@ -24,7 +24,7 @@ func Backoff(base time.Duration, failures int) time.Duration {
 }
 
 // RetryAfter reads the header of that name, in seconds or as a date. A date is
-// measured against the answer's own Date, so the two clocks need not agree.
+// measured against the response's own Date, so the two clocks need not agree.
 func RetryAfter(header http.Header, now time.Time) (time.Duration, bool) {
 	value := strings.TrimSpace(header.Get("Retry-After"))
 	if value == "" {
@@ -37,8 +37,8 @@ func RetryAfter(header http.Header, now time.Time) (time.Duration, bool) {
 	if err != nil {
 		return 0, false
 	}
-	if theirs, err := http.ParseTime(header.Get("Date")); err == nil && theirs.Sub(now).Abs() > 2*time.Second {
-		now = theirs
+	if serverTime, err := http.ParseTime(header.Get("Date")); err == nil && serverTime.Sub(now).Abs() > 2*time.Second {
+		now = serverTime
 	}
 	return min(max(at.Sub(now), 0), maxRetryAfter), true
 }

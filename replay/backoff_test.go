@@ -11,7 +11,9 @@ import (
 )
 
 func TestBackoffDoublesUpToACap(t *testing.T) {
-	for failures, least := range map[int]time.Duration{1: time.Second, 2: 2 * time.Second, 5: 16 * time.Second, 10: 5 * time.Minute, 9999: 5 * time.Minute} {
+	for failures, least := range map[int]time.Duration{
+		1: time.Second, 2: 2 * time.Second, 5: 16 * time.Second, 10: 5 * time.Minute, 9999: 5 * time.Minute,
+	} {
 		wait := replay.Backoff(time.Second, failures)
 		assert.GreaterOrEqual(t, wait, least)
 		assert.LessOrEqual(t, wait, least+least/5)

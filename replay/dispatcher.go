@@ -10,7 +10,7 @@ import (
 	"hookloupe/storage/event"
 )
 
-// Health is what the last attempt showed of a target.
+// Health says whether the last attempt reached a target.
 type Health string
 
 // The kinds of health. Targets are never probed, since some handlers treat a
@@ -21,7 +21,7 @@ const (
 	Down    Health = "down"
 )
 
-// TargetState is a target's health, since when, and why if it is down.
+// TargetState is a target's health, the time when it last changed, and the reason if it is down.
 type TargetState struct {
 	Name   string
 	Health Health
@@ -29,16 +29,16 @@ type TargetState struct {
 	Reason string
 }
 
-// Hooks tell the owner what the dispatcher does. None may block.
+// Hooks notify the caller of what the dispatcher does. They must not block.
 type Hooks struct {
-	// Attempted hears of each attempt once it is on disk.
+	// Attempted is called for each attempt once its outcome is on disk.
 	Attempted func(event.Summary, storage.Outcome)
 	Health    func(TargetState)
-	// Fault hears of trouble with the store. The work is tried again.
+	// Fault is called with each error from the store. The failed work is tried again.
 	Fault func(error)
 }
 
-// Dispatcher works through the queue, with one worker per target.
+// Dispatcher delivers the queued events, with one worker per target.
 type Dispatcher struct {
 	store   *storage.Store
 	senders Senders
@@ -46,6 +46,8 @@ type Dispatcher struct {
 	workers []*worker
 	paused  atomic.Bool
 	relay   relay
+	// backoff is Backoff. Tests replace it to remove the random jitter.
+	backoff func(base time.Duration, failures int) time.Duration
 }
 
 // NewDispatcher prepares a worker for each target of senders.
@@ -54,7 +56,8 @@ func NewDispatcher(store *storage.Store, senders Senders, hooks Hooks) (*Dispatc
 	if err != nil {
 		return nil, err
 	}
-	d := &Dispatcher{store: store, senders: senders, hooks: hooks, relay: relay{stopped: make(chan struct{})}}
+	d := &Dispatcher{store: store, senders: senders, hooks: hooks, backoff: Backoff}
+	d.relay.stopped = make(chan struct{})
 	d.paused.Store(stats.Paused)
 	for _, sender := range senders {
 		for _, target := range sender.Targets {
@@ -79,7 +82,7 @@ func (d *Dispatcher) worker(target string) *worker {
 }
 
 // Run delivers until stop ends, then finishes the attempts in flight. Ending
-// abort cuts those off; they stay queued.
+// abort cancels those attempts, and their events stay queued.
 func (d *Dispatcher) Run(stop, abort context.Context) {
 	var running sync.WaitGroup
 	for _, w := range d.workers {
@@ -90,27 +93,28 @@ func (d *Dispatcher) Run(stop, abort context.Context) {
 	close(d.relay.stopped)
 }
 
-// Wake says that new events are queued.
+// Wake notifies the workers that new events are queued.
 func (d *Dispatcher) Wake() {
 	for _, w := range d.workers {
-		w.nudge()
+		w.notify()
 	}
 }
 
-// Rescan says that old events are queued again.
+// Rescan makes the workers read their queues from the start. Call it after older
+// events have been queued again.
 func (d *Dispatcher) Rescan() {
 	for _, w := range d.workers {
 		w.rescan.Store(true)
-		w.nudge()
+		w.notify()
 	}
 }
 
-// SetPaused holds or releases the queue. Attempts in flight go on.
+// SetPaused pauses or resumes delivery. Attempts in flight continue.
 func (d *Dispatcher) SetPaused(paused bool) {
 	d.paused.Store(paused)
 	for _, w := range d.workers {
 		w.steps.Store(0)
-		w.nudge()
+		w.notify()
 	}
 }
 
@@ -119,11 +123,11 @@ func (d *Dispatcher) Step() {
 	d.paused.Store(true)
 	for _, w := range d.workers {
 		w.steps.Add(1)
-		w.nudge()
+		w.notify()
 	}
 }
 
-// Targets reports on each configured target.
+// Targets returns the state of each configured target.
 func (d *Dispatcher) Targets() []TargetState {
 	states := make([]TargetState, len(d.workers))
 	for i, w := range d.workers {

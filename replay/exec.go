@@ -27,10 +27,13 @@ type execTransport struct {
 func (*execTransport) close() {}
 
 func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
-	stdout, stderr := &Capped{Limit: m.keep}, &Capped{Limit: maxStderr}
+	stdout := &Capped{Limit: m.responseLimit}
+	stderr := &Capped{Limit: maxStderr}
 	cmd := Shell(ctx, t.command)
-	cmd.Dir, cmd.Env = t.options.Dir, append(inherited(), m.environment(t.options.Headers)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(m.request.Body), stdout, stderr
+	cmd.Dir = t.options.Dir
+	cmd.Env = append(inheritedEnv(), m.environment(t.options.Headers)...)
+	cmd.Stdin = bytes.NewReader(m.request.Body)
+	cmd.Stdout, cmd.Stderr = stdout, stderr
 	err := cmd.Run()
 	res.Body, res.Truncated = stdout.Kept, stdout.Cut
 	for line := range strings.Lines(string(stderr.Kept)) {
@@ -47,7 +50,7 @@ func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
 }
 
 // Shell returns a command that runs line in the system's shell. When ctx ends
-// it is killed with all that it started.
+// it is killed together with its child processes.
 func Shell(ctx context.Context, line string) *exec.Cmd {
 	cmd := shellCommand(ctx, line)
 	cmd.WaitDelay = time.Second // a background child may keep the pipes open
@@ -58,8 +61,8 @@ func Shell(ctx context.Context, line string) *exec.Cmd {
 // left a child behind, holding its output open.
 func LeftRunning(err error) bool { return errors.Is(err, exec.ErrWaitDelay) }
 
-// inherited is our environment, less what could pass for a header of this event.
-func inherited() []string {
+// inheritedEnv is our environment without the variables that could be mistaken for a header of this event.
+func inheritedEnv() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WEBHOOK_HEADER_") })
 }
 
@@ -114,6 +117,9 @@ type Capped struct {
 
 func (c *Capped) Write(p []byte) (int, error) {
 	room := min(len(p), c.Limit-len(c.Kept))
-	c.Kept, c.Cut = append(c.Kept, p[:room]...), c.Cut || room < len(p)
+	c.Kept = append(c.Kept, p[:room]...)
+	if room < len(p) {
+		c.Cut = true
+	}
 	return len(p), nil
 }

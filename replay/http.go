@@ -28,12 +28,12 @@ type httpTransport struct {
 	address verify.URL
 	user    *url.Userinfo
 	headers verify.Headers
-	wire    *http.Transport
+	base    *http.Transport
 }
 
 func newHTTPTransport(address verify.URL, user *url.Userinfo, options Options) (*httpTransport, error) {
-	wire, err := NewWire(options)
-	return &httpTransport{address: address, user: user, headers: options.Headers, wire: wire}, err
+	base, err := NewWire(options)
+	return &httpTransport{address: address, user: user, headers: options.Headers, base: base}, err
 }
 
 // NewWire returns a transport with the options' TLS settings, that uses no
@@ -58,33 +58,35 @@ func NewWire(options Options) (*http.Transport, error) {
 		TLSClientConfig:     config,
 		DisableCompression:  true,
 		MaxIdleConnsPerHost: max(options.Concurrency, 16),
-		// Shorter than the 2 s after which Gunicorn, the quickest, hangs up.
+		// Gunicorn closes idle connections after 2 s, the soonest of the common servers.
 		IdleConnTimeout:        1500 * time.Millisecond,
 		MaxResponseHeaderBytes: 64 << 10,
 		WriteBufferSize:        32 << 10,
 	}, nil
 }
 
-func (t *httpTransport) close() { t.wire.CloseIdleConnections() }
+func (t *httpTransport) close() { t.base.CloseIdleConnections() }
 
 func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
 	req, err := t.build(m)
 	if err != nil {
-		res.Error, res.final = err.Error(), true
+		res.Error = err.Error()
+		res.final = true
 		return res
 	}
-	resp, err := t.wire.RoundTrip(req.WithContext(ctx))
+	resp, err := t.base.RoundTrip(req.WithContext(ctx))
 	if err != nil {
 		res.Error, res.Unreachable = Describe(err)
 		return res
 	}
 	defer resp.Body.Close()
-	res.Status, res.Headers = resp.StatusCode, verify.HeadersOf(resp.Header)
-	// The status is the handler's word. A body that breaks off or never ends is only cut.
+	res.Status = resp.StatusCode
+	res.Headers = verify.HeadersOf(resp.Header)
+	// The status decides the outcome. A body that breaks off or never ends is only marked as truncated.
 	if resp.ContentLength != 0 && resp.StatusCode != http.StatusSwitchingProtocols {
-		res.Body, err = io.ReadAll(io.LimitReader(resp.Body, int64(m.keep)+1))
-		res.Truncated = err != nil || len(res.Body) > m.keep
-		res.Body = res.Body[:min(len(res.Body), m.keep)]
+		res.Body, err = io.ReadAll(io.LimitReader(resp.Body, int64(m.responseLimit)+1))
+		res.Truncated = err != nil || len(res.Body) > m.responseLimit
+		res.Body = res.Body[:min(len(res.Body), m.responseLimit)]
 	}
 	res.final = res.Status < 500 && res.Status != http.StatusRequestTimeout && res.Status != http.StatusTooManyRequests
 	res.retryAfter, _ = RetryAfter(resp.Header, time.Now())
@@ -109,8 +111,9 @@ func (t *httpTransport) build(m *message) (*http.Request, error) {
 		}
 		req.Header.Add(h.Name, h.Value)
 	}
-	for _, h := range m.ownHeaders() {
-		if req.Header.Del(h.Name); h.Value != "" {
+	for _, h := range m.addedHeaders() {
+		req.Header.Del(h.Name)
+		if h.Value != "" {
 			req.Header.Set(h.Name, h.Value)
 		}
 	}
@@ -119,9 +122,10 @@ func (t *httpTransport) build(m *message) (*http.Request, error) {
 		req.SetBasicAuth(t.user.Username(), password)
 	}
 	SetHeaders(req, t.headers)
-	// net/http invents a user agent where there is none, and writes only one.
+	// net/http adds a user agent if there is none, and writes only the first of several.
 	if agents := req.Header["User-Agent"]; len(agents) != 1 || agents[0] == "" {
-		req.Header["User-Agent"], req.Header["user-agent"] = []string{""}, agents
+		req.Header["User-Agent"] = []string{""}
+		req.Header["user-agent"] = agents
 	}
 	if body := m.request.Body; len(body) > 0 {
 		req.ContentLength = int64(len(body))
@@ -145,9 +149,9 @@ func SetHeaders(req *http.Request, headers verify.Headers) {
 	}
 }
 
-// ownHeaders are the only ones that a delivery adds. An empty value removes a
+// addedHeaders are the only headers that a delivery adds. An empty value removes a
 // sender's header of that name. A request that was never captured gets none.
-func (m *message) ownHeaders() verify.Headers {
+func (m *message) addedHeaders() verify.Headers {
 	if m.event.ReceivedAt.IsZero() && m.event.ID == 0 {
 		return nil
 	}
@@ -164,10 +168,18 @@ func (m *message) ownHeaders() verify.Headers {
 
 // rawURL makes net/http write u's path and query as they are.
 func rawURL(u verify.URL) *url.URL {
-	out := &url.URL{Scheme: u.Scheme(), Host: u.Host(), Opaque: u.Path, ForceQuery: u.Query != "", RawQuery: strings.TrimPrefix(u.Query, "?")}
+	out := &url.URL{
+		Scheme:     u.Scheme(),
+		Host:       u.Host(),
+		Opaque:     u.Path,
+		ForceQuery: u.Query != "",
+		RawQuery:   strings.TrimPrefix(u.Query, "?"),
+	}
 	if strings.HasPrefix(u.Path, "//") {
 		// As Opaque this would be read as a host.
-		out.Opaque, out.Path, out.RawPath = "", unescapePath(u.Path), u.Path
+		out.Opaque = ""
+		out.Path = unescapePath(u.Path)
+		out.RawPath = u.Path
 		if out.EscapedPath() != u.Path {
 			out.Opaque = "//" + out.Host + u.Path // the absolute form is the only one left unescaped
 		}
@@ -214,8 +226,9 @@ func Describe(err error) (text string, unreachable bool) {
 		return "cannot connect: " + op.Err.Error(), true
 	case errors.Is(err, context.DeadlineExceeded):
 		return "timeout", false
-	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
-		return "connection closed without an answer", false
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
+		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return "connection closed without a response", false
 	default:
 		return err.Error(), false
 	}

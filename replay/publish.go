@@ -14,15 +14,15 @@ import (
 )
 
 const (
-	// A worker publishes up to this many events per round trip, and counts a
-	// large one once for each eventBytes. One at a time, a broker that syncs
-	// before it confirms could not keep up.
-	publishBatch = 512
-	firstBatch   = 128
-	eventBytes   = 16 << 10
-	// A batch is sized to take batchTime at most, and given up after publishTime.
-	batchTime   = 5 * time.Second
-	publishTime = 30 * time.Second
+	// A worker publishes up to maxBatchLimit events per round trip, because a
+	// broker that syncs before it confirms is too slow for one at a time. A large
+	// event counts once for each eventBytes.
+	maxBatchLimit     = 512
+	initialBatchLimit = 128
+	eventBytes        = 16 << 10
+	// A batch is sized to take batchTargetTime at most, and is cancelled after publishTimeout.
+	batchTargetTime = 5 * time.Second
+	publishTimeout  = 30 * time.Second
 )
 
 // brokerTransport publishes archive lines.
@@ -43,7 +43,10 @@ func (t *brokerTransport) send(ctx context.Context, m *message) Result {
 // reads it verifies it as of that arrival.
 func brokerMessage(e *event.Event) []byte {
 	arrived := *e
-	arrived.Deliveries, arrived.Attempts, arrived.Status, arrived.Reason = nil, 0, 0, ""
+	arrived.Deliveries = nil
+	arrived.Attempts = 0
+	arrived.Status = 0
+	arrived.Reason = ""
 	line := bytes.NewBuffer(make([]byte, 0, len(e.Body)*5/4+2048))
 	_ = archive.NewEncoder(line).Encode(archive.NewLine(&arrived)) // plain data always encodes
 	return bytes.TrimSuffix(line.Bytes(), []byte("\n"))
@@ -52,7 +55,7 @@ func brokerMessage(e *event.Event) []byte {
 func (t *brokerTransport) publish(ctx context.Context, messages [][]byte) []Result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, publishTime)
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 	results := make([]Result, len(messages))
 	for i, err := range t.broker.Publish(ctx, messages) {
@@ -74,54 +77,57 @@ type batch struct {
 
 func (b *batch) add(a *attempt, e *event.Event) {
 	message := brokerMessage(e)
-	b.attempts, b.messages, b.size = append(b.attempts, a), append(b.messages, message), b.size+len(message)
+	b.attempts = append(b.attempts, a)
+	b.messages = append(b.messages, message)
+	b.size += len(message)
 }
 
+// load is the batch's size in events, where a large event counts as several.
 func (b *batch) load() int { return max(len(b.messages), b.size/eventBytes) }
 
-// nextRoom is the load that a batch may have, after one has taken so long. At a
-// fixed size, every batch on a slow link would time out and be sent again.
-func nextRoom(room, load int, took time.Duration, reached bool) int {
+// nextBatchLimit adjusts the limit after a batch of the given load and duration.
+// With a fixed limit, every batch on a slow link would time out and be sent again.
+func nextBatchLimit(limit, load int, took time.Duration, reached bool) int {
 	switch {
-	case took > batchTime:
-		room = min(room, int(time.Duration(load)*batchTime/took))
+	case took > batchTargetTime:
+		limit = min(limit, int(time.Duration(load)*batchTargetTime/took))
 	case reached:
-		room = max(room, 2*load)
+		limit = max(limit, 2*load)
 	}
-	return min(max(room, 1), publishBatch)
+	return min(max(limit, 1), maxBatchLimit)
 }
 
-// batchIsOut reports whether a batch has been published, and is not yet judged.
-func (w *worker) batchIsOut() bool { return w.inFlight > len(w.gathered.attempts) }
+// batchInFlight reports whether a batch has been published, and its results are not all handled yet.
+func (w *worker) batchInFlight() bool { return w.inFlight > len(w.nextBatch.attempts) }
 
-// canGather lets the next batch be read and encoded while the broker syncs the
-// last, except in a pause, which would take it back.
-func (w *worker) canGather() bool {
-	return w.gathered.load() < int(w.room.Load()) && (!w.batchIsOut() || !w.dispatcher.paused.Load())
+// canExtendBatch reports whether another event may join the next batch. That batch
+// is filled while the previous one is in flight, unless delivery is paused.
+func (w *worker) canExtendBatch() bool {
+	return w.nextBatch.load() < int(w.batchLimit.Load()) && (!w.batchInFlight() || !w.dispatcher.paused.Load())
 }
 
-// dropGathered returns what is not published yet to the line.
-func (w *worker) dropGathered() {
-	for _, a := range w.gathered.attempts {
+// cancelNextBatch returns the unpublished entries to the queue.
+func (w *worker) cancelNextBatch() {
+	for _, a := range w.nextBatch.attempts {
 		w.inFlight--
-		w.line.putBack(a.summary.ID)
+		w.queue.putBack(a.summary.ID)
 	}
-	w.gathered = batch{}
+	w.nextBatch = batch{}
 }
 
-// publishGathered sends the batch. One at a time keeps the order.
-func (w *worker) publishGathered(abort context.Context) {
-	b := w.gathered
-	if len(b.attempts) == 0 || w.batchIsOut() {
+// publishNextBatch sends the next batch unless one is in flight, which keeps events in order.
+func (w *worker) publishNextBatch(abort context.Context) {
+	b := w.nextBatch
+	if len(b.attempts) == 0 || w.batchInFlight() {
 		return
 	}
-	w.gathered = batch{}
-	w.nudge() // to gather the next
+	w.nextBatch = batch{}
+	w.notify() // to start filling the next batch
 	go func() {
 		at := time.Now()
 		results := w.publisher.publish(abort, b.messages)
 		reached := !slices.ContainsFunc(results, func(r Result) bool { return r.Unreachable })
-		w.room.Store(int64(nextRoom(int(w.room.Load()), b.load(), time.Since(at), reached)))
+		w.batchLimit.Store(int64(nextBatchLimit(int(w.batchLimit.Load()), b.load(), time.Since(at), reached)))
 		for i, result := range results {
 			result.stamp(at, w.target)
 			result.Trigger = event.ByQueue

@@ -7,23 +7,23 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-func TestBatchesFitTheLink(t *testing.T) {
+func TestBatchLimitAdaptsToLinkSpeed(t *testing.T) {
 	for _, each := range []time.Duration{time.Microsecond, 50 * time.Millisecond, time.Second, 10 * time.Second} {
-		room, timeouts := firstBatch, 0
+		limit, timeouts := initialBatchLimit, 0
 		for range 50 {
-			took := time.Duration(room) * each
-			if took > publishTime {
+			took := time.Duration(limit) * each
+			if took > publishTimeout {
 				timeouts++
 			}
-			room = nextRoom(room, room, min(took, publishTime), took <= publishTime)
+			limit = nextBatchLimit(limit, limit, min(took, publishTimeout), took <= publishTimeout)
 		}
 		assert.LessOrEqual(t, timeouts, 2, "at %s an event", each)
-		assert.GreaterOrEqual(t, room, min(publishBatch, max(1, int(batchTime/each))), "at %s an event", each)
+		assert.GreaterOrEqual(t, limit, min(maxBatchLimit, max(1, int(batchTargetTime/each))), "at %s an event", each)
 	}
 }
 
-func TestOnlyAFullBatchThatArrivedMakesRoom(t *testing.T) {
-	assert.Equal(t, 256, nextRoom(128, 128, time.Millisecond, true))
-	assert.Equal(t, 128, nextRoom(128, 1, time.Millisecond, true), "a trickle says nothing of a burst")
-	assert.Equal(t, 128, nextRoom(128, 128, time.Millisecond, false), "nor does a refused connection")
+func TestBatchLimitGrowsOnlyAfterAFullBatchArrives(t *testing.T) {
+	assert.Equal(t, 256, nextBatchLimit(128, 128, time.Millisecond, true))
+	assert.Equal(t, 128, nextBatchLimit(128, 1, time.Millisecond, true), "a small batch does not raise the limit")
+	assert.Equal(t, 128, nextBatchLimit(128, 128, time.Millisecond, false), "a refused connection does not raise the limit")
 }

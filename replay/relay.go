@@ -9,10 +9,10 @@ import (
 	"hookloupe/storage/event"
 )
 
-// maxRelayed is how much of an answer can be passed on to a waiting sender.
+// maxRelayed is how much of a handler's response can be passed on to a waiting sender.
 const maxRelayed = 32 << 20
 
-// relay connects senders who wait for the handler's own answer to the workers.
+// relay passes handlers' responses from the workers to the senders that wait for them.
 type relay struct {
 	used    atomic.Bool
 	stopped chan struct{}
@@ -22,12 +22,12 @@ type relay struct {
 }
 
 type waiter struct {
-	target string
-	answer chan *event.Delivery // nil for no answer
+	target   string
+	response chan *event.Delivery // nil for no response
 }
 
-// keep is how much of an answer a worker must read.
-func (r *relay) keep() int {
+// responseLimit is how many bytes of a response a worker must read.
+func (r *relay) responseLimit() int {
 	if r.used.Load() {
 		return maxRelayed
 	}
@@ -37,36 +37,35 @@ func (r *relay) keep() int {
 // ExpectRelay says that Await will be used. Call it before Run.
 func (d *Dispatcher) ExpectRelay() { d.relay.used.Store(true) }
 
-// Await returns the latest answer of target to the event, waiting for the
-// first if need be. It gives nil if the handler cannot be reached, gave no
-// answer, or ctx ended.
+// Await returns the latest response of target to the event, and waits if there is
+// none yet. It returns nil if the handler is unreachable or did not respond, or if ctx ends.
 func (d *Dispatcher) Await(ctx context.Context, id event.ID, target string) *event.Delivery {
-	w := &waiter{target: target, answer: make(chan *event.Delivery, 1)}
+	w := &waiter{target: target, response: make(chan *event.Delivery, 1)}
 	d.relay.add(id, w)
 	defer d.relay.remove(id, w)
-	// Workers answer after their commit, so an answer is in the store or still to come.
+	// Workers notify after their commit, so a response is either stored already or will reach w.
 	e, err := d.store.Event(id)
 	if err != nil || e == nil || e.Leg(target) == nil {
 		return nil
 	}
 	for _, delivery := range slices.Backward(e.Deliveries) {
-		if delivery.Target == target && delivery.Trigger != event.ByEdit && len(w.answer) == 0 {
-			return answerOrNil(&delivery)
+		if delivery.Target == target && delivery.Trigger != event.ByEdit && len(w.response) == 0 {
+			return responseOrNil(&delivery)
 		}
 	}
 	select {
-	case answer := <-w.answer:
-		return answerOrNil(answer)
+	case response := <-w.response:
+		return responseOrNil(response)
 	case <-ctx.Done():
 	case <-d.relay.stopped:
-		if len(w.answer) > 0 {
-			return answerOrNil(<-w.answer)
+		if len(w.response) > 0 {
+			return responseOrNil(<-w.response)
 		}
 	}
 	return nil
 }
 
-func answerOrNil(d *event.Delivery) *event.Delivery {
+func responseOrNil(d *event.Delivery) *event.Delivery {
 	if d == nil || d.Error != "" {
 		return nil
 	}
@@ -85,29 +84,30 @@ func (r *relay) add(id event.ID, w *waiter) {
 func (r *relay) remove(id event.ID, w *waiter) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.waiters[id] = slices.DeleteFunc(r.waiters[id], func(other *waiter) bool { return other == w }); len(r.waiters[id]) == 0 {
+	r.waiters[id] = slices.DeleteFunc(r.waiters[id], func(other *waiter) bool { return other == w })
+	if len(r.waiters[id]) == 0 {
 		delete(r.waiters, id)
 	}
 }
 
-func (r *relay) answered(id event.ID, d *event.Delivery) {
+func (r *relay) notifyResponse(id event.ID, d *event.Delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	tell(r.waiters[id], d.Target, d)
+	notifyWaiters(r.waiters[id], d.Target, d)
 }
 
-func (r *relay) unreachable(target string) {
+func (r *relay) notifyUnreachable(target string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, waiters := range r.waiters {
-		tell(waiters, target, nil)
+		notifyWaiters(waiters, target, nil)
 	}
 }
 
-func tell(waiters []*waiter, target string, d *event.Delivery) {
+func notifyWaiters(waiters []*waiter, target string, d *event.Delivery) {
 	for _, w := range waiters {
-		if w.target == target && len(w.answer) == 0 {
-			w.answer <- d
+		if w.target == target && len(w.response) == 0 {
+			w.response <- d
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Package replay is all that goes out: targets, signing afresh, and the
-// dispatcher that works through the queue.
+// Package replay sends events to targets. It holds the transports, re-signing,
+// and the dispatcher that delivers the queue.
 package replay
 
 import (
@@ -12,17 +12,17 @@ import (
 	"hookloupe/verify"
 )
 
-// Route says how the events under one path are checked and where they go. It
-// is plain data; NewSender makes it work.
+// Route says how the events under one path are verified and where they are
+// delivered. It is plain data; NewSender builds the Sender for it.
 type Route struct {
-	// Path is matched on whole segments. Empty takes every request.
+	// Path is matched on whole segments. An empty path matches every request.
 	Path    string
 	Verify  verify.Config
 	Targets []string
 	Options Options
 }
 
-// Options shape deliveries.
+// Options configure the deliveries of a route.
 type Options struct {
 	// Headers replace the event's own of the same name.
 	Headers  verify.Headers
@@ -39,7 +39,7 @@ type Options struct {
 
 // Match returns the position of the longest of paths that the URL lies under,
 // or -1. It compares the path as a handler would read it, so that "/%61" or
-// "//a" cannot slip past the endpoint for "/a".
+// "//a" cannot bypass the endpoint for "/a".
 func Match(paths []string, rawURL string) int {
 	if len(paths) == 1 && paths[0] == "" {
 		return 0
@@ -61,7 +61,7 @@ func cleanPath(raw string) string {
 
 var escape = regexp.MustCompile(`%[0-9a-fA-F]{2}`)
 
-// unescapePath decodes the good escapes and leaves the rest.
+// unescapePath decodes the valid escapes and leaves the others unchanged.
 func unescapePath(raw string) string {
 	if decoded, err := url.PathUnescape(raw); err == nil {
 		return decoded

@@ -11,10 +11,10 @@ import (
 	"hookloupe/verify"
 )
 
-// staleAfter is how long an event may wait and still go with its own signature.
+// staleAfter is how long an event may wait and still be sent with its original signature.
 const staleAfter = 2 * time.Second
 
-// Sender is a Route at work. It is safe for concurrent use.
+// Sender delivers events to a route's targets. It is safe for concurrent use.
 type Sender struct {
 	Route   Route
 	Targets []*Target
@@ -42,10 +42,10 @@ func NewSender(route Route) (*Sender, error) {
 	return s, nil
 }
 
-// Verifier checks and signs under the route's secrets.
+// Verifier returns the verifier that verifies and signs with the route's secrets.
 func (s *Sender) Verifier() *verify.Verifier { return s.verifier.Load() }
 
-// Rekey checks other secrets, and returns the function that puts them in force.
+// Rekey validates new secrets, and returns a function that switches the Sender to them.
 func (s *Sender) Rekey(secrets []verify.Secret) (swap func(), err error) {
 	config := s.Route.Verify
 	config.Secrets = secrets
@@ -67,15 +67,15 @@ func (s *Sender) target(name string) *Target {
 	return nil
 }
 
-// Signing says when a request is signed afresh.
+// Signing says when a request is re-signed.
 type Signing int
 
 const (
-	// WhenVerified signs an event that waited or was edited, if its original verifies.
+	// WhenVerified re-signs an event that waited or was edited, if its original verifies.
 	WhenVerified Signing = iota
 	// Verbatim never signs.
 	Verbatim
-	// Always signs whatever the event is. It takes the user's explicit word.
+	// Always signs any event, verified or not. Use it only when the user asks for it explicitly.
 	Always
 )
 
@@ -87,19 +87,21 @@ type Job struct {
 	Signing Signing
 }
 
-// Replay sends the job to one target now, past the queue and dedup.
+// Replay sends the job to one target now, skipping the queue and deduplication.
 func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
 	if _, toBroker := target.transport.(*brokerTransport); toBroker {
-		job.Signing = Verbatim // its reader judges it as of its first arrival
+		job.Signing = Verbatim // the broker's reader verifies it as of its first arrival
 	}
 	m, res := prepare(s.Verifier(), job, time.Now())
-	m.attempt, m.keep = job.Event.Attempts+1, MaxKept
+	m.attempt = job.Event.Attempts + 1
+	m.responseLimit = MaxKept
 	res.Trigger = event.ByReplay
 	if job.edited() {
 		res.Trigger = event.ByEdit
 	}
-	if request := job.Event.Request(); s.Verifier().HasSecret() {
-		// A stored verdict may come from a file; the handler gets our own.
+	if s.Verifier().HasSecret() {
+		// A stored verdict may have been imported, so verify the request again.
+		request := job.Event.Request()
 		m.verdict = s.Verifier().Check(&request, job.Event.ReceivedAt).Verdict
 	}
 	return s.send(ctx, target, m, res)
@@ -107,7 +109,8 @@ func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
 
 func (j Job) edited() bool { return j.Edited != nil && !j.Edited.Equal(j.Event.Request()) }
 
-// prepare settles the bytes to send, and starts their Result.
+// prepare builds the message to send, re-signed if need be. The Result says only
+// whether it was re-signed, or why not.
 func prepare(verifier *verify.Verifier, job Job, now time.Time) (*message, Result) {
 	original := job.Event.Request()
 	m := &message{event: job.Event, request: original, verdict: job.Event.Verdict}
@@ -122,15 +125,17 @@ func prepare(verifier *verify.Verifier, job Job, now time.Time) (*message, Resul
 	signed, err := sign(verifier, job, now)
 	if err != nil {
 		if verifier.Detect(&original).Name != "" {
-			res.Note = "not signed afresh: " + err.Error()
+			res.Note = "not re-signed: " + err.Error()
 		}
 		return m, res
 	}
-	res.Resigned, m.request = !signed.Equal(m.request), signed
+	res.Resigned = !signed.Equal(m.request)
+	m.request = signed
 	return m, res
 }
 
-// Sign returns the job's request signed as of at, or else as it is, with the reason.
+// Sign returns the job's request signed for the given time. If it cannot sign, it
+// returns the request unchanged and an error.
 func (s *Sender) Sign(job Job, at time.Time) (verify.Request, error) {
 	return sign(s.Verifier(), job, at)
 }
@@ -158,21 +163,26 @@ func (s *Sender) send(ctx context.Context, target *Target, m *message, started R
 	at := time.Now()
 	var res Result
 	if int64(len(m.event.Body)) < m.event.Size {
-		res.Error, res.final = "not sent: the body was not stored", true
+		res.Error = "not sent: the body was not stored"
+		res.final = true
 	} else {
 		res = target.transport.send(ctx, m)
 	}
 	res.stamp(at, target.Name)
-	res.Trigger, res.Resigned, res.Note = started.Trigger, started.Resigned, started.Note
+	res.Trigger = started.Trigger
+	res.Resigned = started.Resigned
+	res.Note = started.Note
 	return res
 }
 
 // stamp completes the result of an attempt that began at the given time.
 func (r *Result) stamp(began time.Time, target string) {
-	r.At, r.Took, r.Target = began.UTC().Truncate(time.Microsecond), time.Since(began).Truncate(time.Microsecond), target
+	r.At = began.UTC().Truncate(time.Microsecond)
+	r.Took = time.Since(began).Truncate(time.Microsecond)
+	r.Target = target
 }
 
-// Senders is the routes of one configuration.
+// Senders has a Sender for each route of one configuration.
 type Senders []*Sender
 
 // NewSenders prepares every route.
@@ -196,7 +206,7 @@ func (ss Senders) Index(url string) int {
 	return Match(paths, url)
 }
 
-// For returns the route for a URL, or nil.
+// For returns the Sender for a URL, or nil.
 func (ss Senders) For(url string) *Sender {
 	if i := ss.Index(url); i >= 0 {
 		return ss[i]
@@ -204,7 +214,7 @@ func (ss Senders) For(url string) *Sender {
 	return nil
 }
 
-// Close closes every sender.
+// Close closes every Sender.
 func (ss Senders) Close() {
 	for _, s := range ss {
 		s.Close()

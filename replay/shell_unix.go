@@ -10,7 +10,7 @@ import (
 
 func shellCommand(ctx context.Context, line string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", line)
-	// A group of its own: Ctrl-C lets it finish, and a timeout ends all of it.
+	// In its own process group, the command does not receive Ctrl-C, and a timeout kills its children too.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd

@@ -14,18 +14,18 @@ import (
 	"hookloupe/verify"
 )
 
-// MaxKept is how much of a handler's answer is stored.
+// MaxKept is how much of a handler's response is stored.
 const MaxKept = 256 << 10
 
-// message is one event on its way to a target.
+// message is what one attempt sends to a target.
 type message struct {
 	event *event.Event
-	// request is what to send: the event's own, or an edited or freshly signed copy.
+	// request is what to send: the event's own, or an edited or re-signed copy.
 	request verify.Request
 	verdict verify.Verdict
 	attempt int
-	// keep is how much of the answer to read.
-	keep int
+	// responseLimit is how much of the response to read.
+	responseLimit int
 }
 
 // Result is the outcome of one attempt.
@@ -33,18 +33,18 @@ type Result struct {
 	event.Delivery
 	// Note says why a signature that may be stale was left as it was.
 	Note string
-	// Unreachable is set where nothing was sent, because nobody was there.
+	// Unreachable is set if nothing was sent because the target could not be reached.
 	Unreachable bool
 
-	// final is set where trying again cannot help.
+	// final is set if trying again cannot help.
 	final      bool
 	retryAfter time.Duration
 }
 
-// Answer says in a few words what came back.
+// Answer summarises the response: its error, its status, or "ok".
 func (r *Result) Answer() string { return Answer(&r.Delivery) }
 
-// Answer says in a few words what came back from a delivery.
+// Answer summarises a delivery's response: its error, its status, or "ok".
 func Answer(d *event.Delivery) string {
 	switch {
 	case d.Error != "":
@@ -64,10 +64,9 @@ type transport interface {
 
 // Target is a place to deliver to.
 type Target struct {
-	// Name is the target's text, in full and less any password. Queue entries
-	// belong to it.
+	// Name is the target's full address without any password. Queues are keyed by it.
 	Name string
-	// AnyPath is set where the sender's path picks the handler's route.
+	// AnyPath is set if the address has no path, so that each event keeps the path it arrived on.
 	AnyPath bool
 
 	transport transport
@@ -93,7 +92,7 @@ func newTarget(text string, options Options) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, hasPassword := user.Password(); hasPassword { // a name alone is a token
+	if _, hasPassword := user.Password(); hasPassword { // a user name without a password is a token, and is left out
 		address.Origin = address.Scheme() + "://" + url.User(user.Username()).String() + "@" + address.Host()
 	}
 	return &Target{Name: address.String(), AnyPath: address.Path == "", transport: transport}, nil
@@ -112,9 +111,10 @@ func parseAddress(text string) (verify.URL, *url.Userinfo, error) {
 	address := verify.SplitURL(full)
 	bad := func(cause string) (verify.URL, *url.Userinfo, error) {
 		if at := strings.LastIndexByte(text, '@'); at >= 0 {
-			text = "…" + text[at:] // what went before may be a password
+			text = "…" + text[at:] // the text before the @ may be a password
 		}
-		return address, nil, fmt.Errorf("the target %q %s; write a port, HOST:PORT/PATH, a URL, exec:COMMAND or a broker", text, cause)
+		const hint = "write a port, HOST:PORT/PATH, a URL, exec:COMMAND or a broker"
+		return address, nil, fmt.Errorf("the target %q %s; %s", text, cause, hint)
 	}
 	parsed, err := url.Parse(full)
 	switch {

@@ -47,11 +47,14 @@ func TestBadTargetsAreNamedWithoutTheirPassword(t *testing.T) {
 }
 
 func FuzzTarget(f *testing.F) {
-	for _, seed := range [][2]string{{"http://", "[::1]:80/a?b"}, {"", "app.test"}, {"redis://", "h/0?stream=s"}, {"amqp://", "h?queue=q"}} {
+	for _, seed := range [][2]string{
+		{"http://", "[::1]:80/a?b"}, {"", "app.test"}, {"redis://", "h/0?stream=s"}, {"amqp://", "h?queue=q"},
+	} {
 		f.Add(seed[0], seed[1])
 	}
 	f.Fuzz(func(t *testing.T, scheme, rest string) {
-		if !slices.Contains([]string{"", "http://", "https://", "redis://", "amqp://", "sqs://"}, scheme) || strings.Contains(rest, "hunter2") {
+		schemes := []string{"", "http://", "https://", "redis://", "amqp://", "sqs://"}
+		if !slices.Contains(schemes, scheme) || strings.Contains(rest, "hunter2") {
 			return
 		}
 		sender, err := replay.NewSender(replay.Route{Targets: []string{scheme + "me:hunter2@" + rest}}) // this dials nothing

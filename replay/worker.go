@@ -12,15 +12,16 @@ import (
 )
 
 const (
-	// probeEvery is the pause between tries at a target that is down.
-	probeEvery = 500 * time.Millisecond
-	// maxUnrecorded bounds the attempts whose outcome is not on disk yet.
-	// Waiting for each sync would hold delivery to the speed of the disk; the
-	// price is that a crash can repeat this many.
+	// reconnectInterval is the wait between attempts while a target is down.
+	reconnectInterval = 500 * time.Millisecond
+	// maxUnrecorded limits the attempts whose outcome is not on disk yet. Waiting
+	// for each sync would limit delivery to the speed of the disk. In exchange, up
+	// to this many events can be delivered again after a crash.
 	maxUnrecorded = 256
 )
 
-// worker delivers one target's queue. Only run touches its plain fields.
+// worker delivers one target's queue. Only the goroutine of run may change the
+// fields that are not atomic.
 type worker struct {
 	dispatcher  *Dispatcher
 	target      string
@@ -32,24 +33,24 @@ type worker struct {
 	steps  atomic.Int32
 	state  atomic.Pointer[TargetState]
 
-	// publisher is set for a broker, which gets what is gathered as one batch.
-	publisher *brokerTransport
-	gathered  batch
-	room      atomic.Int64 // the most load that it may have
+	// publisher is set if the target is a broker, which receives events in batches.
+	publisher  *brokerTransport
+	nextBatch  batch
+	batchLimit atomic.Int64 // the largest load that nextBatch may have
 
-	line       line
+	queue      queueCursor
 	finished   chan *attempt
 	recorded   chan *attempt
 	inFlight   int
 	unrecorded int
-	unsaved    []*attempt // outcomes that the store could not take
+	unsaved    []*attempt // outcomes whose commit failed, to be recorded again
 	holdUntil  time.Time  // no new attempt before this
 }
 
-// attempt follows one try from its start to its commit.
+// attempt is one sending of an event, from its start to the commit of its outcome.
 type attempt struct {
 	summary event.Summary
-	tries   int // this one included
+	number  int // from 1, since the event was last queued
 	options Options
 	result  Result
 	outcome storage.Outcome
@@ -59,18 +60,21 @@ type attempt struct {
 
 func newWorker(d *Dispatcher, fallback *Sender, target string) *worker {
 	w := &worker{dispatcher: d, target: target, fallback: fallback, concurrency: 1, wake: make(chan struct{}, 1)}
-	w.line = line{held: map[event.ID]bool{}, fetch: func(after event.ID) ([]event.ID, error) {
-		return d.store.Queued(target, after, 256)
-	}}
-	if w.publisher, _ = fallback.target(target).transport.(*brokerTransport); w.publisher != nil {
-		w.concurrency = 2 * publishBatch // one batch is gathered while another is out
-		w.room.Store(firstBatch)
+	w.queue = queueCursor{
+		held:    map[event.ID]bool{},
+		skipped: map[event.ID]bool{},
+		fetch:   func(after event.ID) ([]event.ID, error) { return d.store.Queued(target, after, 256) },
+	}
+	if publisher, ok := fallback.target(target).transport.(*brokerTransport); ok {
+		w.publisher = publisher
+		w.concurrency = 2 * maxBatchLimit // one batch is filled while another is in flight
+		w.batchLimit.Store(initialBatchLimit)
 	}
 	w.state.Store(&TargetState{Name: target, Health: Untried})
 	return w
 }
 
-func (w *worker) nudge() {
+func (w *worker) notify() {
 	select {
 	case w.wake <- struct{}{}:
 	default:
@@ -84,43 +88,43 @@ func (w *worker) run(stop, abort context.Context) {
 	defer timer.Stop()
 	for stop.Err() == nil {
 		w.startAttempts(abort)
-		timer.Reset(w.nextAlarm())
+		timer.Reset(w.nextWakeup())
 		select {
 		case <-stop.Done():
 		case <-w.wake:
 		case <-timer.C:
 		case a := <-w.finished:
-			w.judge(abort, a)
+			w.handleResult(abort, a)
 		case a := <-w.recorded:
-			w.settle(a)
+			w.handleCommit(a)
 		}
 	}
-	w.dropGathered()
+	w.cancelNextBatch()
 	for w.inFlight > 0 {
-		w.judge(abort, <-w.finished)
+		w.handleResult(abort, <-w.finished)
 	}
 	for w.unrecorded > len(w.unsaved) {
-		w.settle(<-w.recorded)
+		w.handleCommit(<-w.recorded)
 	}
 }
 
-// nextAlarm is how long nothing can change on its own.
-func (w *worker) nextAlarm() time.Duration {
+// nextWakeup is how long the worker may sleep if nothing notifies it.
+func (w *worker) nextWakeup() time.Duration {
 	if wait := time.Until(w.holdUntil); wait > 0 {
 		return wait
 	}
-	if due, ok := w.line.nextRetry(); ok && w.hasRoom() && !w.dispatcher.paused.Load() {
+	if due, ok := w.queue.nextRetry(); ok && w.hasCapacity() && !w.dispatcher.paused.Load() {
 		return time.Until(due)
 	}
 	return time.Second // also covers a hold that ended a moment ago
 }
 
-func (w *worker) hasRoom() bool {
+func (w *worker) hasCapacity() bool {
 	limit := w.concurrency
 	if w.state.Load().Health == Down {
 		limit = 1
 	}
-	if w.publisher != nil && !w.canGather() {
+	if w.publisher != nil && !w.canExtendBatch() {
 		return false
 	}
 	return w.inFlight < limit && w.unrecorded < maxUnrecorded
@@ -135,48 +139,57 @@ func (w *worker) startAttempts(abort context.Context) {
 	}
 	w.unsaved = nil
 	if w.rescan.Swap(false) {
-		w.line.rewind()
+		w.queue.rewind()
 	}
 	if w.dispatcher.paused.Load() {
-		w.dropGathered()
+		w.cancelNextBatch()
 	}
-	defer w.publishGathered(abort)
-	for w.hasRoom() {
+	defer w.publishNextBatch(abort)
+	for w.hasCapacity() {
 		stepping := w.dispatcher.paused.Load()
 		if stepping && w.steps.Load() <= 0 {
 			return
 		}
-		id, first, err := w.line.next(stepping)
+		id, fromQueue, err := w.queue.next(stepping)
 		if err != nil {
-			w.fault(err)
+			w.reportStoreError(err)
 			return
 		}
 		if id == 0 {
 			w.steps.Store(0)
 			return
 		}
-		if w.start(abort, id, first) && stepping && w.steps.Add(-1) < 0 {
-			w.steps.Add(1) // a resume cleared the count meanwhile; a debt would swallow the next step
+		started := w.start(abort, id, fromQueue)
+		if started && stepping {
+			w.useStep()
 		}
 	}
 }
 
-// start begins an attempt, unless the entry is gone or not due.
-func (w *worker) start(abort context.Context, id event.ID, first bool) bool {
+// useStep counts one step as taken. A resume may have cleared the count
+// meanwhile, and a negative count would cancel the next step.
+func (w *worker) useStep() {
+	if w.steps.Add(-1) < 0 {
+		w.steps.Add(1)
+	}
+}
+
+// start begins an attempt and returns true, unless the entry is gone or not due.
+func (w *worker) start(abort context.Context, id event.ID, fromQueue bool) bool {
 	e, err := w.dispatcher.store.Event(id)
 	if err != nil {
 		// One unreadable event must not block those behind it.
 		w.dispatcher.hooks.Fault(err)
-		w.line.retryAt(id, time.Now().Add(time.Minute))
+		w.queue.retryAt(id, time.Now().Add(time.Minute))
 		return false
 	}
 	if e == nil || e.Leg(w.target) == nil || e.Leg(w.target).State != event.Queued {
-		w.line.done(id)
+		w.queue.release(id)
 		return false
 	}
 	leg := e.Leg(w.target)
-	if wait := waitLeft(e, leg); first && wait > 0 { // a retry from before the restart
-		w.line.retryAt(id, time.Now().Add(wait))
+	if wait := remainingBackoff(e, leg); fromQueue && wait > 0 { // a retry from before the restart
+		w.queue.retryAt(id, time.Now().Add(wait))
 		return false
 	}
 	signer := w.dispatcher.senders.For(e.URL)
@@ -187,24 +200,26 @@ func (w *worker) start(abort context.Context, id event.ID, first bool) bool {
 	if signer == nil {
 		signer = sender
 	}
-	a := &attempt{summary: e.Summary, tries: leg.Attempts + 1, options: sender.Route.Options}
+	a := &attempt{summary: e.Summary, number: leg.Attempts + 1, options: sender.Route.Options}
 	w.inFlight++
 	if w.publisher != nil {
-		w.gathered.add(a, e)
+		w.nextBatch.add(a, e)
 		return true
 	}
 	go func() {
 		m, res := prepare(signer.Verifier(), Job{Event: e}, time.Now())
-		m.attempt, m.keep, res.Trigger = a.tries, w.dispatcher.relay.keep(), event.ByQueue
+		m.attempt = a.number
+		m.responseLimit = w.dispatcher.relay.responseLimit()
+		res.Trigger = event.ByQueue
 		a.result = sender.send(abort, sender.target(w.target), m, res)
 		w.finished <- a
 	}()
 	return true
 }
 
-// waitLeft is the rest of the wait for a stored retry. It is never more than the
-// whole wait was, however far the clock has been set back since.
-func waitLeft(e *event.Event, leg *event.Leg) time.Duration {
+// remainingBackoff is the time until a stored retry is due. It never exceeds the
+// original backoff, even if the wall clock has been set back.
+func remainingBackoff(e *event.Event, leg *event.Leg) time.Duration {
 	for _, d := range slices.Backward(e.Deliveries) {
 		if d.Target == leg.Target && d.Trigger == event.ByQueue {
 			return min(time.Until(leg.Due), leg.Due.Sub(d.At))
@@ -213,8 +228,10 @@ func waitLeft(e *event.Event, leg *event.Leg) time.Duration {
 	return 0
 }
 
-// judge decides what an attempt means for its entry.
-func (w *worker) judge(abort context.Context, a *attempt) {
+// handleResult updates the target's health after an attempt and starts the commit
+// of its outcome. An attempt that was aborted or did not reach the target is not
+// recorded, and its entry stays queued.
+func (w *worker) handleResult(abort context.Context, a *attempt) {
 	w.inFlight--
 	res := &a.result
 	switch {
@@ -222,40 +239,47 @@ func (w *worker) judge(abort context.Context, a *attempt) {
 		return
 	case res.Unreachable:
 		w.setHealth(Down, res.Error)
-		w.line.putBack(a.summary.ID)
-		w.dropGathered() // it must not overtake this one
-		w.holdUntil = time.Now().Add(probeEvery)
-		w.dispatcher.relay.unreachable(w.target)
+		w.queue.putBack(a.summary.ID)
+		w.cancelNextBatch() // later events must not overtake this one
+		w.holdUntil = time.Now().Add(reconnectInterval)
+		w.dispatcher.relay.notifyUnreachable(w.target)
 		return
 	}
 	w.setHealth(Up, "")
 	a.outcome = storage.Outcome{ID: a.summary.ID, Delivery: res.Delivery, State: event.Delivered}
 	if len(res.Body) > MaxKept {
-		a.outcome.Delivery.Body, a.outcome.Delivery.Truncated = res.Body[:MaxKept], true
+		a.outcome.Delivery.Body = res.Body[:MaxKept]
+		a.outcome.Delivery.Truncated = true
 	}
 	switch {
 	case res.OK():
+		// During a backlog, the commit may wait to share a sync, unless a sender waits for it.
+		a.outcome.Patient = len(w.queue.ready) > 0 && !w.dispatcher.relay.used.Load()
 	case res.final:
-		a.outcome.State, a.outcome.Reason = event.Failed, failure(res)
-	case a.tries >= a.options.MaxAttempts:
-		a.outcome.State, a.outcome.Reason = event.Failed, fmt.Sprintf("%s, on attempt %d of %d", failure(res), a.tries, a.options.MaxAttempts)
+		a.outcome.State = event.Failed
+		a.outcome.Reason = failureReason(res)
+	case a.number >= a.options.MaxAttempts:
+		a.outcome.State = event.Failed
+		a.outcome.Reason = fmt.Sprintf("%s, on attempt %d of %d", failureReason(res), a.number, a.options.MaxAttempts)
 	default:
-		a.due = time.Now().Add(max(Backoff(a.options.RetryBase, a.tries), res.retryAfter))
-		a.outcome.State, a.outcome.Due, a.outcome.Reason = event.Queued, a.due, failure(res)
+		a.due = time.Now().Add(max(w.dispatcher.backoff(a.options.RetryBase, a.number), res.retryAfter))
+		a.outcome.State = event.Queued
+		a.outcome.Due = a.due
+		a.outcome.Reason = failureReason(res)
 	}
-	a.outcome.Patient = res.OK() && len(w.line.ready) > 0 && !w.dispatcher.relay.used.Load()
 	w.unrecorded++
 	w.record(a)
 }
 
-func failure(res *Result) string {
+func failureReason(res *Result) string {
 	if res.Error != "" {
 		return res.Error
 	}
 	if location := res.Headers.Get("Location"); res.Status/100 == 3 && location != "" {
-		return fmt.Sprintf("the handler answered %d, and providers follow no redirect (to %.200s)", res.Status, event.MaskURL(location))
+		return fmt.Sprintf("the handler responded with %d, and providers follow no redirect (to %.200s)",
+			res.Status, event.MaskURL(location))
 	}
-	return fmt.Sprintf("the handler answered %d", res.Status)
+	return fmt.Sprintf("the handler responded with %d", res.Status)
 }
 
 func (w *worker) record(a *attempt) {
@@ -265,24 +289,26 @@ func (w *worker) record(a *attempt) {
 	})
 }
 
-// settle follows the commit of an outcome.
-func (w *worker) settle(a *attempt) {
-	w.dispatcher.relay.answered(a.summary.ID, &a.result.Delivery)
+// handleCommit runs when the commit of an outcome has ended. It schedules the
+// retry or releases the entry. If the commit failed, the outcome is recorded again later.
+func (w *worker) handleCommit(a *attempt) {
+	w.dispatcher.relay.notifyResponse(a.summary.ID, &a.result.Delivery)
 	if a.err != nil {
 		w.unsaved = append(w.unsaved, a)
-		w.fault(a.err)
+		w.reportStoreError(a.err)
 		return
 	}
 	w.unrecorded--
 	if a.outcome.State == event.Queued {
-		w.line.retryAt(a.summary.ID, a.due)
+		w.queue.retryAt(a.summary.ID, a.due)
 	} else {
-		w.line.done(a.summary.ID)
+		w.queue.release(a.summary.ID)
 	}
 	w.dispatcher.hooks.Attempted(a.summary, a.outcome)
 }
 
-func (w *worker) fault(err error) {
+// reportStoreError reports err and delays further work by a second.
+func (w *worker) reportStoreError(err error) {
 	w.holdUntil = time.Now().Add(time.Second)
 	w.dispatcher.hooks.Fault(err)
 }
