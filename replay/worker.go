@@ -156,7 +156,10 @@ func (w *worker) startAttempts(abort context.Context) {
 			return
 		}
 		if id == 0 {
-			w.steps.Store(0)
+			// Steps expire when the queue is empty. An unrecorded attempt may still return as a retry.
+			if w.unrecorded == 0 {
+				w.steps.Store(0)
+			}
 			return
 		}
 		started := w.start(abort, id, fromQueue)
@@ -253,8 +256,8 @@ func (w *worker) handleResult(abort context.Context, a *attempt) {
 	}
 	switch {
 	case res.OK():
-		// During a backlog, the commit may wait to share a sync, unless a sender waits for it.
-		a.outcome.Patient = len(w.queue.ready) > 0 && !w.dispatcher.relay.used.Load()
+		// While a backlog drains, the commit may wait to share a sync, unless a sender waits for it.
+		a.outcome.Patient = len(w.queue.ready) > 0 && !w.dispatcher.paused.Load() && !w.dispatcher.relay.used.Load()
 	case res.final:
 		a.outcome.State = event.Failed
 		a.outcome.Reason = failureReason(res)
