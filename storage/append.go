@@ -7,14 +7,15 @@ import (
 	"hookloupe/storage/event"
 )
 
-// Arrival is a judged request on its way into the store.
+// Arrival is a request that has its verdict and is ready to be stored.
 type Arrival struct {
-	// Event's State is Refused or Handshake, or empty for the store to settle.
+	// Event.State is Refused or Handshake, or empty for an accepted event, whose state the
+	// store decides.
 	Event event.Event
 	Claim
 }
 
-// Claim is what an accepted event asks for: a dedup key and places in queues.
+// Claim holds an accepted event's dedup key and the targets to queue it for.
 type Claim struct {
 	Dedup   Dedup
 	Targets []string
@@ -34,10 +35,13 @@ func (s *Store) AppendAll(arrivals []*Arrival) ([]event.Summary, error) {
 		defer func() { <-s.packing }()
 	}
 	// Compress here, on the caller's goroutine, to keep the writer free.
-	requests, stored := make([][]byte, len(arrivals)), make([]event.Summary, len(arrivals))
-	checksums, size := make([]uint32, len(arrivals)), 0
+	requests := make([][]byte, len(arrivals))
+	stored := make([]event.Summary, len(arrivals))
+	checksums := make([]uint32, len(arrivals))
+	size := 0
 	for i, a := range arrivals {
-		requests[i], checksums[i] = encodeRequest(&a.Event), crc32.Checksum(a.Event.Body, castagnoli)
+		requests[i] = encodeRequest(&a.Event)
+		checksums[i] = crc32.Checksum(a.Event.Body, castagnoli)
 		size += len(requests[i])
 	}
 	return stored, s.update(size, func(t *txn) error {
@@ -54,10 +58,13 @@ func (s *Store) AppendAll(arrivals []*Arrival) ([]event.Summary, error) {
 
 func (t *txn) append(rec *record, a *Arrival, request []byte) error {
 	// No deliveries are stored with it, so a copy of an event must not count any.
-	rec.Attempts, rec.Status, rec.Took, rec.Legs = 0, 0, 0, nil
+	rec.Attempts = 0
+	rec.Status = 0
+	rec.Took = 0
+	rec.Legs = nil
 	err := t.insert(rec, request)
 	if err == nil && rec.State == event.Refused {
-		err = t.keepRefused(rec, &a.Event)
+		err = t.addRefused(rec, &a.Event)
 	} else if err == nil && rec.State == "" {
 		err = t.accept(rec, a.Claim)
 	}
@@ -78,7 +85,8 @@ func (t *txn) insert(rec *record, request []byte) error {
 	return putValue(t.requests, idKey(rec.ID), request)
 }
 
-// accept settles whether rec is a duplicate, queued or only captured.
+// accept decides whether rec is a duplicate, queued or only captured. Unless it is a
+// duplicate, it adds its queue entries and registers its dedup key.
 func (t *txn) accept(rec *record, claim Claim) error {
 	original, err := t.original(rec, claim.Dedup)
 	if err != nil {
@@ -90,13 +98,13 @@ func (t *txn) accept(rec *record, claim Claim) error {
 			continue
 		}
 		leg := event.Leg{Target: target, State: event.Queued}
-		// A second chance is only for the targets that missed it.
+		// A duplicate is queued only for the targets that did not get the original.
 		if original != nil && original.Leg(target) != nil {
 			switch original.Leg(target).State {
 			case event.Delivered:
 				leg.State = event.Delivered
 			case event.Queued:
-				continue // the original is still on its way there
+				continue // the original is still queued for this target
 			}
 		}
 		rec.Legs = append(rec.Legs, leg)
@@ -116,5 +124,5 @@ func (t *txn) accept(rec *record, claim Claim) error {
 			}
 		}
 	}
-	return t.claim(rec, claim.Dedup.Key)
+	return t.registerKey(rec, claim.Dedup.Key)
 }

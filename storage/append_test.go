@@ -11,23 +11,25 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
 
-// TestMain makes the properties repeatable. The command line can override it.
+// TestMain seeds the property tests, unless the command line overrides that, and fails
+// the run if a goroutine outlives the tests.
 func TestMain(m *testing.M) {
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "50", "rapid.nofailfile": "true"} {
 		if err := flag.Set(name, value); err != nil {
 			log.Fatal(err)
 		}
 	}
-	m.Run()
+	goleak.VerifyTestMain(m)
 }
 
-// noise does not compress.
+// noise returns bytes that do not compress.
 func noise(size int) []byte {
 	b := make([]byte, size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(b)
@@ -47,7 +49,8 @@ func TestEveryByteComesBack(t *testing.T) {
 			e.Headers = append(e.Headers, verify.Header{Name: raw.Draw(t, "name"), Value: raw.Draw(t, "value")})
 		}
 		e.Verdict = rapid.SampledFrom(verify.Verdicts).Draw(t, "verdict")
-		e.ReceivedAt = time.Unix(rapid.Int64Range(yearOne, 253402300799).Draw(t, "s"), rapid.Int64Range(0, 999_999_999).Draw(t, "ns")).UTC()
+		e.ReceivedAt = time.Unix(rapid.Int64Range(yearOne, 253402300799).Draw(t, "s"),
+			rapid.Int64Range(0, 999_999_999).Draw(t, "ns")).UTC()
 
 		summary, err := f.Append(a)
 		require.NoError(t, err)
@@ -79,7 +82,7 @@ func TestLargeValuesAndDeliveriesComeBack(t *testing.T) {
 	}
 }
 
-func TestACopyOfAStoredEventStartsAfresh(t *testing.T) {
+func TestACopyOfAStoredEventHasNoDeliveries(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.attempt(f.add(arrival(0, "x", "a")).ID, "a", event.Delivered)
 	again := &Arrival{Event: *f.get(1), Claim: Claim{Targets: []string{"b"}}}
@@ -89,9 +92,9 @@ func TestACopyOfAStoredEventStartsAfresh(t *testing.T) {
 	assert.Equal(t, []event.Leg{{Target: "b", State: event.Queued}}, got.Legs)
 }
 
-func TestConcurrentAppendsAreAnnouncedInOrder(t *testing.T) {
-	var heard []event.ID
-	f := newFixture(t, Options{Committed: func(s event.Summary) { heard = append(heard, s.ID) }})
+func TestConcurrentAppendsAreReportedInOrder(t *testing.T) {
+	var committed []event.ID
+	f := newFixture(t, Options{Committed: func(s event.Summary) { committed = append(committed, s.ID) }})
 	var senders sync.WaitGroup
 	for sender := range 50 {
 		senders.Go(func() {
@@ -106,8 +109,8 @@ func TestConcurrentAppendsAreAnnouncedInOrder(t *testing.T) {
 		})
 	}
 	senders.Wait()
-	require.Len(t, heard, 500)
-	assert.Equal(t, f.ids(Query{}), heard)
+	require.Len(t, committed, 500)
+	assert.Equal(t, f.ids(Query{}), committed)
 	assert.Len(t, f.queue("a"), 10, "one sender wins each key")
 }
 
@@ -115,7 +118,10 @@ func TestWaitingWritesShareACommitAndSurviveClose(t *testing.T) {
 	held, release := make(chan struct{}), make(chan struct{})
 	f := newFixture(t, Options{})
 	id := f.add(arrival(0, "x")).ID
-	f.Record(Outcome{ID: id}, func(error) { close(held); <-release })
+	f.Record(Outcome{ID: id}, func(error) {
+		close(held)
+		<-release
+	})
 	<-held
 	before := f.stats().Revision
 	for range 20 {

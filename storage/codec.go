@@ -17,17 +17,17 @@ var errCorrupt = errors.New("a record cannot be read")
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// record is a summary with what only the store needs to know.
+// record is the value in the summaries bucket: a summary and its internal fields.
 type record struct {
 	event.Summary
-	// key is the dedup key that the event claimed, or zero.
+	// key is the dedup key that is registered for the event, or zero.
 	key Key
-	// checksum covers the body, which neither bbolt nor the compressor would.
+	// checksum is the body's CRC. Neither bbolt nor the compressor detects a damaged body.
 	checksum uint32
 }
 
-// encode gives the fields that change a fixed width, so that a delivery does
-// not split the full page that its record lies in.
+// encode serializes the record. Fields that can change have a fixed width, so that
+// recording a delivery does not split the full page that holds the record.
 func (r *record) encode() []byte {
 	w := make(encoder, 0, 128+len(r.URL)+len(r.EventID)+len(r.Reason)+64*len(r.Legs))
 	w.fixed(uint64(slices.Index(event.States, r.State)), 1)
@@ -55,7 +55,7 @@ func (r *record) encode() []byte {
 }
 
 func (r *record) decode(id event.ID, value []byte) error {
-	d := decoder{rest: string(value)} // one copy, which every text then shares
+	d := decoder{rest: string(value)} // all decoded strings share this one copy
 	*r = record{}
 	r.ID = id
 	r.State = pick(&d, event.States, d.fixed(1))
@@ -70,9 +70,19 @@ func (r *record) decode(id event.ID, value []byte) error {
 	r.Size = int64(d.number())
 	r.DuplicateOf = event.ID(d.number())
 	copy(r.key[:], d.text())
-	r.Method, r.URL, r.Provider, r.Type, r.EventID, r.Reason = d.text(), d.text(), d.text(), d.text(), d.text(), d.text()
+	r.Method = d.text()
+	r.URL = d.text()
+	r.Provider = d.text()
+	r.Type = d.text()
+	r.EventID = d.text()
+	r.Reason = d.text()
 	for n := d.number(); n > 0 && d.err == nil; n-- {
-		r.Legs = append(r.Legs, event.Leg{Target: d.text(), State: pick(&d, event.States, d.fixed(1)), Attempts: int(d.fixed(4)), Due: d.time()})
+		r.Legs = append(r.Legs, event.Leg{
+			Target:   d.text(),
+			State:    pick(&d, event.States, d.fixed(1)),
+			Attempts: int(d.fixed(4)),
+			Due:      d.time(),
+		})
 	}
 	return d.err
 }
@@ -80,13 +90,14 @@ func (r *record) decode(id event.ID, value []byte) error {
 // packBlock is how much of a body is compressed at a time.
 const packBlock = 1 << 20
 
-// pack stores a head as it is, then the body's size and its compressed blocks.
+// pack encodes head uncompressed, then the body's size and its compressed blocks.
 func pack(head encoder, body []byte) []byte {
 	scratch := getScratch(minlz.MaxEncodedLen(min(len(body), packBlock)))
 	defer putScratch(scratch)
 	var out encoder
 	for rest := body; out == nil || len(rest) > 0; rest = rest[min(len(rest), packBlock):] {
-		block, _ := minlz.Encode(*scratch, rest[:min(len(rest), packBlock)], minlz.LevelFastest) // it fails only on a larger block
+		// Encode fails only on a block larger than packBlock.
+		block, _ := minlz.Encode(*scratch, rest[:min(len(rest), packBlock)], minlz.LevelFastest)
 		if out == nil {
 			// The first block is the best guess at the size of the others.
 			out = make(encoder, 0, 16+len(head)+(len(block)+4)*(1+len(body)/packBlock))
@@ -110,7 +121,8 @@ func unpack(value, buf []byte) (head decoder, body []byte) {
 	if n <= 0 || size > maxUnpacked {
 		return decoder{err: errCorrupt}, nil
 	}
-	body, value = slices.Grow(buf[:0], int(size))[:size], value[n:]
+	body = slices.Grow(buf[:0], int(size))[:size]
+	value = value[n:]
 	for part := range slices.Chunk(body, packBlock) {
 		var block []byte
 		block, value = cutSized(value)
@@ -121,12 +133,13 @@ func unpack(value, buf []byte) (head decoder, body []byte) {
 		if err != nil {
 			return decoder{err: errCorrupt}, nil
 		}
-		copy(part, decoded) // the same bytes, unless the block was stored as it is
+		copy(part, decoded) // the same bytes, unless the block was stored uncompressed
 	}
 	return decoder{rest: string(text)}, body
 }
 
-// cutSized splits off a length and that many bytes. Both are nil on a fault.
+// cutSized splits off a length prefix and that many bytes. Both results are nil if
+// value is malformed.
 func cutSized(value []byte) (sized, rest []byte) {
 	size, n := binary.Uvarint(value)
 	if n <= 0 || size > uint64(len(value)-n) {
@@ -144,7 +157,9 @@ func encodeRequest(e *event.Event) []byte {
 
 func decodeRequest(e *event.Event, checksum uint32, value, buf []byte) error {
 	d, body := unpack(value, buf)
-	e.Remote, e.Headers, e.Body = d.text(), d.headers(), body
+	e.Remote = d.text()
+	e.Headers = d.headers()
+	e.Body = body
 	if crc32.Checksum(body, castagnoli) != checksum {
 		return errCorrupt
 	}

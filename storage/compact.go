@@ -18,9 +18,9 @@ const (
 	compactBatch = 16 << 20
 )
 
-// Compact rewrites the file without its free pages, and returns its size in
-// bytes before and after. Meanwhile reads go on and writes wait. The path
-// names a whole database at every moment.
+// Compact rewrites the file without its free pages, and returns its size in bytes
+// before and after. Reads continue meanwhile, and writes wait. The path holds a
+// complete database at every moment.
 func (s *Store) Compact() (before, after int64, err error) {
 	s.closing.RLock()
 	defer s.closing.RUnlock()
@@ -46,16 +46,16 @@ func (s *Store) compact() (before, after int64, err error) {
 	}
 	s.removeLeftover()
 	var file *os.File
-	fresh, err := bolt.Open(path+compactSuffix, 0o600, boltOptions(false, os.O_EXCL, &file))
+	compacted, err := bolt.Open(path+compactSuffix, 0o600, boltOptions(false, os.O_EXCL, &file))
 	if err == nil {
-		keepOwner(fresh.Path(), old)
-		if after, err = s.copyTo(fresh); err == nil {
-			err = s.replace(fresh, file, path)
+		copyOwner(compacted.Path(), old)
+		if after, err = s.copyTo(compacted); err == nil {
+			err = s.replace(compacted, file, path)
 		}
 	}
 	if err != nil {
-		if fresh != nil {
-			_ = fresh.Close()
+		if compacted != nil {
+			_ = compacted.Close()
 		}
 		_ = os.Remove(path + compactSuffix)
 		return 0, 0, err
@@ -63,35 +63,39 @@ func (s *Store) compact() (before, after int64, err error) {
 	return old.Size(), after, nil
 }
 
-// copyTo fills and syncs fresh, and returns its size. The buckets' sequences
+// copyTo fills and syncs compacted, and returns its size. The buckets' sequences
 // are copied too, so no id is used again.
-func (s *Store) copyTo(fresh *bolt.DB) (int64, error) {
-	fresh.NoSync, fresh.AllocSize = true, 0
-	if err := s.guard(func() error { return bolt.Compact(fresh, s.db, compactBatch) }); err != nil {
+func (s *Store) copyTo(compacted *bolt.DB) (int64, error) {
+	compacted.NoSync, compacted.AllocSize = true, 0
+	if err := s.guard(func() error { return bolt.Compact(compacted, s.db, compactBatch) }); err != nil {
 		return 0, err
 	}
-	fresh.NoSync = false
-	if err := fresh.Sync(); err != nil {
+	compacted.NoSync = false
+	if err := compacted.Sync(); err != nil {
 		return 0, err
 	}
-	info, err := os.Stat(fresh.Path())
+	info, err := os.Stat(compacted.Path())
 	if err != nil {
 		return 0, err
 	}
 	return info.Size(), nil
 }
 
-// replace puts fresh at path and makes it the store's file. Both files are
+// replace puts compacted at path and makes it the store's file. Both files are
 // locked across the rename, so no other process gets in between.
-func (s *Store) replace(fresh *bolt.DB, file *os.File, path string) error {
+func (s *Store) replace(compacted *bolt.DB, file *os.File, path string) error {
 	s.swap.Lock()
 	defer s.swap.Unlock()
-	old, temp := s.db, fresh.Path()
-	if err := old.View(func(tx *bolt.Tx) error { s.revisions += tx.ID(); return nil }); err != nil {
+	old := s.db
+	temp := compacted.Path()
+	if err := old.View(func(tx *bolt.Tx) error {
+		s.revisions += tx.ID()
+		return nil
+	}); err != nil {
 		return err
 	}
-	if runtime.GOOS == "windows" { // it renames no open file
-		err := errors.Join(fresh.Close(), old.Close())
+	if runtime.GOOS == "windows" { // Windows cannot rename an open file
+		err := errors.Join(compacted.Close(), old.Close())
 		if err == nil {
 			err = os.Rename(temp, path)
 		}
@@ -109,9 +113,10 @@ func (s *Store) replace(fresh *bolt.DB, file *os.File, path string) error {
 	if err := os.Rename(temp, path); err != nil {
 		return err
 	}
-	s.db, s.spare = fresh, spare{file: file}
+	s.db = compacted
+	s.preallocator = preallocator{file: file}
 	_ = old.Close()
-	// If this fails the caller closes fresh: a crash could bring the old file
+	// If this fails the caller closes compacted: a crash could bring the old file
 	// back, so nothing more may be acknowledged.
 	return folder.Sync()
 }

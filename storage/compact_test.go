@@ -49,9 +49,9 @@ func TestCompactKeepsAllButTheFreePages(t *testing.T) {
 	f.reopen()
 	got, _ := f.list(Query{Whole: true})
 	assert.Equal(t, want, got)
-	repeat := f.add(arrival(1, "x", "a", "b"))
-	assert.Equal(t, event.Duplicate, repeat.State)
-	assert.EqualValues(t, 4, repeat.ID, "the deleted id is not used again")
+	duplicate := f.add(arrival(1, "x", "a", "b"))
+	assert.Equal(t, event.Duplicate, duplicate.State)
+	assert.EqualValues(t, 4, duplicate.ID, "the deleted id is not used again")
 }
 
 func TestCompactLosesNoConcurrentWrite(t *testing.T) {
@@ -129,7 +129,8 @@ func TestAKilledCompactionLosesNothing(t *testing.T) {
 		require.NoError(t, child.Start())
 		for lines, n := bufio.NewScanner(out), 1; lines.Scan(); n++ {
 			require.Equal(t, "acknowledged", lines.Text())
-			if acknowledged++; n == round {
+			acknowledged++
+			if n == round {
 				require.NoError(t, child.Process.Kill())
 			}
 		}

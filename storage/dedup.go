@@ -13,10 +13,10 @@ import (
 // Key is a hashed dedup key. The zero Key matches nothing.
 type Key [16]byte
 
-// Dedup says which earlier event a request would be a repeat of.
+// Dedup identifies the earlier event that a request would be a duplicate of.
 type Dedup struct {
 	Key Key
-	// Window limits how far apart the two may be; zero is no limit.
+	// Window limits the time between the original and a duplicate; zero is no limit.
 	Window time.Duration
 }
 
@@ -35,10 +35,11 @@ const indexEvery = 1 << 15
 // rewrite most of the index, in memory that grows with the file.
 const indexStep = 1 << 10
 
-// keyMove is a move that is under way. One that a crash cuts short starts again.
+// keyMove is a move of recent keys to the index that is in progress. After a crash it
+// starts again from the beginning.
 type keyMove struct {
-	upTo event.ID
-	left []Key // sorted, so that a step stays within one stretch of the index
+	upTo      event.ID
+	remaining []Key // sorted, so that a step touches only one range of the index
 }
 
 func (t *txn) recent() (recentKeys, error) {
@@ -60,7 +61,7 @@ func (t *txn) recent() (recentKeys, error) {
 	return recent, nil
 }
 
-// original returns the event that rec repeats, or nil.
+// original returns the event that rec is a duplicate of, or nil.
 func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
 	if dedup.Key == (Key{}) {
 		return nil, nil
@@ -83,18 +84,24 @@ func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
 	return original, err
 }
 
-func repeatOf(id event.ID) string { return fmt.Sprintf("repeat of %d", id) }
+// duplicateReason is the Reason of a duplicate. Its text is stored in databases
+// and archives.
+func duplicateReason(id event.ID) string { return fmt.Sprintf("repeat of %d", id) }
 
 func (r *record) markDuplicate(original *record) {
-	r.State, r.DuplicateOf, r.Legs = event.Duplicate, original.ID, nil
-	r.Reason = repeatOf(original.ID)
+	r.State = event.Duplicate
+	r.DuplicateOf = original.ID
+	r.Legs = nil
+	r.Reason = duplicateReason(original.ID)
 	if r.checksum != original.checksum || r.Size != original.Size {
 		r.Reason += event.OtherBody
 	}
 }
 
-func (t *txn) claim(rec *record, key Key) error {
-	if rec.key = key; key == (Key{}) {
+// registerKey makes rec the original for later events that have this key.
+func (t *txn) registerKey(rec *record, key Key) error {
+	rec.key = key
+	if key == (Key{}) {
 		return nil
 	}
 	if int64(rec.ID) <= t.counter(keyIndexed) || rec.ID <= t.store.move.upTo {
@@ -108,8 +115,8 @@ func (t *txn) claim(rec *record, key Key) error {
 	return err
 }
 
-// release frees the key of an event that is being deleted.
-func (t *txn) release(rec *record) error {
+// releaseKey frees the key of an event that is being deleted.
+func (t *txn) releaseKey(rec *record) error {
 	if t.store.recent[rec.key] == rec.ID {
 		delete(t.store.recent, rec.key)
 	}
@@ -121,7 +128,8 @@ func (t *txn) release(rec *record) error {
 
 // indexKeys moves some of the recent keys into the index, once there are enough.
 func (t *txn) indexKeys() error {
-	move, last := &t.store.move, t.summaries.Sequence()
+	move := &t.store.move
+	last := t.summaries.Sequence()
 	if move.upTo == 0 && int64(last)-t.counter(keyIndexed) < indexEvery {
 		return nil
 	}
@@ -130,18 +138,21 @@ func (t *txn) indexKeys() error {
 		return err
 	}
 	if move.upTo == 0 {
-		*move = keyMove{event.ID(last), slices.SortedFunc(maps.Keys(recent), func(a, b Key) int { return bytes.Compare(a[:], b[:]) })}
+		sorted := slices.SortedFunc(maps.Keys(recent), func(a, b Key) int { return bytes.Compare(a[:], b[:]) })
+		*move = keyMove{upTo: event.ID(last), remaining: sorted}
 	}
-	keys, step := t.tx.Bucket(bucketKeys), move.left[:min(len(move.left), indexStep)]
+	keys := t.tx.Bucket(bucketKeys)
+	step := move.remaining[:min(len(move.remaining), indexStep)]
 	for _, key := range step {
-		if id := recent[key]; id != 0 && id <= move.upTo { // else it was released, or claimed again, since
+		if id := recent[key]; id != 0 && id <= move.upTo { // otherwise it has since been released or registered again
 			if err := keys.Put(key[:], idKey(id)); err != nil {
 				return err
 			}
 			delete(recent, key)
 		}
 	}
-	if move.left = move.left[len(step):]; len(move.left) == 0 {
+	move.remaining = move.remaining[len(step):]
+	if len(move.remaining) == 0 {
 		t.count(keyIndexed, int64(move.upTo)-t.counter(keyIndexed))
 		*move = keyMove{}
 	}

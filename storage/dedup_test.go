@@ -17,13 +17,17 @@ func (f *fixture) forceIndexMove() {
 	require.Empty(f.t, f.recent)
 }
 
-// wherever runs test with each thing that can befall a key between two arrivals.
-func wherever(t *testing.T, test func(t *testing.T, f *fixture, meanwhile func())) {
+// forEachKeyLocation runs test once for each place that a key can move to between two
+// arrivals. The test calls moveKeys between them.
+func forEachKeyLocation(t *testing.T, test func(t *testing.T, f *fixture, moveKeys func())) {
 	for name, step := range map[string]func(*fixture){
-		"in memory":            func(*fixture) {},
-		"reopened":             (*fixture).reopen,
-		"indexed":              (*fixture).forceIndexMove,
-		"indexed and reopened": func(f *fixture) { f.forceIndexMove(); f.reopen() },
+		"in memory": func(*fixture) {},
+		"reopened":  (*fixture).reopen,
+		"indexed":   (*fixture).forceIndexMove,
+		"indexed and reopened": func(f *fixture) {
+			f.forceIndexMove()
+			f.reopen()
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, Options{})
@@ -32,14 +36,14 @@ func wherever(t *testing.T, test func(t *testing.T, f *fixture, meanwhile func()
 	}
 }
 
-func TestARepeatIsADuplicate(t *testing.T) {
-	wherever(t, func(t *testing.T, f *fixture, meanwhile func()) {
+func TestTheSameKeyMakesADuplicate(t *testing.T) {
+	forEachKeyLocation(t, func(t *testing.T, f *fixture, moveKeys func()) {
 		f.add(arrival(1, "one", "a"))
-		meanwhile()
+		moveKeys()
 		same, other := f.add(arrival(1, "one", "a")), f.add(arrival(1, "two", "a"))
-		for _, repeat := range []event.Summary{same, other} {
-			assert.Equal(t, event.Duplicate, repeat.State)
-			assert.EqualValues(t, 1, repeat.DuplicateOf)
+		for _, duplicate := range []event.Summary{same, other} {
+			assert.Equal(t, event.Duplicate, duplicate.State)
+			assert.EqualValues(t, 1, duplicate.DuplicateOf)
 		}
 		assert.False(t, same.BodyDiffers())
 		assert.True(t, other.BodyDiffers())
@@ -52,11 +56,11 @@ func TestARepeatIsADuplicate(t *testing.T) {
 }
 
 func TestDedupWindowRunsFromTheOriginal(t *testing.T) {
-	wherever(t, func(t *testing.T, f *fixture, meanwhile func()) {
+	forEachKeyLocation(t, func(t *testing.T, f *fixture, moveKeys func()) {
 		at := func(offset time.Duration) event.Summary {
 			a := arrival(1, "x", "a")
 			a.Dedup.Window, a.Event.ReceivedAt = time.Minute, noon.Add(offset)
-			defer meanwhile()
+			defer moveKeys()
 			return f.add(a)
 		}
 		at(0)
@@ -68,7 +72,7 @@ func TestDedupWindowRunsFromTheOriginal(t *testing.T) {
 	})
 }
 
-func TestARepeatOfACapturedEventNeedsATarget(t *testing.T) {
+func TestADuplicateOfACapturedEventIsQueuedOnlyWithATarget(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.add(arrival(1, "x"))
 	assert.Equal(t, event.Duplicate, f.add(arrival(1, "x")).State)
@@ -76,21 +80,21 @@ func TestARepeatOfACapturedEventNeedsATarget(t *testing.T) {
 	assert.EqualValues(t, 3, f.add(arrival(1, "x", "a")).DuplicateOf)
 }
 
-func TestARepeatOfAFailedEventGoesOnlyWhereItWasMissed(t *testing.T) {
+func TestADuplicateOfAFailedEventIsQueuedOnlyForFailedTargets(t *testing.T) {
 	f := newFixture(t, Options{})
-	f.add(arrival(1, "x", "took", "failed", "waiting"))
-	f.attempt(1, "took", event.Delivered)
+	f.add(arrival(1, "x", "delivered", "failed", "waiting"))
+	f.attempt(1, "delivered", event.Delivered)
 	f.attempt(1, "failed", event.Failed)
-	assert.Equal(t, event.Duplicate, f.add(arrival(1, "x", "took", "waiting")).State)
+	assert.Equal(t, event.Duplicate, f.add(arrival(1, "x", "delivered", "waiting")).State)
 
-	repeat := f.add(arrival(1, "x", "took", "failed", "waiting"))
-	assert.Equal(t, event.Queued, repeat.State)
-	assert.Empty(t, f.queue("took"))
-	assert.Equal(t, []event.ID{repeat.ID}, f.queue("failed"))
+	duplicate := f.add(arrival(1, "x", "delivered", "failed", "waiting"))
+	assert.Equal(t, event.Queued, duplicate.State)
+	assert.Empty(t, f.queue("delivered"))
+	assert.Equal(t, []event.ID{duplicate.ID}, f.queue("failed"))
 	assert.Equal(t, []event.ID{1}, f.queue("waiting"))
 }
 
-func TestRefusalsAndHandshakesClaimNothing(t *testing.T) {
+func TestRefusalsAndHandshakesRegisterNoKey(t *testing.T) {
 	f := newFixture(t, Options{})
 	for _, state := range []event.State{event.Refused, event.Handshake} {
 		a := arrival(1, "x", "a")
@@ -102,11 +106,11 @@ func TestRefusalsAndHandshakesClaimNothing(t *testing.T) {
 }
 
 func TestRemovalReleasesTheKey(t *testing.T) {
-	wherever(t, func(t *testing.T, f *fixture, meanwhile func()) {
+	forEachKeyLocation(t, func(t *testing.T, f *fixture, moveKeys func()) {
 		f.add(arrival(1, string(noise(largeValue)), "a"))
 		f.attempt(1, "a", event.Queued)
-		meanwhile()
-		_, err := f.each([]event.ID{1}, func(t *txn, rec *record) (bool, error) { return true, t.remove(rec) })
+		moveKeys()
+		_, err := f.updateEach([]event.ID{1}, func(t *txn, rec *record) (bool, error) { return true, t.remove(rec) })
 		require.NoError(t, err)
 		assert.Empty(t, f.recent)
 		require.NoError(t, f.view(func(tx *txn) error {
@@ -120,12 +124,12 @@ func TestRemovalReleasesTheKey(t *testing.T) {
 	})
 }
 
-func TestAFailedCommitClaimsNothing(t *testing.T) {
+func TestAFailedCommitRegistersNoKey(t *testing.T) {
 	f := newFixture(t, Options{})
-	fault := errors.New("disk full")
+	diskFull := errors.New("disk full")
 	require.ErrorIs(t, f.update(0, func(t *txn) error {
-		return errors.Join(t.claim(&record{Summary: event.Summary{ID: 1}}, Key{1}), fault)
-	}), fault)
+		return errors.Join(t.registerKey(&record{Summary: event.Summary{ID: 1}}, Key{1}), diskFull)
+	}), diskFull)
 	f.add(arrival(2, "other", "a"))
 	assert.Equal(t, event.Queued, f.add(arrival(1, "x", "a")).State)
 }
@@ -156,8 +160,8 @@ func TestKeysAreFoundAtEveryStepOfAMove(t *testing.T) {
 			require.Len(t, f.recent, count-indexStep)
 			interrupt(f)
 			for range 4 {
-				for i, repeat := range sendAll() {
-					require.EqualValues(t, i+1, repeat.DuplicateOf)
+				for i, duplicate := range sendAll() {
+					require.EqualValues(t, i+1, duplicate.DuplicateOf)
 				}
 			}
 			assert.Empty(t, f.recent)

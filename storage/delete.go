@@ -16,26 +16,27 @@ func (s *Store) Delete(ids []event.ID) (int, error) {
 	return s.deleteIf(ids, func(*record) bool { return true })
 }
 
-func (s *Store) deleteIf(ids []event.ID, goes func(*record) bool) (int, error) {
+func (s *Store) deleteIf(ids []event.ID, shouldDelete func(*record) bool) (int, error) {
 	deleted := 0
 	for batch := range slices.Chunk(ids, deleteBatch) {
-		n, err := s.each(batch, func(t *txn, rec *record) (bool, error) {
-			if !goes(rec) {
+		n, err := s.updateEach(batch, func(t *txn, rec *record) (bool, error) {
+			if !shouldDelete(rec) {
 				return false, nil
 			}
 			return true, t.remove(rec)
 		})
-		if deleted += n; err != nil {
+		deleted += n
+		if err != nil {
 			return deleted, err
 		}
 	}
 	return deleted, nil
 }
 
-// remove deletes every trace of an event.
+// remove deletes an event with its request, deliveries, dedup key and queue entries.
 func (t *txn) remove(rec *record) error {
 	errs := []error{
-		t.release(rec), t.forgetRefused(rec),
+		t.releaseKey(rec), t.removeRefused(rec),
 		t.summaries.Delete(idKey(rec.ID)), deleteValue(t.requests, idKey(rec.ID)),
 	}
 	for attempt := range rec.Attempts {

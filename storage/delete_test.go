@@ -48,7 +48,8 @@ func TestExpire(t *testing.T) {
 	})
 	assert.Zero(t, f.expire(noon), "the bound itself stays")
 	assert.Equal(t, 3*ageBlock/10, f.expire(noon.Add(time.Minute)))
-	assert.Equal(t, []time.Time{noon, noon.Add(time.Hour), noon.Add(time.Hour)}, f.ages.oldest, "only the first block needs another look")
+	assert.Equal(t, []time.Time{noon, noon.Add(time.Hour), noon.Add(time.Hour)}, f.ages.oldest,
+		"only the first block needs another scan")
 
 	f.add(arrival(0, "an import: old, with a new id"))
 	assert.Equal(t, 1, f.expire(noon.Add(time.Minute)))

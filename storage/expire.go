@@ -7,13 +7,13 @@ import (
 	"hookloupe/storage/event"
 )
 
-// ageBlock is the number of ids that share one entry of ages.
+// ageBlock is the number of ids that share one entry of the ageIndex.
 const ageBlock = 1024
 
-// ages lets Expire skip the blocks of ids that hold nothing old. Imports put
-// old events after new ones, so it cannot just stop at the first young event.
+// ageIndex lets Expire skip the blocks of ids that hold nothing old. Imports put
+// old events after new ones, so it cannot just stop at the first recent event.
 // The first Expire reads every summary to fill it.
-type ages struct {
+type ageIndex struct {
 	sync.Mutex
 	// oldest has, for each block that can gain no more events, a time before
 	// which none of its events was received.
@@ -24,12 +24,15 @@ type ages struct {
 var never = time.Unix(1<<41, 0)
 
 // Expire deletes the events received before the given time, except those that
-// a target still has queued, and returns how many went.
+// a target still has queued, and returns how many it deleted.
 func (s *Store) Expire(before time.Time) (int, error) {
 	s.ages.Lock()
 	defer s.ages.Unlock()
 	var last uint64
-	if err := s.view(func(t *txn) error { last = t.summaries.Sequence(); return nil }); err != nil {
+	if err := s.view(func(t *txn) error {
+		last = t.summaries.Sequence()
+		return nil
+	}); err != nil {
 		return 0, err
 	}
 	expired := func(rec *record) bool { return rec.ReceivedAt.Before(before) && !rec.Waiting() }
@@ -39,13 +42,14 @@ func (s *Store) Expire(before time.Time) (int, error) {
 		if known && !s.ages.oldest[block].Before(before) {
 			continue
 		}
-		ids, oldest, err := s.survey(block, expired)
+		ids, oldest, err := s.scanBlock(block, expired)
 		if err != nil {
 			return deleted, err
 		}
-		// The commit asks again: a retry may have queued an event since.
+		// The commit tests each event again, since a retry may have queued it after the scan.
 		n, err := s.deleteIf(ids, expired)
-		if deleted += n; err != nil {
+		deleted += n
+		if err != nil {
 			return deleted, err
 		}
 		if n < len(ids) {
@@ -60,14 +64,14 @@ func (s *Store) Expire(before time.Time) (int, error) {
 	return deleted, nil
 }
 
-// survey lists a block's expired events, and finds the oldest of the others.
-func (s *Store) survey(block int, expired func(*record) bool) (ids []event.ID, oldest time.Time, err error) {
+// scanBlock lists a block's expired events, and finds the oldest of the others.
+func (s *Store) scanBlock(block int, expired func(*record) bool) (ids []event.ID, oldest time.Time, err error) {
 	oldest = never
 	err = s.view(func(t *txn) error {
 		var rec record
 		start := event.ID(block) * ageBlock
-		for w := t.walk(Query{From: start + 1, To: start + ageBlock}); w.valid(); w.step() {
-			if err := rec.decode(w.id, w.value); err != nil {
+		for c := t.cursor(Query{From: start + 1, To: start + ageBlock}); c.valid(); c.step() {
+			if err := rec.decode(c.id, c.value); err != nil {
 				return err
 			}
 			if expired(&rec) {

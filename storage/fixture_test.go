@@ -70,12 +70,12 @@ func (f *fixture) record(o Outcome) {
 	require.NoError(f.t, <-done)
 }
 
-// attempt records a delivery by the queue that leaves its leg in state.
+// attempt records a delivery by the queue that sets the target's state.
 func (f *fixture) attempt(id event.ID, target string, state event.State) {
 	f.t.Helper()
 	o := Outcome{ID: id, State: state, Delivery: event.Delivery{Target: target, Trigger: event.ByQueue, Status: 200}}
 	if state != event.Delivered {
-		o.Delivery.Status, o.Reason = 500, "the handler answered 500"
+		o.Delivery.Status, o.Reason = 500, "the handler returned 500"
 	}
 	f.record(o)
 }
@@ -114,7 +114,7 @@ func (f *fixture) ids(q Query) (ids []event.ID) {
 	return ids
 }
 
-// audit holds the counters and the queues against a recount of the events.
+// audit compares the counters and the queues with a recount of the events.
 func (f *fixture) audit() {
 	f.t.Helper()
 	events, _ := f.list(Query{Whole: true})

@@ -8,24 +8,26 @@ import (
 	"hookloupe/storage/event"
 )
 
-// Import stores events from elsewhere in one commit, under new ids in their
-// order, and returns the first of those. They claim no dedup key, enter no
+// Import stores events from another source in one commit, under new ids in their
+// order, and returns the first id. Imported events register no dedup key, enter no
 // queue, and are never evicted as refused. A DuplicateOf must be an id of this store.
 func (s *Store) Import(events []Imported) (first event.ID, err error) {
-	type packed struct {
+	type encoded struct {
 		rec        record
 		request    []byte
 		deliveries [][]byte
 	}
-	all := make([]packed, len(events))
-	var packers sync.WaitGroup
+	all := make([]encoded, len(events))
+	var encoders sync.WaitGroup
 	workers := runtime.GOMAXPROCS(0)
 	for w := range workers {
-		packers.Go(func() {
+		encoders.Go(func() {
 			for i := w; i < len(events); i += workers {
 				e, p := &events[i].Event, &all[i]
-				p.rec, p.request = record{Summary: e.Summary, checksum: crc32.Checksum(e.Body, castagnoli)}, encodeRequest(e)
-				p.rec.Attempts, p.rec.Legs = len(e.Deliveries), nil
+				p.rec = record{Summary: e.Summary, checksum: crc32.Checksum(e.Body, castagnoli)}
+				p.request = encodeRequest(e)
+				p.rec.Attempts = len(e.Deliveries)
+				p.rec.Legs = nil
 				for j := range e.Deliveries {
 					p.deliveries = append(p.deliveries, encodeDelivery(&e.Deliveries[j]))
 					p.rec.Status, p.rec.Took = e.Deliveries[j].Status, e.Deliveries[j].Took
@@ -33,7 +35,7 @@ func (s *Store) Import(events []Imported) (first event.ID, err error) {
 			}
 		})
 	}
-	packers.Wait()
+	encoders.Wait()
 	err = s.update(maxBatchBytes, func(t *txn) error {
 		first = event.ID(t.summaries.Sequence() + 1)
 		for i := range all {
@@ -44,7 +46,7 @@ func (s *Store) Import(events []Imported) (first event.ID, err error) {
 			if n := events[i].RepeatsNth; n > 0 {
 				p.rec.DuplicateOf = first + event.ID(n-1)
 			}
-			p.rec.settleImported()
+			p.rec.normalizeImportedState()
 			for j, delivery := range p.deliveries {
 				if err := putValue(t.deliveries, deliveryKey(p.rec.ID, j+1), delivery); err != nil {
 					return err
@@ -59,22 +61,24 @@ func (s *Store) Import(events []Imported) (first event.ID, err error) {
 	return first, err
 }
 
-// Imported is an event on its way in.
+// Imported is an event to be stored by Import.
 type Imported struct {
 	Event event.Event
-	// RepeatsNth, from 1, is the event of the same batch that this one is a
-	// duplicate of. It stands in for a DuplicateOf that has no id yet.
+	// RepeatsNth is the position, from 1, of this duplicate's original in the same batch.
+	// It replaces DuplicateOf, since the original has no id yet.
 	RepeatsNth int
 }
 
-func (r *record) settleImported() {
+// normalizeImportedState sets a state and a reason that are true in this store.
+func (r *record) normalizeImportedState() {
 	switch r.State {
 	case "", event.Queued:
 		r.State, r.Reason = event.Captured, "imported"
 	case event.Duplicate:
 		differs := r.BodyDiffers()
-		if r.Reason = "repeat of an event that was not imported"; r.DuplicateOf != 0 {
-			r.Reason = repeatOf(r.DuplicateOf)
+		r.Reason = "repeat of an event that was not imported"
+		if r.DuplicateOf != 0 {
+			r.Reason = duplicateReason(r.DuplicateOf)
 		}
 		if differs {
 			r.Reason += event.OtherBody

@@ -30,7 +30,9 @@ func keyState(state event.State) []byte { return []byte("state:" + state) }
 func keyQueued(target string) []byte { return []byte("queued:" + target) }
 
 func createBuckets(tx *bolt.Tx) error {
-	for _, name := range [][]byte{bucketMeta, bucketSummaries, bucketRequests, bucketDeliveries, bucketQueues, bucketKeys, bucketRefused} {
+	for _, name := range [][]byte{
+		bucketMeta, bucketSummaries, bucketRequests, bucketDeliveries, bucketQueues, bucketKeys, bucketRefused,
+	} {
 		if _, err := tx.CreateBucket(name); err != nil {
 			return err
 		}
@@ -114,7 +116,8 @@ func putValue(b *bolt.Bucket, key, value []byte) error {
 	return own.Put(keyLarge, value)
 }
 
-// valueAt resolves what a cursor or Get gave for key.
+// valueAt returns the value that putValue stored under key. value is what a cursor or
+// Get returned, which is nil for a value in its own bucket.
 func valueAt(b *bolt.Bucket, key, value []byte) []byte {
 	if value == nil {
 		if own := b.Bucket(key); own != nil {
@@ -141,7 +144,8 @@ func (t *txn) record(id event.ID) (*record, error) {
 	return rec, rec.decode(id, value)
 }
 
-// save writes rec, whose state was before, or "" for a new event.
+// save writes rec and updates the counts by state. before is rec's previous state, or
+// "" for a new event.
 func (t *txn) save(rec *record, before event.State) error {
 	if before != rec.State {
 		t.count(keyState(rec.State), 1)

@@ -4,5 +4,5 @@ package storage
 
 import "os"
 
-// keepOwner does nothing here: a new file takes its rights from the folder.
-func keepOwner(string, os.FileInfo) {}
+// copyOwner does nothing here: a new file takes its rights from the folder.
+func copyOwner(string, os.FileInfo) {}

@@ -42,22 +42,22 @@ func (s *Store) Queued(target string, after event.ID, limit int) (ids []event.ID
 type Outcome struct {
 	ID       event.ID
 	Delivery event.Delivery
-	// State is where a delivery by the queue leaves its leg, and Due the time
-	// of the retry if that is Queued. A replay leaves both empty.
+	// State is the new delivery state for the target, and Due is the time of the retry if
+	// State is Queued. A replay leaves both empty.
 	State event.State
 	Due   time.Time
 	// Reason says why the event is not delivered yet.
 	Reason string
-	// Patient lets the commit wait a moment for more outcomes, so that a backlog
-	// does not cost a sync for each event.
+	// Patient marks the write as deferrable: it waits briefly to share a commit with other
+	// outcomes, so that a backlog does not cost a sync for each event.
 	Patient bool
 }
 
-// Record adds the delivery to its event, if that still exists. It does not
-// wait: done hears the result of the commit, and must not block.
+// Record adds the delivery to its event, if that still exists. It does not wait for
+// the commit: done is called with its result, and must not block.
 func (s *Store) Record(o Outcome, done func(error)) {
 	delivery := encodeDelivery(&o.Delivery)
-	s.submit(write{size: len(delivery), patient: o.Patient, done: done, apply: func(t *txn) error {
+	s.submit(write{size: len(delivery), deferrable: o.Patient, done: done, apply: func(t *txn) error {
 		rec, err := t.record(o.ID)
 		if rec == nil || err != nil {
 			return err
@@ -68,15 +68,15 @@ func (s *Store) Record(o Outcome, done func(error)) {
 		if err := putValue(t.deliveries, deliveryKey(rec.ID, rec.Attempts), delivery); err != nil {
 			return err
 		}
-		if err := t.advance(rec, &o); err != nil {
+		if err := t.applyOutcome(rec, &o); err != nil {
 			return err
 		}
 		return t.save(rec, before)
 	}})
 }
 
-// advance moves the leg that o is about.
-func (t *txn) advance(rec *record, o *Outcome) error {
+// applyOutcome updates rec's delivery state for the target of o.
+func (t *txn) applyOutcome(rec *record, o *Outcome) error {
 	leg := rec.Leg(o.Delivery.Target)
 	switch {
 	case leg == nil:
@@ -85,19 +85,20 @@ func (t *txn) advance(rec *record, o *Outcome) error {
 		leg.State, leg.Due = o.State, o.Due
 		leg.Attempts++
 		rec.Reason = cmp.Or(o.Reason, rec.Reason)
-		rec.settle()
+		rec.updateState()
 		if o.State != event.Queued {
 			return t.dequeue(leg.Target, rec.ID)
 		}
 	case leg.State == event.Failed && o.Delivery.Trigger == event.ByReplay && o.Delivery.OK():
 		leg.State = event.Delivered
-		rec.settle()
+		rec.updateState()
 	}
 	return nil
 }
 
-// settle gives the event the worst state of its legs.
-func (r *record) settle() {
+// updateState sets the event's state to the worst of its targets' states: failed, then
+// queued, then delivered.
+func (r *record) updateState() {
 	r.State = event.Delivered
 	for _, leg := range r.Legs {
 		if leg.State == event.Failed || leg.State == event.Queued && r.State != event.Failed {
@@ -109,10 +110,10 @@ func (r *record) settle() {
 	}
 }
 
-// Retry queues the failed ones among ids again, with all their attempts, and
-// returns how many those were.
+// Retry queues the failed events among ids again, with their attempt counts reset, and
+// returns how many it queued.
 func (s *Store) Retry(ids []event.ID) (int, error) {
-	return s.each(ids, func(t *txn, rec *record) (bool, error) {
+	return s.updateEach(ids, func(t *txn, rec *record) (bool, error) {
 		if rec.State != event.Failed || len(rec.Legs) == 0 { // an imported event has no queue to go back to
 			return false, nil
 		}
@@ -129,9 +130,9 @@ func (s *Store) Retry(ids []event.ID) (int, error) {
 	})
 }
 
-// each changes those of ids that exist in one commit, and counts the ones for
-// which change says true.
-func (s *Store) each(ids []event.ID, change func(*txn, *record) (bool, error)) (int, error) {
+// updateEach calls change, in one commit, for each of ids that exists. It returns the
+// number of calls that reported a change.
+func (s *Store) updateEach(ids []event.ID, change func(*txn, *record) (bool, error)) (int, error) {
 	changed := 0
 	err := s.update(0, func(t *txn) error {
 		for _, id := range ids {
@@ -142,11 +143,11 @@ func (s *Store) each(ids []event.ID, change func(*txn, *record) (bool, error)) (
 			if rec == nil {
 				continue
 			}
-			did, err := change(t, rec)
+			didChange, err := change(t, rec)
 			if err != nil {
 				return err
 			}
-			if did {
+			if didChange {
 				changed++
 			}
 		}

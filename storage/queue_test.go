@@ -37,7 +37,7 @@ func TestARetryKeepsItsPlaceAndTime(t *testing.T) {
 	assert.Empty(t, f.queue("a"))
 }
 
-func TestAnEventHasTheWorstStateOfItsLegs(t *testing.T) {
+func TestAnEventHasTheWorstStateOfItsTargets(t *testing.T) {
 	f := newFixture(t, Options{})
 	bestFirst := []event.State{event.Delivered, event.Queued, event.Failed}
 	for i, a := range bestFirst {
@@ -50,7 +50,7 @@ func TestAnEventHasTheWorstStateOfItsLegs(t *testing.T) {
 	}
 }
 
-func TestOnlyAGoodReplayToItsTargetMendsAFailure(t *testing.T) {
+func TestOnlyASuccessfulReplayToItsTargetClearsAFailure(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.attempt(f.add(arrival(0, "x", "a")).ID, "a", event.Failed)
 	for _, d := range []event.Delivery{
@@ -65,7 +65,7 @@ func TestOnlyAGoodReplayToItsTargetMendsAFailure(t *testing.T) {
 	assert.Equal(t, event.Delivered, f.get(1).State)
 }
 
-func TestRetryQueuesOnlyFailedLegs(t *testing.T) {
+func TestRetryQueuesOnlyFailedTargets(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.add(arrival(0, "x", "a", "b"))
 	f.add(arrival(0, "x"))
@@ -75,7 +75,8 @@ func TestRetryQueuesOnlyFailedLegs(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 1, n)
 	assert.Equal(t, event.Queued, f.get(1).State)
-	assert.Equal(t, []event.Leg{{Target: "a", State: event.Delivered, Attempts: 1}, {Target: "b", State: event.Queued}}, f.get(1).Legs)
+	assert.Equal(t, []event.Leg{{Target: "a", State: event.Delivered, Attempts: 1}, {Target: "b", State: event.Queued}},
+		f.get(1).Legs)
 	assert.Len(t, f.get(1).Deliveries, 2)
 }
 

@@ -12,13 +12,13 @@ import (
 type Query struct {
 	// From and To bound the ids, both included. A zero To is no bound.
 	From, To event.ID
-	// IDs, unless nil, stands in place of From and To: exactly those events,
-	// as far as they exist. It must be ascending.
+	// IDs, unless nil, replaces From and To: it selects exactly those events that exist.
+	// It must be ascending.
 	IDs []event.ID
 	// Filter keeps only the events that match. A mistake in it is a
 	// *filter.SyntaxError.
 	Filter string
-	// Now is what the filter's spans count back from; zero is the present.
+	// Now is the time that the filter's durations count back from; zero is the present.
 	Now time.Time
 	// Backward starts at the newest.
 	Backward bool
@@ -28,12 +28,12 @@ type Query struct {
 	Whole bool
 }
 
-// Page is a bounded part of a query's answer. It can be short, even empty,
-// and still have more behind it.
+// Page is a bounded part of a query's results. It can be short, or even empty, when
+// more results follow.
 type Page struct {
 	Events []event.Event
 	// Rest continues the query, where More is set. Its From, or going
-	// backward its To, is the next id to be looked at.
+	// backward its To, is the next id to be read.
 	Rest Query
 	More bool
 }
@@ -46,7 +46,7 @@ const (
 	pageTime   = 50 * time.Millisecond
 )
 
-// Page answers q, or the first part of it.
+// Page returns the first page of q's results.
 func (s *Store) Page(q Query) (page Page, err error) {
 	if q.Filter != "" && q.Now.IsZero() {
 		q.Now = time.Now() // Rest keeps it, so that every page has the same window
@@ -56,7 +56,7 @@ func (s *Store) Page(q Query) (page Page, err error) {
 		return page, err
 	}
 	err = s.view(func(t *txn) error {
-		search := search{txn: t, walk: t.walk(q), filter: f, deadline: time.Now().Add(pageTime)}
+		search := search{txn: t, cursor: t.cursor(q), filter: f, deadline: time.Now().Add(pageTime)}
 		for size := 0; ; {
 			rec, err := search.next()
 			if err != nil {
@@ -72,7 +72,7 @@ func (s *Store) Page(q Query) (page Page, err error) {
 				}
 			}
 			page.Events = append(page.Events, e)
-			size += weight(&e)
+			size += approximateSize(&e)
 			if len(page.Events) == q.Limit {
 				return nil
 			}
@@ -81,18 +81,20 @@ func (s *Store) Page(q Query) (page Page, err error) {
 			}
 		}
 		if next := search.position(); next != 0 {
-			page.Rest, page.More = q.rest(next, len(page.Events)), true
+			page.Rest = q.rest(next, len(page.Events))
+			page.More = true
 		}
 		return nil
 	})
 	return page, err
 }
 
-// rest is the query from next on, after taken events.
+// rest returns the query that continues at next, after taken events were returned.
 func (q Query) rest(next event.ID, taken int) Query {
 	at, _ := slices.BinarySearch(q.IDs, next)
 	if q.Backward {
-		q.To, q.IDs = next, q.IDs[:min(at+1, len(q.IDs))]
+		q.To = next
+		q.IDs = q.IDs[:min(at+1, len(q.IDs))]
 	} else {
 		q.From, q.IDs = next, q.IDs[at:]
 	}
@@ -102,7 +104,8 @@ func (q Query) rest(next event.ID, taken int) Query {
 	return q
 }
 
-func weight(e *event.Event) int {
+// approximateSize is the number of bytes that e counts towards pageBytes.
+func approximateSize(e *event.Event) int {
 	size := len(e.URL) + len(e.Body)
 	for _, d := range e.Deliveries {
 		size += len(d.Body)
@@ -127,7 +130,7 @@ func (t *txn) fill(e *event.Event, checksum uint32) error {
 	return nil
 }
 
-// Event returns one event whole, or nil if there is none of that id.
+// Event returns an event with its request and deliveries, or nil if it does not exist.
 func (s *Store) Event(id event.ID) (e *event.Event, err error) {
 	err = s.view(func(t *txn) error {
 		rec, err := t.record(id)
@@ -159,8 +162,10 @@ func (s *Store) Stats() (Stats, error) {
 		for _, state := range event.States {
 			stats.Counts[state] = t.counter(keyState(state))
 		}
-		stats.Paused, stats.Revision = t.counter(keyPaused) == 1, s.revisions+t.tx.ID()
-		stats.First, stats.Last = t.walk(Query{}).id, t.walk(Query{Backward: true}).id
+		stats.Paused = t.counter(keyPaused) == 1
+		stats.Revision = s.revisions + t.tx.ID()
+		stats.First = t.cursor(Query{}).id
+		stats.Last = t.cursor(Query{Backward: true}).id
 		return t.tx.Bucket(bucketQueues).ForEachBucket(func(target []byte) error {
 			if n := t.counter(keyQueued(string(target))); n > 0 {
 				stats.Queued[string(target)] = n

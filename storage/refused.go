@@ -5,13 +5,13 @@ import (
 	"hookloupe/verify"
 )
 
-// refusedLimits bound what strangers can make us keep.
+// refusedLimits bound the number and the total size of stored refused requests.
 type refusedLimits struct{ count, bytes int64 }
 
 var defaultRefusedLimits = refusedLimits{count: 10_000, bytes: 256 << 20}
 
-// refusedKey sorts refused events in the order in which they go: those with
-// no signature to study first, then by age.
+// refusedKey sorts refused events in eviction order: first those without a signature
+// to diagnose, then the others, each group oldest first.
 func refusedKey(rec *record) []byte {
 	class := byte(0)
 	if rec.Verdict == verify.Invalid || rec.Verdict == verify.Expired {
@@ -20,23 +20,25 @@ func refusedKey(rec *record) []byte {
 	return append([]byte{class}, idKey(rec.ID)...)
 }
 
-// keepRefused makes room for rec among the refused events, and lists it there.
-func (t *txn) keepRefused(rec *record, e *event.Event) error {
+// addRefused adds rec to the refused bucket, after evicting as many refused events as
+// the limits require.
+func (t *txn) addRefused(rec *record, e *event.Event) error {
 	size := int64(len(e.Body) + len(e.URL))
 	for _, h := range e.Headers {
 		size += int64(len(h.Name) + len(h.Value))
 	}
-	refused, limits := t.tx.Bucket(bucketRefused), t.store.limits
+	refused := t.tx.Bucket(bucketRefused)
+	limits := t.store.limits
 	for t.counter(keyRefusedCount) >= limits.count || t.counter(keyRefusedBytes)+size > limits.bytes {
 		oldest, _ := refused.Cursor().First()
 		if oldest == nil {
 			break
 		}
-		gone, err := t.record(event.ID(number(oldest[1:])))
-		if err != nil || gone == nil {
+		evicted, err := t.record(event.ID(number(oldest[1:])))
+		if err != nil || evicted == nil {
 			return errCorrupt
 		}
-		if err := t.remove(gone); err != nil {
+		if err := t.remove(evicted); err != nil {
 			return err
 		}
 	}
@@ -45,7 +47,7 @@ func (t *txn) keepRefused(rec *record, e *event.Event) error {
 	return refused.Put(refusedKey(rec), bytesOf(uint64(size)))
 }
 
-func (t *txn) forgetRefused(rec *record) error {
+func (t *txn) removeRefused(rec *record) error {
 	refused := t.tx.Bucket(bucketRefused)
 	size := refused.Get(refusedKey(rec))
 	if size == nil {
@@ -56,14 +58,16 @@ func (t *txn) forgetRefused(rec *record) error {
 	return refused.Delete(refusedKey(rec))
 }
 
-// Admit gives an event that was refused here its new judgement, with its dedup
-// key and queue entries, in one commit. It reports whether it was still refused.
+// Admit accepts an event that this store holds as refused. It writes the new verdict,
+// the dedup key and the queue entries in one commit, and reports whether the event was
+// still refused.
 func (s *Store) Admit(a *Arrival) (bool, error) {
-	n, err := s.each([]event.ID{a.Event.ID}, func(t *txn, rec *record) (bool, error) {
-		if rec.State != event.Refused || t.tx.Bucket(bucketRefused).Get(refusedKey(rec)) == nil { // an imported one is not listed
+	n, err := s.updateEach([]event.ID{a.Event.ID}, func(t *txn, rec *record) (bool, error) {
+		// An imported event is not in the refused bucket.
+		if rec.State != event.Refused || t.tx.Bucket(bucketRefused).Get(refusedKey(rec)) == nil {
 			return false, nil
 		}
-		if err := t.forgetRefused(rec); err != nil {
+		if err := t.removeRefused(rec); err != nil {
 			return false, err
 		}
 		rec.Verdict, rec.Reason = a.Event.Verdict, a.Event.Reason

@@ -15,7 +15,7 @@ func refusal(verdict verify.Verdict, size int) *Arrival {
 	return a
 }
 
-func TestUnsignedRefusalsGoFirstThenTheOldest(t *testing.T) {
+func TestUnsignedRefusalsAreEvictedFirstThenTheOldest(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.add(arrival(0, "accepted"))
 	for _, verdict := range []verify.Verdict{verify.Invalid, verify.Missing, verify.Expired, ""} {

@@ -18,45 +18,46 @@ const (
 	maxSearchBatch   = 1024
 	// maxSearchers leaves cores for capture, and bounds the bodies in memory.
 	maxSearchers = 4
-	// clockEvery is the number of summaries between two looks at the clock.
-	clockEvery = 64
+	// deadlineCheckInterval is the number of summaries between two checks of the deadline.
+	deadlineCheckInterval = 64
 )
 
-// search finds a filter's matches along a walk, until a deadline. However late
-// it is, it gets past at least one event.
+// search finds the events under a cursor that match a filter, until a deadline. It
+// advances by at least one event even if the deadline has passed.
 type search struct {
 	*txn
-	walk     *walk
+	cursor   *summaryCursor
 	filter   *filter.Filter
 	deadline time.Time
 
-	walked  int
-	late    bool
-	batch   []candidate
-	pending []candidate // the part of batch that next has not passed
+	scanned  int
+	timedOut bool
+	batch    []candidate
+	pending  []candidate // the part of batch that next has not consumed
 }
 
 // candidate is an event whose summary matches.
 type candidate struct {
 	record
-	request         []byte
-	judged, matches bool
+	request            []byte
+	evaluated, matches bool
 }
 
-// next returns the next match, which is good until the next call. It returns
-// nil at the end, or when time is up.
+// next returns the next match, which is valid until the next call. It returns nil at
+// the end, or when the deadline has passed.
 func (s *search) next() (*record, error) {
 	for {
 		for len(s.pending) > 0 {
 			c := &s.pending[0]
-			if !c.judged {
+			if !c.evaluated {
 				return nil, nil
 			}
-			if s.pending = s.pending[1:]; c.matches {
+			s.pending = s.pending[1:]
+			if c.matches {
 				return &c.record, nil
 			}
 		}
-		if s.late || !s.walk.valid() {
+		if s.timedOut || !s.cursor.valid() {
 			return nil, nil
 		}
 		if err := s.refill(); err != nil {
@@ -65,32 +66,34 @@ func (s *search) next() (*record, error) {
 	}
 }
 
-// position is the id that the search would go on with, or 0 at the end.
+// position is the id that the search would continue from, or 0 at the end.
 func (s *search) position() event.ID {
 	switch {
 	case len(s.pending) > 0:
 		return s.pending[0].ID
-	case s.walk.valid():
-		return s.walk.id
+	case s.cursor.valid():
+		return s.cursor.id
 	}
 	return 0
 }
 
 func (s *search) refill() error {
-	deep, size := s.filter.NeedsRequest(), 1
-	if deep {
+	needsRequest := s.filter.NeedsRequest()
+	size := 1
+	if needsRequest {
 		size = min(max(2*len(s.batch), firstSearchBatch), maxSearchBatch)
 	}
 	s.batch = s.batch[:0]
-	c := candidate{judged: !deep, matches: !deep}
-	for ; len(s.batch) < size && s.walk.valid() && !s.late; s.walk.step() {
-		if s.walked++; s.walked%clockEvery == 0 {
-			s.late = time.Now().After(s.deadline)
+	c := candidate{evaluated: !needsRequest, matches: !needsRequest}
+	for ; len(s.batch) < size && s.cursor.valid() && !s.timedOut; s.cursor.step() {
+		s.scanned++
+		if s.scanned%deadlineCheckInterval == 0 {
+			s.timedOut = time.Now().After(s.deadline)
 		}
-		if s.walk.value == nil {
+		if s.cursor.value == nil {
 			continue
 		}
-		if err := c.decode(s.walk.id, s.walk.value); err != nil {
+		if err := c.decode(s.cursor.id, s.cursor.value); err != nil {
 			return err
 		}
 		if s.filter.MatchSummary(&c.Summary) {
@@ -98,16 +101,16 @@ func (s *search) refill() error {
 		}
 	}
 	s.pending = s.batch
-	if !deep || len(s.batch) == 0 {
+	if !needsRequest || len(s.batch) == 0 {
 		return nil
 	}
-	return s.judge()
+	return s.matchRequests()
 }
 
-// judge matches the batch's requests on several cores, in order, as far as
-// time allows. A transaction is not for sharing, so only this goroutine looks
-// requests up; the others just read the mapped bytes.
-func (s *search) judge() error {
+// matchRequests matches the batch's requests against the filter on several cores, in
+// order, until the deadline. A transaction is not safe for concurrent use, so only
+// this goroutine looks requests up; the workers only read the mapped bytes.
+func (s *search) matchRequests() error {
 	requests := s.requests.Cursor()
 	var key, value []byte
 	for i := range s.batch {
@@ -128,15 +131,16 @@ func (s *search) judge() error {
 	var taken atomic.Int64
 	var searchers errgroup.Group
 	for range min(runtime.GOMAXPROCS(0), maxSearchers, len(s.batch)) {
-		searchers.Go(func() error { return s.store.guard(func() error { return s.judgeShare(&taken) }) })
+		searchers.Go(func() error { return s.store.guard(func() error { return s.matchWorker(&taken) }) })
 	}
 	err := searchers.Wait()
-	s.late = s.late || time.Now().After(s.deadline)
+	s.timedOut = s.timedOut || time.Now().After(s.deadline)
 	return err
 }
 
-// judgeShare takes candidates until none is left, with one buffer for all.
-func (s *search) judgeShare(taken *atomic.Int64) error {
+// matchWorker evaluates candidates until none is left or the deadline has passed. It
+// reuses one buffer for their bodies.
+func (s *search) matchWorker(taken *atomic.Int64) error {
 	buf := getScratch(0)
 	defer putScratch(buf)
 	var e event.Event
@@ -147,7 +151,8 @@ func (s *search) judgeShare(taken *atomic.Int64) error {
 			return err
 		}
 		*buf = e.Body
-		c.judged, c.matches = true, s.filter.Match(&e)
+		c.evaluated = true
+		c.matches = s.filter.Match(&e)
 		if time.Until(s.deadline) < 0 {
 			break
 		}

@@ -66,8 +66,8 @@ func TestFilteredPages(t *testing.T) {
 	assert.ErrorAs(t, err, new(*filter.SyntaxError))
 }
 
-func TestALateSearchStopsButAdvances(t *testing.T) {
-	const n = 3 * clockEvery
+func TestASearchPastItsDeadlineStopsButAdvances(t *testing.T) {
+	const n = 3 * deadlineCheckInterval
 	f := newFixture(t, Options{})
 	seed(t, f.Store, n, numbered)
 	for _, text := range []string{"id:100", "body.n:100"} {
@@ -77,7 +77,7 @@ func TestALateSearchStopsButAdvances(t *testing.T) {
 		for from := event.ID(1); from != 0; {
 			start := from
 			require.NoError(t, f.view(func(t *txn) error {
-				s := search{txn: t, walk: t.walk(Query{From: from}), filter: parsed}
+				s := search{txn: t, cursor: t.cursor(Query{From: from}), filter: parsed}
 				rec, err := s.next()
 				for ; rec != nil; rec, err = s.next() {
 					found = append(found, rec.ID)
@@ -85,7 +85,7 @@ func TestALateSearchStopsButAdvances(t *testing.T) {
 				from = s.position()
 				return err
 			}))
-			require.True(t, from > start && from <= start+clockEvery || from == 0 && start > n-clockEvery)
+			require.True(t, from > start && from <= start+deadlineCheckInterval || from == 0 && start > n-deadlineCheckInterval)
 		}
 		assert.Equal(t, []event.ID{100}, found, text)
 	}

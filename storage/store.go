@@ -30,15 +30,15 @@ const lockWait = 3 * time.Second
 // small pages slow a burst. A lone request syncs several, so large ones slow that.
 const pageSize = 8 << 10
 
-// ErrLocked is returned when another process keeps the file.
+// ErrLocked is returned when another process holds the file's lock.
 var ErrLocked = errors.New("is in use by another process")
 
 // Options says how to open a store.
 type Options struct {
 	// ReadOnly shares the file with other readers and never changes it.
 	ReadOnly bool
-	// Committed hears of each new event once it is on disk, in arrival order.
-	// It runs on the writer and must not block.
+	// Committed is called for each new event once it is on disk, in arrival order. It runs
+	// on the writer goroutine and must not block.
 	Committed func(event.Summary)
 }
 
@@ -47,21 +47,21 @@ type Store struct {
 	path    string
 	options Options
 
-	swap  sync.RWMutex // held exclusively while db is replaced or closed
-	db    *bolt.DB
-	spare spare // of db's file
+	swap         sync.RWMutex // held exclusively while db is replaced or closed
+	db           *bolt.DB
+	preallocator preallocator // for db's file
 	// revisions counts the commits to the files that db has replaced.
 	revisions int
 
 	writing sync.Mutex // held by a commit, or by a compaction to keep commits out
-	ages    ages
+	ages    ageIndex
 
 	closing sync.RWMutex // keeps sends off a closed writes channel
 	closed  bool
 	writes  chan write
 	stopped chan struct{}
-	// packing lets two large bodies at a time have a compressed copy, one for
-	// the writer and one to follow it. More would only double their memory.
+	// packing is a semaphore that lets two large bodies at a time have a compressed copy:
+	// the one being written and the next. More would only cost memory.
 	packing chan struct{}
 
 	// Only the writer touches these.
@@ -74,7 +74,8 @@ type Store struct {
 // that cannot be used is left as it is.
 func Open(path string, options Options) (*Store, error) {
 	s := &Store{path: path, options: options, limits: defaultRefusedLimits, packing: make(chan struct{}, 2)}
-	// Look before writing: bbolt changes some foreign files just by opening them.
+	// Validate the file read-only first: bbolt changes some other programs' files just by
+	// opening them for writing.
 	err := s.open(true)
 	if options.ReadOnly {
 		if err != nil {
@@ -95,7 +96,8 @@ func Open(path string, options Options) (*Store, error) {
 		return nil, err
 	}
 	s.removeLeftover()
-	s.writes, s.stopped = make(chan write, maxBatch), make(chan struct{})
+	s.writes = make(chan write, maxBatch)
+	s.stopped = make(chan struct{})
 	go s.writer()
 	return s, nil
 }
@@ -130,7 +132,7 @@ func (s *Store) open(readOnly bool) error {
 	})
 	switch {
 	case err == nil && !replaced:
-		s.spare = spare{file: file}
+		s.preallocator = preallocator{file: file}
 		return nil
 	case s.db != nil:
 		_ = s.db.Close()
@@ -151,8 +153,8 @@ func boltOptions(readOnly bool, extraFlag int, file **os.File) *bolt.Options {
 		*file, err = os.OpenFile(name, flag|extraFlag, mode)
 		return *file, err
 	}
-	// A roomy map spares the writer from waiting for readers as the file grows.
-	// Windows would allocate all of it on disk.
+	// With a large initial memory map the writer need not wait for readers as the file
+	// grows. Windows would allocate all of it on disk.
 	if !readOnly && runtime.GOOS != "windows" {
 		options.InitialMmapSize = 256 << 20
 	}
@@ -167,17 +169,17 @@ func (s *Store) explainOpen(err error) error {
 	case errors.As(err, &pathErr):
 		return fmt.Errorf("cannot open the database: %w; fix that, or choose another file with --db", err)
 	case errors.Is(err, bolterr.ErrInvalid), errors.Is(err, bolterr.ErrVersionMismatch):
-		return s.foreign()
+		return s.notOurDatabaseError()
 	default:
-		return s.damaged(err.Error())
+		return s.damagedError(err.Error())
 	}
 }
 
-func (s *Store) foreign() error {
+func (s *Store) notOurDatabaseError() error {
 	return fmt.Errorf("%s is not a hookloupe database, and was left as it is; choose another file with --db", s.path)
 }
 
-func (s *Store) damaged(detail string) error {
+func (s *Store) damagedError(detail string) error {
 	return fmt.Errorf("%s is damaged (%s), and was left as it is; restore a copy, or choose another file with --db", s.path, detail)
 }
 
@@ -185,7 +187,7 @@ func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
 	blank := false
 	err := s.db.View(func(tx *bolt.Tx) error {
 		if tx.Size() > fileSize {
-			return s.damaged("its end is missing")
+			return s.damagedError("its end is missing")
 		}
 		first, _ := tx.Cursor().First()
 		meta := tx.Bucket(bucketMeta)
@@ -193,9 +195,10 @@ func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
 		case first == nil:
 			blank = true
 		case meta == nil:
-			return s.foreign()
+			return s.notOurDatabaseError()
 		case number(meta.Get(keyFormat)) > format:
-			return fmt.Errorf("%s has format %d, from a newer hookloupe (this one reads up to %d), and was left as it is; upgrade hookloupe, or choose another file with --db",
+			return fmt.Errorf("%s has format %d, from a newer hookloupe (this one reads up to %d), "+
+				"and was left as it is; upgrade hookloupe, or choose another file with --db",
 				s.path, number(meta.Get(keyFormat)), format)
 		}
 		return nil
@@ -218,11 +221,11 @@ func (s *Store) guard(f func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = s.damaged(fmt.Sprint(cause))
+			err = s.damagedError(fmt.Sprint(cause))
 		}
 	}()
 	if err = f(); errors.Is(err, errCorrupt) {
-		err = s.damaged(err.Error())
+		err = s.damagedError(err.Error())
 	}
 	return err
 }

@@ -26,8 +26,8 @@ func fileOf(t *testing.T, b []byte) string {
 	return path
 }
 
-// soundFile is a database of ten events, each with noise(2000) for a body.
-func soundFile(t *testing.T) []byte {
+// validFile is a database of ten events, each with noise(2000) for a body.
+func validFile(t *testing.T) []byte {
 	f := newFixture(t, Options{})
 	for range 10 {
 		f.add(arrival(0, string(noise(2000)), "a"))
@@ -50,7 +50,7 @@ func boltFile(t *testing.T, bucket []byte, version uint64) []byte {
 }
 
 func TestAnUnusableFileIsNamedAndLeftAlone(t *testing.T) {
-	sound, page := soundFile(t), os.Getpagesize()
+	valid, page := validFile(t), os.Getpagesize()
 	for name, c := range map[string]struct {
 		file []byte
 		want string
@@ -59,10 +59,10 @@ func TestAnUnusableFileIsNamedAndLeftAlone(t *testing.T) {
 		"long noise":        {noise(1 << 17), "not a hookloupe database"},
 		"another program's": {boltFile(t, []byte("theirs"), 1), "not a hookloupe database"},
 		"newer":             {boltFile(t, bucketMeta, format+1), "upgrade hookloupe"},
-		"cut to one page":   {sound[:page], "damaged"},
-		"cut to four pages": {sound[:4*page], "damaged"},
-		"overwritten":       {slices.Concat(sound[:2*page], noise(len(sound)-2*page)), "damaged"},
-		"zeroed":            {slices.Concat(sound[:2*page], make([]byte, len(sound)-2*page)), "damaged"},
+		"cut to one page":   {valid[:page], "damaged"},
+		"cut to four pages": {valid[:4*page], "damaged"},
+		"overwritten":       {slices.Concat(valid[:2*page], noise(len(valid)-2*page)), "damaged"},
+		"zeroed":            {slices.Concat(valid[:2*page], make([]byte, len(valid)-2*page)), "damaged"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := fileOf(t, c.file)
@@ -79,7 +79,7 @@ func TestAnUnusableFileIsNamedAndLeftAlone(t *testing.T) {
 
 func TestADamagedBodyIsNeverServed(t *testing.T) {
 	body := noise(2000)
-	damaged := bytes.ReplaceAll(soundFile(t), body[100:108], []byte("12345678"))
+	damaged := bytes.ReplaceAll(validFile(t), body[100:108], []byte("12345678"))
 	path := fileOf(t, damaged)
 	s, err := Open(path, Options{})
 	require.NoError(t, err)
@@ -99,7 +99,7 @@ func TestALockedFileIsReported(t *testing.T) {
 	assert.True(t, bytes.Equal(before, contents(t, f.path)))
 }
 
-func TestAFolderIsNoDatabase(t *testing.T) {
+func TestOpenFailsOnAFolder(t *testing.T) {
 	_, err := Open(t.TempDir(), Options{})
 	assert.ErrorContains(t, err, "is a folder")
 }
@@ -110,7 +110,7 @@ func TestReadOnlyNeitherMakesNorChangesAFile(t *testing.T) {
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	assert.NoFileExists(t, missing)
 
-	s, err := Open(fileOf(t, soundFile(t)), Options{ReadOnly: true})
+	s, err := Open(fileOf(t, validFile(t)), Options{ReadOnly: true})
 	require.NoError(t, err)
 	assert.Error(t, s.SetPaused(true))
 	assert.Len(t, (&fixture{s, t}).queue("a"), 10)

@@ -50,7 +50,8 @@ func (w *encoder) headers(headers verify.Headers) {
 	}
 }
 
-// decoder reads what encoder wrote. After a fault it gives zeros and keeps err.
+// decoder reads what encoder wrote. After an error it returns zero
+// values and keeps the error in err.
 type decoder struct {
 	rest string
 	err  error

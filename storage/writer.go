@@ -12,9 +12,10 @@ const (
 	maxBatch      = 1024
 	maxBatchBytes = 16 << 20
 
-	// A patient write waits this long for company, or until it has this many.
-	patientWait  = 20 * time.Millisecond
-	patientBatch = 128
+	// A deferrable write waits this long to share a commit, or until the batch has this
+	// many writes.
+	deferrableWait  = 20 * time.Millisecond
+	deferrableBatch = 128
 
 	// The file grows by a sixteenth at a time, within these bounds.
 	minGrowth = 256 << 10
@@ -24,12 +25,12 @@ const (
 var errNotWritable = errors.New("the database is closed")
 
 // write is one change for the writer. An error from apply fails the whole
-// commit, so it is only for faults of the file.
+// commit, so it is only for a file that is damaged or cannot be written.
 type write struct {
 	size int
-	// patient is set where nobody waits for the commit.
-	patient bool
-	apply   func(*txn) error
+	// deferrable is set where nobody waits for the commit.
+	deferrable bool
+	apply      func(*txn) error
 	// done runs on the writer after the commit, and must not block.
 	done func(error)
 }
@@ -51,41 +52,44 @@ func (s *Store) update(size int, apply func(*txn) error) error {
 	return <-done
 }
 
-// writer commits whatever is waiting, again and again: a lone write waits for
-// nobody, and under load many share one sync.
+// writer commits the pending writes in batches until the store is closed. A single
+// write is committed at once, and under load many writes share one sync.
 func (s *Store) writer() {
 	defer close(s.stopped)
 	var batch []write
 	for first := range s.writes {
-		batch = s.gather(append(batch[:0], first))
+		batch = s.collectBatch(append(batch[:0], first))
 		err := s.commit(batch)
 		for _, w := range batch {
 			w.done(err)
 		}
 		clear(batch)
 	}
-	// Commands open the file for one commit, and would begin the same move for ever.
+	// Finish a key move that is in progress. A command opens the file for only one commit,
+	// so otherwise every command would restart the same move.
 	for s.move.upTo != 0 {
 		_ = s.commit(nil) // a failure ends the move, and loses nothing
 	}
 }
 
-// gather adds the writes that can share the first one's commit.
-func (s *Store) gather(batch []write) []write {
-	size, patient := batch[0].size, batch[0].patient
+// collectBatch adds the writes that can share the first one's commit.
+func (s *Store) collectBatch(batch []write) []write {
+	size, deferrable := batch[0].size, batch[0].deferrable
 	var timeUp <-chan time.Time
-	if patient {
-		timeUp = time.After(patientWait)
+	if deferrable {
+		timeUp = time.After(deferrableWait)
 	}
-	for size < maxBatchBytes && len(batch) < maxBatch && (len(s.writes) > 0 || patient && len(batch) < patientBatch) {
+	for size < maxBatchBytes && len(batch) < maxBatch && (len(s.writes) > 0 || deferrable && len(batch) < deferrableBatch) {
 		select {
 		case next, open := <-s.writes:
 			if !open {
 				return batch
 			}
-			batch, size, patient = append(batch, next), size+next.size, patient && next.patient
+			batch = append(batch, next)
+			size += next.size
+			deferrable = deferrable && next.deferrable
 		case <-timeUp:
-			patient = false
+			deferrable = false
 		}
 	}
 	return batch
@@ -100,8 +104,8 @@ func (s *Store) commit(batch []write) error {
 	err := s.guard(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			s.db.AllocSize = int(min(max(tx.Size()/16, minGrowth), maxGrowth))
-			if len(batch) == 1 { // a burst would only write everything twice
-				s.spare.fill(tx)
+			if len(batch) == 1 { // in a burst, zeroing would write every page twice
+				s.preallocator.fill(tx)
 			}
 			t = newTxn(s, tx)
 			for _, w := range batch {
@@ -113,7 +117,9 @@ func (s *Store) commit(batch []write) error {
 		})
 	})
 	if err != nil {
-		s.recent, s.move = nil, keyMove{} // they may hold claims that were rolled back
+		// Both may hold keys that were rolled back.
+		s.recent = nil
+		s.move = keyMove{}
 		return err
 	}
 	if s.options.Committed != nil {

@@ -13,19 +13,21 @@ import (
 // The command itself is printable text, whatever r holds.
 func Curl(r verify.Request) string {
 	u := verify.SplitURL(r.URL)
-	return curlTo(word(u.Origin), r)
+	return curlTo(shellWord(u.Origin), r)
 }
 
 // curlTo is Curl with the origin given as a shell word.
 func curlTo(origin string, r verify.Request) string {
 	u := verify.SplitURL(r.URL)
-	method := "-X " + word(r.Method)
+	method := "-X " + shellWord(r.Method)
 	if r.Method == "HEAD" && len(r.Body) == 0 {
 		method = "--head" // or curl would wait for a body
 	}
-	address := strings.ReplaceAll(origin+word(u.Path+u.Query), "''", "")
-	if target := u.Path + u.Query; strings.ContainsFunc(target, func(r rune) bool { return r == '#' || r == '\'' || r > '~' }) || strings.Contains(u.Origin, "'") {
-		address = origin + " --request-target " + word(target) // curl would cut or escape it in a URL
+	address := strings.ReplaceAll(origin+shellWord(u.Path+u.Query), "''", "")
+	target := u.Path + u.Query
+	needsRawTarget := strings.ContainsFunc(target, func(r rune) bool { return r == '#' || r == '\'' || r > '~' })
+	if needsRawTarget || strings.Contains(u.Origin, "'") {
+		address = origin + " --request-target " + shellWord(target) // curl would cut or escape it in a URL
 	}
 	args := []string{"curl -sS --globoff --path-as-is " + method + " " + address}
 	for _, h := range r.Headers {
@@ -35,12 +37,13 @@ func curlTo(origin string, r verify.Request) string {
 			args = append(args, "-H "+headerWord(h))
 		}
 	}
-	invented := []string{"Accept", "User-Agent"}
+	// curl adds these headers itself, unless each is given an empty value.
+	curlDefaults := []string{"Accept", "User-Agent"}
 	if len(r.Body) > 0 {
-		invented = append(invented, "Content-Type")
+		curlDefaults = append(curlDefaults, "Content-Type")
 	}
 	var blanks []string
-	for _, name := range invented {
+	for _, name := range curlDefaults {
 		if _, ok := r.Headers.Lookup(name); !ok {
 			blanks = append(blanks, "-H '"+name+":'")
 		}
@@ -63,9 +66,9 @@ func headerWord(h verify.Header) string {
 	// A name that began with @ would make curl read a file.
 	name := strings.TrimLeft(h.Name, "@")
 	if h.Value == "" {
-		return word(name + ";")
+		return shellWord(name + ";")
 	}
-	return word(name + ": " + h.Value)
+	return shellWord(name + ": " + h.Value)
 }
 
 func printable(text string) bool {
@@ -74,8 +77,8 @@ func printable(text string) bool {
 
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// word makes text one shell word.
-func word(text string) string {
+// shellWord quotes text as one shell word.
+func shellWord(text string) string {
 	if printable(text) {
 		return quote(text)
 	}
@@ -87,22 +90,22 @@ func printf(text string) string {
 	if printable(text) {
 		return "printf %s " + quote(text)
 	}
-	var spelled strings.Builder
+	var escaped strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
 		switch {
 		case r == '\n':
-			spelled.WriteString(`\n`)
+			escaped.WriteString(`\n`)
 		case r == '%' || r == '\\':
-			spelled.WriteString(text[:1] + text[:1])
-		case event.Unsafe(r) || r == utf8.RuneError || r == '-' && spelled.Len() == 0:
+			escaped.WriteString(text[:1] + text[:1])
+		case event.Unsafe(r) || r == utf8.RuneError || r == '-' && escaped.Len() == 0:
 			for _, b := range []byte(text[:size]) {
-				fmt.Fprintf(&spelled, `\%03o`, b)
+				fmt.Fprintf(&escaped, `\%03o`, b)
 			}
 		default:
-			spelled.WriteString(text[:size])
+			escaped.WriteString(text[:size])
 		}
 		text = text[size:]
 	}
-	return "printf " + quote(spelled.String())
+	return "printf " + quote(escaped.String())
 }

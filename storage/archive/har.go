@@ -25,7 +25,7 @@ type harEntry struct {
 		Wait    float64 `json:"wait"`
 		Receive float64 `json:"receive"`
 	} `json:"timings"`
-	// Ours is the archive line less its body: all that HAR cannot hold.
+	// Ours is the archive line without its body: all that HAR cannot hold.
 	Ours *Line `json:"_hookloupe,omitempty"`
 }
 
@@ -76,7 +76,8 @@ func newHARMessage(headers verify.Headers, body []byte) (harMessage, harContent)
 	}
 	c := harContent{Size: new(m.BodySize), MimeType: headers.Get("Content-Type"), Text: string(body)}
 	if !utf8.Valid(body) {
-		c.Text, c.Encoding = base64.StdEncoding.EncodeToString(body), "base64"
+		c.Text = base64.StdEncoding.EncodeToString(body)
+		c.Encoding = "base64"
 	}
 	return m, c
 }
@@ -98,7 +99,8 @@ func newHAREntry(e *event.Event) harEntry {
 	}
 	entry.Response = harResponse{Status: last.Status, StatusText: http.StatusText(last.Status)}
 	entry.Response.harMessage, entry.Response.Content = newHARMessage(last.Headers, last.Body)
-	entry.Time, entry.Timings.Wait = Milliseconds(last.Took), Milliseconds(last.Took)
+	entry.Time = Milliseconds(last.Took)
+	entry.Timings.Wait = Milliseconds(last.Took)
 	return entry
 }
 
@@ -127,7 +129,7 @@ func (m *harMessage) headers() (headers verify.Headers) {
 	return headers
 }
 
-// fromHAREntry gives nil for an entry that was no HTTP request, such as a data: URL.
+// fromHAREntry returns nil for an entry that is not an HTTP request, such as a data: URL.
 func fromHAREntry(raw []byte) (*event.Event, error) {
 	var entry harEntry
 	if err := unmarshal(raw, &entry); err != nil {
@@ -145,15 +147,19 @@ func fromHAREntry(raw []byte) (*event.Event, error) {
 	if !strings.HasPrefix(address, "http") {
 		return nil, nil
 	}
-	answer := event.Delivery{Status: entry.Response.Status, Took: time.Duration(max(entry.Time, 0) * float64(time.Millisecond)), Headers: entry.Response.headers()}
-	if answer.Body, err = entry.Response.Content.bytes(); err != nil {
+	response := event.Delivery{
+		Status:  entry.Response.Status,
+		Took:    time.Duration(max(entry.Time, 0) * float64(time.Millisecond)),
+		Headers: entry.Response.headers(),
+	}
+	if response.Body, err = entry.Response.Content.bytes(); err != nil {
 		return nil, err
 	}
 	size := entry.Response.Content.Size
-	answer.Truncated = len(answer.Body) == 0 && size != nil && *size > 0 // saved without its content
+	response.Truncated = len(response.Body) == 0 && size != nil && *size > 0 // saved without its content
 	r := verify.Request{Method: entry.Request.Method, URL: address, Headers: entry.Request.headers(), Body: body}
 	if !verify.IsGzip(body) && strings.EqualFold(r.Headers.Get("Content-Encoding"), "gzip") {
 		r.Headers.Del("Content-Encoding") // mitmproxy saves the decoded body
 	}
-	return foreign(r, entry.Started, "", answer)
+	return fromOtherTool(r, entry.Started, "", response)
 }

@@ -57,7 +57,7 @@ type Line struct {
 	Deliveries []DeliveryLine `json:"deliveries"`
 }
 
-// content is the headers and body of a request or an answer.
+// content is the headers and body of a request or a response.
 type content struct {
 	// A header is [name, value], or [name, base64, "base64"].
 	Headers    [][]string `json:"headers"`
@@ -65,7 +65,7 @@ type content struct {
 	BodyBase64 []byte     `json:"body_base64,omitempty"`
 }
 
-// Attempt is a delivery without its answer's content.
+// Attempt is a delivery without its response's content.
 type Attempt struct {
 	At         time.Time     `json:"at"`
 	Target     string        `json:"target"`
@@ -76,7 +76,7 @@ type Attempt struct {
 	Error      string        `json:"error"`
 }
 
-// DeliveryLine is a delivery with its answer.
+// DeliveryLine is a delivery with its response.
 type DeliveryLine struct {
 	Attempt
 	content

@@ -17,7 +17,7 @@ import (
 	"hookloupe/verify"
 )
 
-// maxBody is the largest body that capture takes, and so the largest that a file can bring.
+// maxBody is the largest body that capture accepts, and so the largest that can be imported.
 const maxBody = 32 << 20
 
 func unmarshal[T any](text []byte, into *T) error {
@@ -33,11 +33,19 @@ func Parse(text []byte) (*event.Event, error) {
 	return line.event()
 }
 
-// event undoes NewLine.
+// event validates the line and converts it. It is the inverse of NewLine.
 func (l *Line) event() (*event.Event, error) {
 	e := &event.Event{Remote: l.Remote, Summary: event.Summary{
-		ID: l.ID, ReceivedAt: l.ReceivedAt.UTC(), Method: l.Method, URL: cmp.Or(string(l.URLBase64), l.URL),
-		Provider: l.Provider, Type: l.Type, EventID: l.EventID, Reason: l.Reason, DuplicateOf: l.DuplicateOf, Attempts: len(l.Deliveries),
+		ID:          l.ID,
+		ReceivedAt:  l.ReceivedAt.UTC(),
+		Method:      l.Method,
+		URL:         cmp.Or(string(l.URLBase64), l.URL),
+		Provider:    l.Provider,
+		Type:        l.Type,
+		EventID:     l.EventID,
+		Reason:      l.Reason,
+		DuplicateOf: l.DuplicateOf,
+		Attempts:    len(l.Deliveries),
 	}}
 	// Values that a later release may add count as not given.
 	if verdict := verify.Verdict(strings.ToLower(string(l.Verdict))); slices.Contains(verify.Verdicts, verdict) {
@@ -52,7 +60,8 @@ func (l *Line) event() (*event.Event, error) {
 	absent := l.Body == nil && l.BodyBase64 == nil
 	switch u := verify.SplitURL(e.URL); {
 	case l.Format > format:
-		return nil, fmt.Errorf("it has format %d, from a newer hookloupe (this one reads up to %d); upgrade hookloupe", l.Format, format)
+		return nil, fmt.Errorf("it has format %d, from a newer hookloupe (this one reads up to %d); upgrade hookloupe",
+			l.Format, format)
 	case l.Method == "" || e.URL == "":
 		return nil, errors.New(`it needs at least "method" and "url", in lower case; is this an archive from 'hookloupe export'?`)
 	case u.Origin == "" && !strings.HasPrefix(u.Path, "/"):
@@ -71,13 +80,21 @@ func (l *Line) event() (*event.Event, error) {
 			return nil, fmt.Errorf("a delivery has the status %d, which HTTP does not", line.Status)
 		}
 		d := event.Delivery{
-			At: line.At.UTC(), Target: line.Target, Trigger: line.Trigger, Resigned: line.Resigned, Status: line.Status,
-			Took: time.Duration(math.Round(max(line.DurationMS, 0)*1000)) * time.Microsecond, Error: line.Error, Truncated: line.Truncated,
+			At:        line.At.UTC(),
+			Target:    line.Target,
+			Trigger:   line.Trigger,
+			Resigned:  line.Resigned,
+			Status:    line.Status,
+			Took:      time.Duration(math.Round(max(line.DurationMS, 0)*1000)) * time.Microsecond,
+			Error:     line.Error,
+			Truncated: line.Truncated,
 		}
 		if d.Headers, d.Body, err = line.parts(); err != nil {
 			return nil, fmt.Errorf("in a delivery: %w", err)
 		}
-		e.Deliveries, e.Status, e.Took = append(e.Deliveries, d), d.Status, d.Took
+		e.Deliveries = append(e.Deliveries, d)
+		e.Status = d.Status
+		e.Took = d.Took
 	}
 	return e, nil
 }
@@ -96,7 +113,8 @@ func (c *content) parts() (headers verify.Headers, body []byte, err error) {
 		}
 		headers = append(headers, verify.Header{Name: h[0], Value: h[1]})
 	}
-	if body = c.BodyBase64; len(body) == 0 && c.Body != nil && *c.Body != "" {
+	body = c.BodyBase64
+	if len(body) == 0 && c.Body != nil && *c.Body != "" {
 		body = []byte(*c.Body)
 	}
 	return headers, body, nil

@@ -26,31 +26,30 @@ import (
 // and its deliveries.
 const maxValue = 256 << 20
 
-// wrapper matches the start of another tool's export: an object that holds the
+// exportStart matches the start of another tool's export: an object that holds the
 // events under one of these keys, perhaps behind a few plain values.
-var wrapper = regexp.MustCompile(`^\s*\{\s*(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*,\s*)*"(?:log"\s*:\s*\{|(?:requests|data)"\s*:\s*\[)`)
+var exportStart = regexp.MustCompile(`^\s*\{\s*(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*,\s*)*"(?:log"\s*:\s*\{|(?:requests|data)"\s*:\s*\[)`)
 
-var errStopped = errors.New("the caller has had enough")
+var errStopped = errors.New("the caller stopped reading")
 
-// Read streams the events of a file: archive lines, an array of them, HAR, or
-// an export of ngrok or webhook.site. An error
-// names the line, and is the last item.
+// Read streams the events of a file: archive lines, an array of them, HAR, or an
+// export of ngrok or webhook.site. An error names the line, and is the last item.
 func Read(r io.Reader) iter.Seq2[*event.Event, error] {
 	return func(yield func(*event.Event, error) bool) {
 		text := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), batchBytes)
-		start, _ := text.Peek(4096) // the decoder meets any error again
+		start, _ := text.Peek(4096) // the decoder reports any read error later
 		rd := &reader{yield: yield, lines: &lineCounter{source: text}}
 		rd.decoder = jsontext.NewDecoder(rd.lines, jsontext.AllowDuplicateNames(true))
 		var err error
-		if head := wrapper.Find(start); head != nil && !bytes.Contains(head, []byte(`"method"`)) {
-			err = rd.each(rd.export)
+		if head := exportStart.Find(start); head != nil && !bytes.Contains(head, []byte(`"method"`)) {
+			err = rd.each(rd.readExport)
 		} else if bytes.HasPrefix(start, []byte("\x1f\x8b")) {
 			err = errors.New("the file is compressed; unpack it with gunzip first")
-		} else if err = rd.wholeLines(text); err == nil {
+		} else if err = rd.readLinesInParallel(text); err == nil {
 			err = rd.each(rd.top)
 		}
 		if err != nil && !errors.Is(err, errStopped) {
-			yield(nil, rd.locate(err))
+			yield(nil, rd.describeError(err))
 		}
 	}
 }
@@ -66,16 +65,17 @@ type reader struct {
 // batchBytes is how much text is parsed at a time.
 const batchBytes = 2 << 20
 
-// wholeLines reads events for as long as each is a good line of its own, on all
-// processors. It leaves anything else, and so every error, to the decoder.
-func (rd *reader) wholeLines(text *bufio.Reader) error {
+// readLinesInParallel parses events on all processors for as long as each line is one
+// valid event. It leaves the rest of the input, and so every error, to the decoder.
+func (rd *reader) readLinesInParallel(text *bufio.Reader) error {
 	for {
 		batch, _ := text.Peek(batchBytes)
 		lines := slices.Collect(bytes.Lines(batch[:bytes.LastIndexByte(batch, '\n')+1]))
 		if len(lines) == 0 {
 			return nil
 		}
-		events, workers := make([]*event.Event, len(lines)), runtime.GOMAXPROCS(0)
+		events := make([]*event.Event, len(lines))
+		workers := runtime.GOMAXPROCS(0)
 		var parsers sync.WaitGroup
 		for w := range workers {
 			parsers.Go(func() {
@@ -109,7 +109,7 @@ func (rd *reader) each(read func() error) error {
 		}
 		unread := rd.decoder.UnreadBuffer()
 		rd.began = rd.decoder.InputOffset() + int64(len(unread)-len(bytes.TrimLeft(unread, " \t\r\n,")))
-		rd.lines.pass(rd.began)
+		rd.lines.advanceTo(rd.began)
 		if err := read(); err != nil {
 			return err
 		}
@@ -139,8 +139,8 @@ func (rd *reader) top() error {
 	}
 }
 
-// export walks another tool's object down to its list of events.
-func (rd *reader) export() error {
+// readExport descends through another tool's export to its list of events.
+func (rd *reader) readExport() error {
 	return rd.inside(func() error {
 		token, err := rd.decoder.ReadToken()
 		if err != nil {
@@ -148,7 +148,7 @@ func (rd *reader) export() error {
 		}
 		switch name, next := token.String(), rd.decoder.PeekKind(); {
 		case name == "log" && next == '{':
-			return rd.export()
+			return rd.readExport()
 		case next == '[' && name == "entries":
 			return rd.inside(rd.element)
 		case next == '[' && (name == "requests" || name == "data"):
@@ -164,7 +164,10 @@ func (rd *reader) export() error {
 func (rd *reader) oldestFirst() error {
 	var events []*event.Event
 	yield := rd.yield
-	rd.yield = func(e *event.Event, _ error) bool { events = append(events, e); return true }
+	rd.yield = func(e *event.Event, _ error) bool {
+		events = append(events, e)
+		return true
+	}
 	err := rd.inside(rd.element)
 	rd.yield = yield
 	slices.SortStableFunc(events, func(a, b *event.Event) int { return a.ReceivedAt.Compare(b.ReceivedAt) })
@@ -180,7 +183,8 @@ func (rd *reader) element() error {
 	if err != nil {
 		return err
 	}
-	switch has := func(path string) bool { return gjson.GetBytes(raw, path).Exists() }; {
+	has := func(path string) bool { return gjson.GetBytes(raw, path).Exists() }
+	switch {
 	case has("content") || has("created_at") && !has("body"):
 		return rd.emit(fromWebhookSite(raw))
 	case has("request.url"):
@@ -202,26 +206,26 @@ func (rd *reader) emit(e *event.Event, err error) error {
 	return err
 }
 
-// locate puts an error in plain words, behind its line.
-func (rd *reader) locate(err error) error {
+// describeError rewords err for the user and prefixes it with the line number.
+func (rd *reader) describeError(err error) error {
 	var syntax *jsontext.SyntacticError
-	var meaning *json.SemanticError
+	var semantic *json.SemanticError
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		err = errors.New("the file ends in the middle of this event; it was cut off, so export it again")
 	case errors.As(err, &syntax):
 		began := rd.lines.line
-		rd.lines.pass(syntax.ByteOffset)
+		rd.lines.advanceTo(syntax.ByteOffset)
 		switch cause := syntax.Err.Error(); {
 		case strings.Contains(cause, "UTF-8"):
 			err = errors.New("this is not UTF-8; save the file as UTF-8, or export it again")
 		case rd.lines.line != began:
-			err = fmt.Errorf("not JSON (%s), in the event that begins on line %d; mend or remove it", cause, began+1)
+			err = fmt.Errorf("not JSON (%s), in the event that begins on line %d; fix or remove it", cause, began+1)
 		default:
-			err = fmt.Errorf("not JSON (%s); mend or remove the line", cause)
+			err = fmt.Errorf("not JSON (%s); fix or remove the line", cause)
 		}
-	case errors.As(err, &meaning):
-		field := strings.ReplaceAll(strings.TrimPrefix(string(meaning.JSONPointer), "/"), "/", ".")
+	case errors.As(err, &semantic):
+		field := strings.ReplaceAll(strings.TrimPrefix(string(semantic.JSONPointer), "/"), "/", ".")
 		err = fmt.Errorf("the field %q has a value of the wrong form; docs/json.md describes an archive line", field)
 	}
 	return fmt.Errorf("line %d: %w", rd.lines.line+1, err)
@@ -254,8 +258,10 @@ func (c *lineCounter) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (c *lineCounter) pass(offset int64) {
-	for c.passed = offset; len(c.ahead) > 0 && c.ahead[0] < offset; c.ahead = c.ahead[1:] {
+func (c *lineCounter) advanceTo(offset int64) {
+	c.passed = offset
+	for len(c.ahead) > 0 && c.ahead[0] < offset {
+		c.ahead = c.ahead[1:]
 		c.line++
 	}
 }

@@ -31,18 +31,34 @@ func readText(text string) (events []*event.Event, err error) {
 
 func TestALineLosesNothing(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.seed", "1"))
-	anyBytes := rapid.OneOf(rapid.SliceOfN(rapid.Byte(), 1, 20), rapid.Map(rapid.StringN(1, 20, -1), func(s string) []byte { return []byte(s) }))
+	anyBytes := rapid.OneOf(rapid.SliceOfN(rapid.Byte(), 1, 20),
+		rapid.Map(rapid.StringN(1, 20, -1), func(s string) []byte { return []byte(s) }))
 	rapid.Check(t, func(t *rapid.T) {
 		at := time.Unix(0, rapid.Int64Min(1).Draw(t, "at")).UTC()
 		headers := verify.Headers{{Name: "X-A", Value: string(anyBytes.Draw(t, "header"))}, {Name: "X-A"}}
 		d := event.Delivery{
 			At: at, Target: "t", Trigger: event.ByEdit, Resigned: true, Status: 500, Truncated: true, Error: "e", Headers: headers,
-			Took: time.Duration(rapid.Int32Min(0).Draw(t, "took")) * time.Microsecond, Body: anyBytes.Draw(t, "answer"),
+			Took: time.Duration(rapid.Int32Min(0).Draw(t, "took")) * time.Microsecond, Body: anyBytes.Draw(t, "response"),
 		}
 		e := &event.Event{Remote: "::1", Deliveries: []event.Delivery{d}, Summary: event.Summary{
-			ID: 7, ReceivedAt: at, Provider: "p", Type: "t", EventID: "i", Verdict: verify.Expired, State: event.Failed, Reason: "r", Attempts: 1, Status: 500, Took: d.Took,
+			ID:         7,
+			ReceivedAt: at,
+			Provider:   "p",
+			Type:       "t",
+			EventID:    "i",
+			Verdict:    verify.Expired,
+			State:      event.Failed,
+			Reason:     "r",
+			Attempts:   1,
+			Status:     500,
+			Took:       d.Took,
 		}}
-		e.SetRequest(verify.Request{Method: "PUT", URL: "http://h/" + string(anyBytes.Draw(t, "path")), Headers: headers, Body: anyBytes.Draw(t, "body")})
+		e.SetRequest(verify.Request{
+			Method:  "PUT",
+			URL:     "http://h/" + string(anyBytes.Draw(t, "path")),
+			Headers: headers,
+			Body:    anyBytes.Draw(t, "body"),
+		})
 		for _, format := range []archive.Format{archive.JSONL, archive.HAR} {
 			var text strings.Builder
 			w, err := archive.NewWriter(&text, format)
@@ -66,7 +82,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	require.NoError(t, json.Indent(&array, []byte("["+firstLine+","+secondLine+"]"), "", "  "))
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
-	for _, text := range []string{"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n\r\n"), "\n" + strings.TrimSpace(clean), array.String(), wide} {
+	for _, text := range []string{
+		"\ufeff" + clean, strings.ReplaceAll(clean, "\n", "\r\n\r\n"), "\n" + strings.TrimSpace(clean), array.String(), wide,
+	} {
 		got, err := readText(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got, text)
@@ -75,7 +93,11 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 
 func TestABadLineIsNamed(t *testing.T) {
 	for bad, cause := range map[string]string{
-		`{"method":"GET",}`: "not JSON", `{"method":"GET","url":"/a`: "cut off", `hello`: "not JSON", `7`: "not a JSON object", `{"url":"/a"}`: `"method"`,
+		`{"method":"GET",}`:         "not JSON",
+		`{"method":"GET","url":"/a`: "cut off",
+		`hello`:                     "not JSON",
+		`7`:                         "not a JSON object",
+		`{"url":"/a"}`:              `"method"`,
 		"{\"method\":\"GET\",\"url\":\"/caf\xe9\"}":     "not UTF-8",
 		`{"method":"GET","url":"/","format":2}`:         "newer hookloupe",
 		`{"method":"GET","url":"/","headers":[["a"]]}`:  "not a pair",
@@ -92,8 +114,11 @@ func TestABadLineIsNamed(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
-		firstLine, "[" + secondLine + "]", `{"log":{"entries":[{"request":{"method":"GET","url":"http://h/"}}]}}`,
-		`{"requests":[{"request":{"method":"GET","uri":"/","raw":"R0VUIC8gSFRUUC8xLjENCg0K"}}]}`, `{"data":[{"method":"GET","url":"https://w/t","content":""}]}`,
+		firstLine,
+		"[" + secondLine + "]",
+		`{"log":{"entries":[{"request":{"method":"GET","url":"http://h/"}}]}}`,
+		`{"requests":[{"request":{"method":"GET","uri":"/","raw":"R0VUIC8gSFRUUC8xLjENCg0K"}}]}`,
+		`{"data":[{"method":"GET","url":"https://w/t","content":""}]}`,
 	} {
 		f.Add(seed)
 	}
@@ -107,7 +132,11 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	line, err := json.Marshal(map[string]string{"method": "POST", "url": "/", "body": strings.Repeat(`"node_id":"MDQ6VXNlcjE=","url":"https://api.example.com/users/a",`, 100)})
+	line, err := json.Marshal(map[string]string{
+		"method": "POST",
+		"url":    "/",
+		"body":   strings.Repeat(`"node_id":"MDQ6VXNlcjE=","url":"https://api.example.com/users/a",`, 100),
+	})
 	require.NoError(b, err)
 	text := bytes.Repeat(append(line, '\n'), 1000)
 	b.SetBytes(int64(len(text)))

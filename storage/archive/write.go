@@ -22,7 +22,8 @@ const (
 
 // FormatOf is the format that a file's name suggests.
 func FormatOf(name string) Format {
-	switch name = strings.ToLower(name); {
+	name = strings.ToLower(name)
+	switch {
 	case strings.HasSuffix(name, ".har"):
 		return HAR
 	case strings.HasSuffix(name, ".sh"):
@@ -61,8 +62,10 @@ func NewWriter(w io.Writer, format Format) (*Writer, error) {
 	return &Writer{w: w, json: NewEncoder(w), format: format}, err
 }
 
+// Write adds one event to the export.
 func (w *Writer) Write(e *event.Event) error {
-	switch w.written++; w.format {
+	w.written++
+	switch w.format {
 	case HAR:
 		if w.written > 1 {
 			fmt.Fprint(w.w, ",")
@@ -74,14 +77,14 @@ func (w *Writer) Write(e *event.Event) error {
 			return err
 		}
 		_, err := fmt.Fprintf(w.w, "\n# Event %d\norigin=%s\n%s \\\n  --fail -w '\\n%d: %%{http_code}\\n' || status=1\n",
-			e.ID, word(verify.SplitURL(e.URL).Origin), curlTo(`"${target:-$origin}"`, e.Request()), e.ID)
+			e.ID, shellWord(verify.SplitURL(e.URL).Origin), curlTo(`"${target:-$origin}"`, e.Request()), e.ID)
 		return err
 	default:
 		return w.json.Encode(NewLine(e))
 	}
 }
 
-// Close ends the export. It does not close what that was written to.
+// Close ends the export. It does not close the underlying writer.
 func (w *Writer) Close() error {
 	_, err := io.WriteString(w.w, map[Format]string{HAR: "]}}\n", CurlScript: "\nexit $status\n"}[w.format])
 	return err

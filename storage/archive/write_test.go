@@ -35,14 +35,15 @@ func TestHARMarksABinaryRequestInAFieldOfOurOwn(t *testing.T) {
 	assert.JSONEq(t, `{"mimeType":"","text":"/w==","_encoding":"base64"}`, data.Raw)
 }
 
-func TestTheScriptGoesOnAfterAFailure(t *testing.T) {
+func TestTheScriptContinuesAfterAFailure(t *testing.T) {
 	_, noCurl := exec.LookPath("curl")
 	if _, noShell := exec.LookPath("sh"); errors.Join(noCurl, noShell) != nil {
 		t.Skip("needs sh and curl")
 	}
 	paths := make(chan string, 2)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if paths <- r.RequestURI; r.RequestURI == "/bad" {
+		paths <- r.RequestURI
+		if r.RequestURI == "/bad" {
 			w.WriteHeader(http.StatusInternalServerError)
 		}
 	}))

@@ -9,11 +9,11 @@ import (
 	"hookloupe/verify"
 )
 
-// Mask stands in a view for a value that is not shown.
+// Mask replaces a credential's value in a view.
 const Mask = "********"
 
 // credentialName matches the names of headers and query parameters that carry
-// a credential. A signature is none: it is useless for another request.
+// a credential. A signature is not one: it is useless for another request.
 var credentialName = regexp.MustCompile(`(?i)(^|[-_.])(authorization|cookie|(access|api|auth|refresh)?token|(app|client|webhook)?secret|password|passwd|api[-_]?key|(access|auth|functions|private|secret|subscription)[-_]?key)$`)
 
 // IsCredential reports whether a header or query parameter of this name is
@@ -61,8 +61,9 @@ func MaskHeaders(headers verify.Headers) verify.Headers {
 	return headers
 }
 
-// WithoutCredentials returns a copy for passing on, and the names of what it
-// lacks. Credential headers are left out, so that no mask is sent in earnest.
+// WithoutCredentials returns a redacted copy for export, and the names of what was
+// removed. Credential headers are dropped, not masked, so that a replay never sends
+// Mask as a credential.
 func (e Event) WithoutCredentials() (Event, []string) {
 	var removed []string
 	clean := e.withHeaders(func(headers verify.Headers) verify.Headers {

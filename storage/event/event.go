@@ -13,7 +13,7 @@ import (
 // never used twice.
 type ID uint64
 
-// State is where an event stands.
+// State says what has happened to an event so far.
 type State string
 
 // The states.
@@ -53,17 +53,17 @@ type Summary struct {
 	Legs []Leg
 }
 
-// Leg is an event's way to one target.
+// Leg is the delivery state of an event for one target.
 type Leg struct {
 	Target string
 	State  State // queued, delivered or failed
-	// Attempts counts the tries since the event was last queued.
+	// Attempts counts the attempts since the event was last queued.
 	Attempts int
-	// Due is when the next try may start; zero before the first.
+	// Due is when the next attempt may start; zero before the first.
 	Due time.Time
 }
 
-// Leg returns the way to target, or nil.
+// Leg returns the delivery state for target, or nil.
 func (s *Summary) Leg(target string) *Leg {
 	if i := slices.IndexFunc(s.Legs, func(l Leg) bool { return l.Target == target }); i >= 0 {
 		return &s.Legs[i]
@@ -93,7 +93,7 @@ func (s *Summary) NextRetry() time.Time {
 	return next
 }
 
-// Event is a captured request, whole.
+// Event is a captured request with its headers, body and deliveries.
 type Event struct {
 	Summary
 	Headers verify.Headers
@@ -110,7 +110,11 @@ func (e *Event) Request() verify.Request {
 
 // SetRequest makes r the event's request.
 func (e *Event) SetRequest(r verify.Request) {
-	e.Method, e.URL, e.Headers, e.Body, e.Size = r.Method, r.URL, r.Headers, r.Body, int64(len(r.Body))
+	e.Method = r.Method
+	e.URL = r.URL
+	e.Headers = r.Headers
+	e.Body = r.Body
+	e.Size = int64(len(r.Body))
 }
 
 // Trigger is what caused a delivery.
@@ -123,24 +127,24 @@ const (
 	ByEdit   Trigger = "edit" // a replay of an edited copy
 )
 
-// Delivery is one attempt to hand an event to a target, with the answer.
+// Delivery is one attempt to send an event to a target, with the response.
 type Delivery struct {
 	At       time.Time
 	Target   string
 	Trigger  Trigger
 	Resigned bool
-	// Status is the HTTP status; 0 without an answer, or from another kind of target.
+	// Status is the HTTP status; 0 without a response, or from another kind of target.
 	Status int
 	Took   time.Duration
-	// Error is set where there was no whole answer, or a command failed.
+	// Error is set where there was no complete response, or a command failed.
 	Error   string
 	Headers verify.Headers
 	Body    []byte
-	// Truncated marks a Body that is only the start of the answer.
+	// Truncated marks a Body that is only the start of the response.
 	Truncated bool
 }
 
-// OK reports whether the target took the event.
+// OK reports whether the target accepted the event.
 func (d *Delivery) OK() bool { return d.Error == "" && (d.Status == 0 || d.Status/100 == 2) }
 
 // Counts is the number of events in each state.

@@ -23,7 +23,7 @@ func Glob(pattern, text string) bool {
 }
 
 // HasType reports whether the event's type matches pattern, with or without
-// its refinement: "issues" takes GitHub's "issues.opened".
+// its refinement: "issues" matches GitHub's "issues.opened".
 func (s *Summary) HasType(pattern string) bool {
 	return Glob(pattern, s.Type) || Glob(pattern, verify.Family(s.Provider, s.Type))
 }

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// Unsafe reports whether r could steer a terminal or reorder the text around
+// Unsafe reports whether r could control a terminal or reorder the text around
 // it: C0, DEL, C1, the bidi controls and the line separators.
 func Unsafe(r rune) bool {
 	return r < 0x20 || 0x7f <= r && r <= 0x9f || r == 0x61c || r == 0x200e || r == 0x200f ||

@@ -7,15 +7,15 @@ import (
 )
 
 // decimal is a number of any size, exactly: sign × 0.digits × 10^exponent.
-// The power is never worked out, so 1e999999999 costs no more than 1.
+// The power is never computed, so 1e999999999 costs no more than 1.
 type decimal struct {
 	sign     int
 	digits   string // no zeros at either end
 	exponent int64
-	// huge marks an exponent that may have been cut down. Such a number still
-	// compares rightly with any that is not huge.
+	// huge marks an exponent that may have been clamped. Such a number still compares
+	// correctly with any that is not huge.
 	huge bool
-	// padded marks leading zeros: 007 is a code more than it is the number 7.
+	// padded marks leading zeros: 007 is treated as a code, not as the number 7.
 	padded bool
 }
 
@@ -35,17 +35,19 @@ func parseDecimal(text string) (decimal, bool) {
 			return d, false
 		}
 		n, _ := strconv.ParseInt(power, 10, 64) // out of range, it gives the nearest
-		text, d.exponent = text[:i], min(max(n, -maxExponent), maxExponent)
+		text = text[:i]
+		d.exponent = min(max(n, -maxExponent), maxExponent)
 		d.huge = max(d.exponent, -d.exponent) >= hugeExponent
 	}
-	whole, fraction, pointed := strings.Cut(text, ".")
-	if !allDigits(whole) || pointed && !allDigits(fraction) {
+	whole, fraction, hasPoint := strings.Cut(text, ".")
+	if !allDigits(whole) || hasPoint && !allDigits(fraction) {
 		return d, false
 	}
 	d.padded = len(whole) > 1 && whole[0] == '0'
 	digits := strings.TrimLeft(whole+fraction, "0")
 	d.exponent += int64(len(digits) - len(fraction))
-	if d.digits = strings.TrimRight(digits, "0"); d.digits == "" {
+	d.digits = strings.TrimRight(digits, "0")
+	if d.digits == "" {
 		d.sign = 0
 	}
 	return d, true

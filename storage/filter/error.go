@@ -21,12 +21,13 @@ type SyntaxError struct {
 
 // Error gives the message, the text, and carets under the mistake.
 func (e *SyntaxError) Error() string {
-	before, mistake := printable(e.Text[:e.Start]), printable(e.Text[e.Start:e.End])
+	before := printable(e.Text[:e.Start])
+	mistake := printable(e.Text[e.Start:e.End])
 	return fmt.Sprintf("%s\n  %s\n  %s%s", e.Message, printable(e.Text),
 		strings.Repeat(" ", ansi.StringWidth(before)), strings.Repeat("^", max(1, ansi.StringWidth(mistake))))
 }
 
-// printable keeps text on one line, and from steering a terminal.
+// printable keeps text on one line, and from controlling a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if event.Unsafe(r) {
@@ -39,13 +40,14 @@ func printable(text string) string {
 // span is a range of bytes in the filter's text.
 type span struct{ start, end int }
 
-func (s span) mistake(message string) *SyntaxError {
+func (s span) syntaxError(message string) *SyntaxError {
 	return &SyntaxError{Start: s.start, End: s.end, Message: printable(message)}
 }
 
-// nearest returns the choice that word is most likely a slip for, or "".
+// nearest returns the choice that word is most likely a typo for, or "".
 func nearest(word string, choices []string) string {
-	best, least := "", min(3, len(word))
+	best := ""
+	least := min(3, len(word))
 	for _, choice := range choices {
 		distance := levenshtein.ComputeDistance(word, choice)
 		if len(word) > 2 && strings.HasPrefix(choice, word) {

@@ -44,6 +44,7 @@ func unescape(text []byte) []byte {
 			return append(out, text...)
 		}
 		r, size := escapeAt(text[i:])
-		out, text = utf8.AppendRune(append(out, text[:i]...), r), text[i+size:]
+		out = utf8.AppendRune(append(out, text[:i]...), r)
+		text = text[i+size:]
 	}
 }

@@ -11,23 +11,24 @@ import (
 // Filter is a parsed filter: terms that must all hold. It never changes, so it
 // is safe for concurrent use. A nil Filter is empty.
 type Filter struct {
-	summary      []test[*event.Summary]
-	request      []test[*request]
+	summary      []predicate[*event.Summary]
+	request      []predicate[*request]
 	volatile     bool
 	namesRefused bool
 }
 
-// subject is what a test looks at; a string is the value of a field.
+// subject is the input of a predicate; a string is the value of a field.
 type subject interface {
 	*event.Summary | *request | string
 }
 
-type test[T subject] func(T) bool
+type predicate[T subject] func(T) bool
 
-// oneOf holds where any of tests does, or, negated, where none does.
-func oneOf[T subject](tests []test[T], negated bool) test[T] {
+// oneOf returns a predicate that is true if any of tests is, or, if negated, if none
+// is.
+func oneOf[T subject](tests []predicate[T], negated bool) predicate[T] {
 	return func(s T) bool {
-		return slices.ContainsFunc(tests, func(t test[T]) bool { return t(s) }) != negated
+		return slices.ContainsFunc(tests, func(t predicate[T]) bool { return t(s) }) != negated
 	}
 }
 
@@ -42,13 +43,13 @@ func (f *Filter) Volatile() bool { return f != nil && f.volatile }
 // for a verdict that leads to it.
 func (f *Filter) NamesRefused() bool { return f != nil && f.namesRefused }
 
-// NeedsRequest reports whether Match looks at headers or the body. If not,
-// MatchSummary gives the whole answer.
+// NeedsRequest reports whether Match reads headers or the body. If not,
+// MatchSummary gives the same result.
 func (f *Filter) NeedsRequest() bool { return f != nil && len(f.request) > 0 }
 
 // MatchSummary reports whether the terms that need no headers or body hold.
 func (f *Filter) MatchSummary(s *event.Summary) bool {
-	return f == nil || !slices.ContainsFunc(f.summary, func(t test[*event.Summary]) bool { return !t(s) })
+	return f == nil || !slices.ContainsFunc(f.summary, func(t predicate[*event.Summary]) bool { return !t(s) })
 }
 
 // Match reports whether every term holds for e.
@@ -60,5 +61,5 @@ func (f *Filter) Match(e *event.Event) bool {
 		return true
 	}
 	r := newRequest(e)
-	return !slices.ContainsFunc(f.request, func(t test[*request]) bool { return !t(r) })
+	return !slices.ContainsFunc(f.request, func(t predicate[*request]) bool { return !t(r) })
 }

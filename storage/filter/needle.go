@@ -7,8 +7,9 @@ import (
 	"strings"
 )
 
-// needle finds folded text without regard to ASCII case. It tries eight places
-// at a time for two of the text's rarest bytes, and looks closer where both fit.
+// needle finds case-folded text without regard to ASCII case. It tests eight positions
+// at a time for two of the text's rarest bytes, and compares the whole text only where
+// both match.
 type needle struct {
 	text          []byte
 	first, second int // the places of those two
@@ -46,15 +47,17 @@ func (n *needle) index(text []byte) int {
 		return -1
 	}
 	a, b := text[n.first:][:places], text[n.second:][:places]
-	wantA, wantB := uint64(n.text[n.first])*eachByte, uint64(n.text[n.second])*eachByte
+	wantA := uint64(n.text[n.first]) * eachByte
+	wantB := uint64(n.text[n.second]) * eachByte
 	at, misses := 0, 0
 	for ; ; at += 8 {
-		skipped, fits := nextFit(a[at:], b[at:], wantA, wantB)
-		if at += skipped; fits == 0 {
+		skipped, candidates := nextCandidates(a[at:], b[at:], wantA, wantB)
+		at += skipped
+		if candidates == 0 {
 			break
 		}
-		for ; fits != 0; fits &= fits - 1 {
-			if place := at + bits.TrailingZeros64(fits)/8; n.starts(text[place:]) {
+		for ; candidates != 0; candidates &= candidates - 1 {
+			if place := at + bits.TrailingZeros64(candidates)/8; n.starts(text[place:]) {
 				return place
 			}
 			misses++
@@ -72,17 +75,21 @@ func (n *needle) index(text []byte) int {
 	return -1
 }
 
-// nextFit skips to the first eight places of which any may fit, and sets the
-// high bit of a byte of fits for each. Without one it stops short of the end.
-func nextFit(a, b []byte, wantA, wantB uint64) (at int, fits uint64) {
+// nextCandidates skips to the first group of eight positions that may hold a match,
+// and sets the high bit of one byte of candidates for each such position. If there is
+// none, it stops at the last incomplete group.
+func nextCandidates(a, b []byte, wantA, wantB uint64) (at int, candidates uint64) {
 	b = b[:len(a)]
 	for ; at+8 <= len(a); at += 8 {
-		differ := (binary.LittleEndian.Uint64(a[at:at+8:at+8]) ^ wantA | (binary.LittleEndian.Uint64(b[at:at+8:at+8]) ^ wantB)) &^ caseBits
-		if fits = (differ - eachByte) &^ differ & highBits; fits != 0 {
+		differA := binary.LittleEndian.Uint64(a[at:at+8:at+8]) ^ wantA
+		differB := binary.LittleEndian.Uint64(b[at:at+8:at+8]) ^ wantB
+		differ := (differA | differB) &^ caseBits
+		candidates = (differ - eachByte) &^ differ & highBits
+		if candidates != 0 {
 			break
 		}
 	}
-	return at, fits
+	return at, candidates
 }
 
 func (n *needle) starts(text []byte) bool {

@@ -41,15 +41,15 @@ func (p *parser) add(t *term) *SyntaxError {
 	read, known := summaryKeys[key]
 	switch {
 	case key == "":
-		return compile(&p.filter.request, t, func(v value) (test[*request], *SyntaxError) { return newWord(v).inRequest, nil })
+		return compile(&p.filter.request, t, func(v value) (predicate[*request], *SyntaxError) { return newWord(v).inRequest, nil })
 	case known && !dotted:
-		return compile(&p.filter.summary, t, func(v value) (summaryTest, *SyntaxError) { return read(p, v) })
+		return compile(&p.filter.summary, t, func(v value) (summaryPredicate, *SyntaxError) { return read(p, v) })
 	case !slices.Contains(fieldKeys, key):
 		return unknownKey(t, key, path)
 	case path == "":
-		return t.keyAt.mistake(fmt.Sprintf("%s needs a name after a dot; write %[1]s.id:7, or a bare word to search everything", key))
+		return t.keyAt.syntaxError(fmt.Sprintf("%s needs a name after a dot; write %[1]s.id:7, or a bare word to search everything", key))
 	}
-	var tests []test[string]
+	var tests []predicate[string]
 	err := compile(&tests, &term{key: t.key, keyAt: t.keyAt, values: t.values}, fieldValue)
 	if err == nil {
 		field, negated := key+"."+path, t.negated
@@ -61,11 +61,11 @@ func (p *parser) add(t *term) *SyntaxError {
 }
 
 // compile reads each of the term's values, and adds the term's test to tests.
-func compile[T subject](tests *[]test[T], t *term, read func(value) (test[T], *SyntaxError)) *SyntaxError {
+func compile[T subject](tests *[]predicate[T], t *term, read func(value) (predicate[T], *SyntaxError)) *SyntaxError {
 	if err := t.missing(); err != nil {
 		return err
 	}
-	choices := make([]test[T], len(t.values))
+	choices := make([]predicate[T], len(t.values))
 	for i, v := range t.values {
 		var err *SyntaxError
 		if choices[i], err = read(v); err != nil {
@@ -86,8 +86,8 @@ func unknownKey(t *term, key, path string) *SyntaxError {
 		}
 	}
 	if guess != "" {
-		return t.keyAt.mistake(fmt.Sprintf("unknown key %q; did you mean %s? to search for the text, quote it", t.key, guess))
+		return t.keyAt.syntaxError(fmt.Sprintf("unknown key %q; did you mean %s? to search for the text, quote it", t.key, guess))
 	}
-	return t.keyAt.mistake(fmt.Sprintf("unknown key %q; write body.%s: for a field, quote the text to search for it, or use one of %s",
+	return t.keyAt.syntaxError(fmt.Sprintf("unknown key %q; write body.%s: for a field, quote the text to search for it, or use one of %s",
 		t.key, t.key, strings.Join(keys, ", ")))
 }

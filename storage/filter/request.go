@@ -16,8 +16,8 @@ const maxInflated = 64 << 20
 // request is an event's request during one Match.
 type request struct {
 	verify.Request
-	opened bool // Body has been inflated, if it is gzip
-	line   []byte
+	inflated bool // Body has been inflated, if it is gzip
+	line     []byte
 }
 
 func newRequest(e *event.Event) *request { return &request{Request: e.Request()} }
@@ -25,14 +25,14 @@ func newRequest(e *event.Event) *request { return &request{Request: e.Request()}
 // body returns the body, inflated if it is gzip. A stream that is cut off or
 // too long gives its start.
 func (r *request) body() []byte {
-	if !r.opened && bytes.HasPrefix(r.Body, []byte{0x1f, 0x8b}) {
+	if !r.inflated && bytes.HasPrefix(r.Body, []byte{0x1f, 0x8b}) {
 		if stream, err := gzip.NewReader(bytes.NewReader(r.Body)); err == nil {
 			if plain, err := io.ReadAll(io.LimitReader(stream, maxInflated)); err == nil || len(plain) > 0 {
 				r.Body = plain
 			}
 		}
 	}
-	r.opened = true
+	r.inflated = true
 	return r.Body
 }
 
@@ -43,7 +43,7 @@ func (r *request) fields(path string) []string {
 	return r.Fields(path)
 }
 
-// join puts parts into one buffer, which is good until the next call.
+// join puts parts into one buffer, which is valid until the next call.
 func (r *request) join(parts ...string) []byte {
 	if r.line == nil {
 		r.line = make([]byte, 0, 256)

@@ -23,7 +23,7 @@ type value struct {
 // keyForm starts with a letter, so that 12:30 is a word.
 var keyForm = regexp.MustCompile(`^[A-Za-z][\w-]*(\.[^\s":]*)?:`)
 
-// scanner cuts a filter's text into terms.
+// scanner splits a filter's text into terms.
 type scanner struct {
 	text string
 	at   int
@@ -48,7 +48,8 @@ func (s *scanner) skip(prefix string) bool {
 func (s *scanner) term() (term, *SyntaxError) {
 	t := term{negated: s.skip("-")}
 	if key := keyForm.FindString(s.rest()); key != "" && !strings.HasPrefix(s.rest()[len(key):], "//") {
-		t.key, t.keyAt = key[:len(key)-1], span{s.at, s.at + len(key) - 1}
+		t.key = key[:len(key)-1]
+		t.keyAt = span{s.at, s.at + len(key) - 1}
 		s.at += len(key)
 	}
 	for {
@@ -82,7 +83,7 @@ func (s *scanner) value() (value, *SyntaxError) {
 	var text []byte
 	for !s.skip(`"`) {
 		if s.at == len(s.text) {
-			return value{}, span{start, s.at}.mistake(`this quote is not closed; add a " at its end`)
+			return value{}, span{start, s.at}.syntaxError(`this quote is not closed; add a " at its end`)
 		}
 		if strings.HasPrefix(s.rest(), `\"`) || strings.HasPrefix(s.rest(), `\\`) {
 			s.at++
@@ -91,7 +92,7 @@ func (s *scanner) value() (value, *SyntaxError) {
 		s.at++
 	}
 	if extra := s.bare(); extra.text != "" {
-		return value{}, extra.mistake(`text follows a closing quote; add a space, or write \" for a quote inside quotes`)
+		return value{}, extra.syntaxError(`text follows a closing quote; add a space, or write \" for a quote inside quotes`)
 	}
 	return value{span{start, s.at}, string(text), true}, nil
 }
@@ -102,15 +103,16 @@ func (t *term) missing() *SyntaxError {
 		switch {
 		case v.text != "" || v.quoted && t.key != "":
 		case v.quoted:
-			return v.mistake("these quotes are empty; put the text to search for between them")
+			return v.syntaxError("these quotes are empty; put the text to search for between them")
 		case i > 0:
-			return span{v.start - 1, v.start}.mistake("a value is missing after this comma; add one without a space, or quote text that holds a comma")
+			return span{v.start - 1, v.start}.syntaxError("a value is missing after this comma; " +
+				"add one without a space, or quote text that holds a comma")
 		case len(t.values) > 1:
-			return span{v.start, v.start + 1}.mistake("a value is missing before this comma; add one, or quote text that holds a comma")
+			return span{v.start, v.start + 1}.syntaxError("a value is missing before this comma; add one, or quote text that holds a comma")
 		case t.key != "":
-			return span{t.keyAt.start, v.start}.mistake(t.key + ": needs a value; write it right after the colon")
+			return span{t.keyAt.start, v.start}.syntaxError(t.key + ": needs a value; write it right after the colon")
 		default:
-			return span{v.start - 1, v.start}.mistake("nothing follows this minus; write the term to exclude right after it")
+			return span{v.start - 1, v.start}.syntaxError("nothing follows this minus; write the term to exclude right after it")
 		}
 	}
 	return nil

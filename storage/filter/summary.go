@@ -14,10 +14,10 @@ import (
 	"hookloupe/verify"
 )
 
-type summaryTest = test[*event.Summary]
+type summaryPredicate = predicate[*event.Summary]
 
 // keyReader reads one value of a key.
-type keyReader func(*parser, value) (summaryTest, *SyntaxError)
+type keyReader func(*parser, value) (summaryPredicate, *SyntaxError)
 
 // summaryKeys are the keys that need neither headers nor body.
 var summaryKeys = map[string]keyReader{
@@ -26,29 +26,30 @@ var summaryKeys = map[string]keyReader{
 	"event_id": textKey(func(s *event.Summary) string { return s.EventID }),
 	"type":     readType,
 	"path":     readPath,
-	"state":    enumKey("state", event.States, func(s *event.Summary) event.State { return s.State }, func(s event.State) bool { return s == event.Refused }),
-	"verdict":  enumKey("verdict", verify.Verdicts, func(s *event.Summary) verify.Verdict { return s.Verdict }, verify.Verdict.Failed),
-	"status":   readStatus,
-	"id":       countKey("an id; write 7, 3..9 or >100", func(s *event.Summary) uint64 { return uint64(s.ID) }),
-	"size":     countKey("a size in bytes; write 0, >1000 or 100..200", func(s *event.Summary) uint64 { return uint64(s.Size) }),
-	"since":    readSince,
-	"until":    readUntil,
+	"state": enumKey("state", event.States, func(s *event.Summary) event.State { return s.State },
+		func(s event.State) bool { return s == event.Refused }),
+	"verdict": enumKey("verdict", verify.Verdicts, func(s *event.Summary) verify.Verdict { return s.Verdict }, verify.Verdict.Failed),
+	"status":  readStatus,
+	"id":      countKey("an id; write 7, 3..9 or >100", func(s *event.Summary) uint64 { return uint64(s.ID) }),
+	"size":    countKey("a size in bytes; write 0, >1000 or 100..200", func(s *event.Summary) uint64 { return uint64(s.Size) }),
+	"since":   readSince,
+	"until":   readUntil,
 }
 
 func textKey(get func(*event.Summary) string) keyReader {
-	return func(_ *parser, v value) (summaryTest, *SyntaxError) {
+	return func(_ *parser, v value) (summaryPredicate, *SyntaxError) {
 		return func(s *event.Summary) bool { return v.matches(get(s)) && (get(s) != "" || v.quoted) }, nil
 	}
 }
 
-func readType(p *parser, v value) (summaryTest, *SyntaxError) {
+func readType(p *parser, v value) (summaryPredicate, *SyntaxError) {
 	if v.text == "*" || v.quoted && strings.Contains(v.text, "*") {
 		return textKey(func(s *event.Summary) string { return s.Type })(p, v)
 	}
 	return func(s *event.Summary) bool { return s.HasType(v.text) }, nil
 }
 
-func readPath(_ *parser, v value) (summaryTest, *SyntaxError) {
+func readPath(_ *parser, v value) (summaryPredicate, *SyntaxError) {
 	return func(s *event.Summary) bool {
 		path := verify.SplitURL(s.URL).Path
 		if v.matches(path) {
@@ -60,7 +61,7 @@ func readPath(_ *parser, v value) (summaryTest, *SyntaxError) {
 }
 
 func enumKey[T ~string](name string, all []T, get func(*event.Summary) T, refused func(T) bool) keyReader {
-	return func(p *parser, v value) (summaryTest, *SyntaxError) {
+	return func(p *parser, v value) (summaryPredicate, *SyntaxError) {
 		var names []string
 		var chosen []T
 		for _, choice := range all {
@@ -74,10 +75,10 @@ func enumKey[T ~string](name string, all []T, get func(*event.Summary) T, refuse
 			if guess := nearest(strings.ToLower(v.text), names); guess != "" {
 				fix = "did you mean " + guess + "?"
 			}
-			return nil, v.mistake(fmt.Sprintf("unknown %s %q; %s", name, v.text, fix))
+			return nil, v.syntaxError(fmt.Sprintf("unknown %s %q; %s", name, v.text, fix))
 		}
 		p.filter.volatile = true
-		// A wildcard that takes others too does not name the refused ones.
+		// A wildcard that also matches other values does not count as naming refused events.
 		if !p.negated && !slices.ContainsFunc(chosen, func(choice T) bool { return !refused(choice) }) {
 			p.filter.namesRefused = true
 		}
@@ -87,7 +88,7 @@ func enumKey[T ~string](name string, all []T, get func(*event.Summary) T, refuse
 
 var statusPattern = regexp.MustCompile(`^(\d[\dx]x|\d{0,2}\*)$`)
 
-func readStatus(p *parser, v value) (summaryTest, *SyntaxError) {
+func readStatus(p *parser, v value) (summaryPredicate, *SyntaxError) {
 	p.filter.volatile = true
 	if lower := strings.ToLower(v.text); statusPattern.MatchString(lower) {
 		digits := strings.TrimRight(lower, "x*")
@@ -97,20 +98,20 @@ func readStatus(p *parser, v value) (summaryTest, *SyntaxError) {
 	if err != nil {
 		return nil, err
 	}
-	// No answer is no status, rather than a low one.
+	// An event without a response has no status, so it must not match status:<300.
 	return func(s *event.Summary) bool { return s.Status != 0 && holds(s) }, nil
 }
 
 // countKey reads a whole number, a comparison, or a range with one or two ends.
 func countKey(what string, get func(*event.Summary) uint64) keyReader {
-	return func(_ *parser, v value) (summaryTest, *SyntaxError) {
-		fault := v.mistake(fmt.Sprintf("%q is not %s", v.text, what))
+	return func(_ *parser, v value) (summaryPredicate, *SyntaxError) {
+		invalid := v.syntaxError(fmt.Sprintf("%q is not %s", v.text, what))
 		first, last, isRange := strings.Cut(v.text, "..")
 		if !isRange {
 			accepts, operand := cutComparison(v.text)
 			n, ok := parseDecimal(operand)
 			if !ok || n.huge {
-				return nil, fault
+				return nil, invalid
 			}
 			return func(s *event.Summary) bool {
 				count, _ := parseDecimal(strconv.FormatUint(get(s), 10))
@@ -121,9 +122,9 @@ func countKey(what string, get func(*event.Summary) uint64) keyReader {
 		to, toOK := parseEnd(last, math.MaxUint64)
 		switch {
 		case !fromOK || !toOK || v.text == "..":
-			return nil, fault
+			return nil, invalid
 		case from > to:
-			return nil, v.mistake(fmt.Sprintf("this range runs backwards; write %d..%d", to, from))
+			return nil, v.syntaxError(fmt.Sprintf("this range runs backwards; write %d..%d", to, from))
 		}
 		return func(s *event.Summary) bool { return from <= get(s) && get(s) <= to }, nil
 	}
@@ -137,12 +138,12 @@ func parseEnd(text string, open uint64) (uint64, bool) {
 	return n, err == nil
 }
 
-func readSince(p *parser, v value) (summaryTest, *SyntaxError) {
+func readSince(p *parser, v value) (summaryPredicate, *SyntaxError) {
 	first, _, err := readTime(v, p.now)
 	return func(s *event.Summary) bool { return !s.ReceivedAt.Before(first) }, err
 }
 
-func readUntil(p *parser, v value) (summaryTest, *SyntaxError) {
+func readUntil(p *parser, v value) (summaryPredicate, *SyntaxError) {
 	_, last, err := readTime(v, p.now)
 	return func(s *event.Summary) bool { return !s.ReceivedAt.After(last) }, err
 }
@@ -161,5 +162,6 @@ func readTime(v value, now time.Time) (first, last time.Time, _ *SyntaxError) {
 			return at, at, nil
 		}
 	}
-	return first, last, v.mistake(fmt.Sprintf("%q is not a time; write a span such as 2h or 7d, or a date such as 2026-12-01 or 2026-12-01T09:30", v.text))
+	return first, last, v.syntaxError(fmt.Sprintf("%q is not a time; write a span such as 2h or 7d, "+
+		"or a date such as 2026-12-01 or 2026-12-01T09:30", v.text))
 }

@@ -23,11 +23,16 @@ func cutComparison(text string) (accepts func(order int) bool, operand string) {
 	}
 	greater := text[0] == '>'
 	operand, orEqual := strings.CutPrefix(text[1:], "=")
-	return func(order int) bool { return order == 0 && orEqual || order != 0 && order > 0 == greater }, operand
+	return func(order int) bool {
+		if order == 0 {
+			return orEqual
+		}
+		return (order > 0) == greater
+	}, operand
 }
 
 // fieldValue reads a value of a body., header. or query. term.
-func fieldValue(v value) (test[string], *SyntaxError) {
+func fieldValue(v value) (predicate[string], *SyntaxError) {
 	accepts, operand := cutComparison(v.text)
 	want, isNumber := parseDecimal(operand)
 	compares := operand != v.text
@@ -37,9 +42,10 @@ func fieldValue(v value) (test[string], *SyntaxError) {
 	case v.text == "*":
 		return func(string) bool { return true }, nil
 	case compares && !isNumber:
-		return nil, v.mistake(fmt.Sprintf("%q does not compare with a number; write one such as >1000, or quote the text", v.text))
+		return nil, v.syntaxError(fmt.Sprintf("%q does not compare with a number; write one such as >1000, or quote the text",
+			v.text))
 	case compares && want.huge:
-		return nil, v.mistake("this exponent is too large; use one of at most 15 digits")
+		return nil, v.syntaxError("this exponent is too large; use one of at most 15 digits")
 	case !compares && (!isNumber || want.huge || want.padded):
 		return v.matches, nil
 	}

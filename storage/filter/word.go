@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 )
 
-// word is text to search for in a whole request. Nearly all texts lack it, so
-// they are searched where they lie, and copied only if a cheap look shows
-// that folding or unescaping could make a difference.
+// word is text to search for in a whole request. Most requests do not contain it, so
+// they are searched in place, and copied only if a quick scan shows that case folding
+// or unescaping could change the result.
 type word struct {
 	parts  []needle // those between wildcards
 	folded []byte

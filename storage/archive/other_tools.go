@@ -20,23 +20,31 @@ import (
 	"hookloupe/verify"
 )
 
-// maxAnswer is how much of an answer is kept, as for our own deliveries.
-const maxAnswer = 256 << 10
+// maxResponse is how much of a response is kept, as for our own deliveries.
+const maxResponse = 256 << 10
 
-// foreign makes an event of what another tool recorded. An answer without a
-// status is none.
-func foreign(r verify.Request, at time.Time, remote string, answer event.Delivery) (*event.Event, error) {
+// fromOtherTool builds an event from a request and a response that another tool
+// recorded. A response without a status is left out.
+func fromOtherTool(r verify.Request, at time.Time, remote string, response event.Delivery) (*event.Event, error) {
 	e := &event.Event{Remote: remote}
 	// HTTP/2's pseudo-headers and Host are in the URL already.
-	r.Headers = slices.DeleteFunc(r.Headers, func(h verify.Header) bool { return strings.HasPrefix(h.Name, ":") || strings.EqualFold(h.Name, "Host") })
+	r.Headers = slices.DeleteFunc(r.Headers, func(h verify.Header) bool {
+		return strings.HasPrefix(h.Name, ":") || strings.EqualFold(h.Name, "Host")
+	})
 	if u := verify.SplitURL(r.URL); u.Path == "" {
 		r.URL = u.Origin + "/" + u.Query
 	}
 	e.SetRequest(r)
-	if e.ReceivedAt = at; answer.Status > 0 {
-		answer.At, answer.Target, answer.Trigger = at, verify.SplitURL(r.URL).Origin, event.ByQueue
-		answer.Truncated, answer.Body = answer.Truncated || len(answer.Body) > maxAnswer, answer.Body[:min(len(answer.Body), maxAnswer)]
-		e.Deliveries = []event.Delivery{answer}
+	e.ReceivedAt = at
+	if response.Status > 0 {
+		response.At = at
+		response.Target = verify.SplitURL(r.URL).Origin
+		response.Trigger = event.ByQueue
+		if len(response.Body) > maxResponse {
+			response.Body = response.Body[:maxResponse]
+			response.Truncated = true
+		}
+		e.Deliveries = []event.Delivery{response}
 	}
 	return new(NewLine(e)).event() // the same checks as for our own lines
 }
@@ -78,30 +86,39 @@ func fromNgrok(raw []byte) (*event.Event, error) {
 		if err != nil {
 			return nil, errPartial
 		}
-		if _, rest, _ := bytes.Cut(sent.Raw, []byte("\r\n\r\n")); req.ContentLength == 0 && req.Header.Get("Content-Length") == "" {
-			r.Body = rest
+		if req.ContentLength == 0 && req.Header.Get("Content-Length") == "" {
+			_, r.Body, _ = bytes.Cut(sent.Raw, []byte("\r\n\r\n"))
 		}
-		if host = cmp.Or(host, req.Host); len(r.Headers) == 0 {
+		host = cmp.Or(host, req.Host)
+		if len(r.Headers) == 0 {
 			r.Headers = verify.HeadersOf(req.Header)
 		}
 	}
 	if declared, _ := strconv.Atoi(r.Headers.Get("Content-Length")); len(r.Body) < declared {
 		return nil, errPartial
 	}
-	r.URL = cmp.Or(r.Headers.Get("X-Forwarded-Proto"), "https") + "://" + cmp.Or(r.Headers.Get("X-Forwarded-Host"), host, "localhost") + sent.URI
-	answer := event.Delivery{Status: got.Status, Took: time.Duration(captured.Duration), Headers: verify.HeadersOf(got.Headers), Body: got.Raw}
+	scheme := cmp.Or(r.Headers.Get("X-Forwarded-Proto"), "https")
+	host = cmp.Or(r.Headers.Get("X-Forwarded-Host"), host, "localhost")
+	r.URL = scheme + "://" + host + sent.URI
+	response := event.Delivery{
+		Status:  got.Status,
+		Took:    time.Duration(captured.Duration),
+		Headers: verify.HeadersOf(got.Headers),
+		Body:    got.Raw,
+	}
 	if statusLine.Match(got.Raw) {
 		resp, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(got.Raw)), nil)
-		if answer.Body = nil; err == nil {
+		response.Body = nil
+		if err == nil {
 			defer resp.Body.Close()
-			answer.Body, err = io.ReadAll(resp.Body)
+			response.Body, err = io.ReadAll(resp.Body)
 		}
-		answer.Truncated = err != nil
+		response.Truncated = err != nil
 	}
-	return foreign(r, captured.Start, captured.Remote, answer)
+	return fromOtherTool(r, captured.Start, captured.Remote, response)
 }
 
-// fromWebhookSite reads a request from webhook.site's API. It gives nil for an
+// fromWebhookSite reads a request from webhook.site's API. It returns nil for an
 // e-mail or a DNS query, which that service lists too.
 func fromWebhookSite(raw []byte) (*event.Event, error) {
 	var captured struct {
@@ -146,5 +163,5 @@ func fromWebhookSite(raw []byte) (*event.Event, error) {
 		}
 		r.Body = []byte(form.Encode())
 	}
-	return foreign(r, at, captured.IP, event.Delivery{})
+	return fromOtherTool(r, at, captured.IP, event.Delivery{})
 }

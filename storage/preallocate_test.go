@@ -11,14 +11,14 @@ import (
 	"hookloupe/storage/event"
 )
 
-func TestFillingTheSpareEndTouchesNoEvent(t *testing.T) {
+func TestPreallocationChangesNoEvent(t *testing.T) {
 	f, random := newFixture(t, Options{}), rand.New(rand.NewPCG(1, 2))
 	bodies, ahead := map[event.ID][]byte{}, 0
 	for i := range 400 {
 		body := noise([]int{10, 3000, 20_000, 400_000}[random.IntN(10)/3])
 		bodies[f.add(arrival(0, string(body))).ID] = body
 		require.NoError(t, f.db.View(func(tx *bolt.Tx) error {
-			if f.spare.filled > tx.Size() {
+			if f.preallocator.filled > tx.Size() {
 				ahead++
 			}
 			return nil
