@@ -30,7 +30,8 @@ func (s *Store) Compact() (before, after int64, err error) {
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	if before, after, err = s.compact(); err != nil {
-		return 0, 0, fmt.Errorf("cannot compact %s: %w; no event was lost, and compacting needs room for a copy in the same folder", s.path, err)
+		return 0, 0, fmt.Errorf("cannot compact %s: %w; no event was lost, "+
+			"and compacting needs room for a copy in the same folder", s.path, err)
 	}
 	return before, after, nil
 }

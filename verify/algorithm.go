@@ -73,13 +73,13 @@ func (a Algorithm) isPublic() bool {
 	return a == ed25519Plain || a == ed25519Endpoint || a == ecdsaP256
 }
 
-// canSeal reports whether key is enough to make a signature.
-func (a Algorithm) canSeal(key []byte) bool {
+// canSign reports whether key is enough to make a signature.
+func (a Algorithm) canSign(key []byte) bool {
 	return !a.isPublic() || a == ed25519Plain && len(key) == ed25519.PrivateKeySize
 }
 
-// seal computes the signature of m. canSeal must hold.
-func (a Algorithm) seal(key []byte, m message) []byte {
+// sign computes the signature of m. canSign(key) must be true.
+func (a Algorithm) sign(key []byte, m message) []byte {
 	switch a {
 	case token:
 		return key
@@ -94,15 +94,16 @@ func (a Algorithm) seal(key []byte, m message) []byte {
 	}
 }
 
-// accepts reports whether one of offered signs m. Secrets compare in constant time.
-func (a Algorithm) accepts(key []byte, m message, offered [][]byte) bool {
+// verify reports whether one of signatures is valid for m. Comparisons that involve a
+// secret take constant time.
+func (a Algorithm) verify(key []byte, m message, signatures [][]byte) bool {
 	if a.isPublic() {
-		// Each try costs a pass over the body, so a sender gets few.
-		return slices.ContainsFunc(offered[:min(len(offered), 4)], a.publicCheck(key, m))
+		// Each signature costs a pass over the body, so only the first four are tried.
+		return slices.ContainsFunc(signatures[:min(len(signatures), 4)], a.publicKeyVerifier(key, m))
 	}
 	if a == token {
-		want := sha256.Sum256(key) // so that not even its length shows
-		return slices.ContainsFunc(offered, func(got []byte) bool {
+		want := sha256.Sum256(key) // hashed, so that timing does not reveal its length
+		return slices.ContainsFunc(signatures, func(got []byte) bool {
 			sum := sha256.Sum256(got)
 			return hmac.Equal(sum[:], want[:])
 		})
@@ -112,12 +113,12 @@ func (a Algorithm) accepts(key []byte, m message, offered [][]byte) bool {
 		size = h.Size()
 	}
 	var want []byte
-	for _, got := range offered {
+	for _, got := range signatures {
 		if len(got) != size {
 			continue
 		}
 		if want == nil {
-			want = a.seal(key, m)
+			want = a.sign(key, m)
 		}
 		if hmac.Equal(got, want) {
 			return true
@@ -126,16 +127,18 @@ func (a Algorithm) accepts(key []byte, m message, offered [][]byte) bool {
 	return false
 }
 
-func (a Algorithm) publicCheck(key []byte, m message) func(signature []byte) bool {
+func (a Algorithm) publicKeyVerifier(key []byte, m message) func(signature []byte) bool {
 	if a == ecdsaP256 {
-		parsed, _ := x509.ParsePKIXPublicKey(key) // keys has checked it
+		parsed, _ := x509.ParsePKIXPublicKey(key) // KeyForm.keys has validated it
 		public, ok := parsed.(*ecdsa.PublicKey)
 		digest := m.sum(sha256.New())
 		return func(signature []byte) bool { return ok && ecdsa.VerifyASN1(public, digest, signature) }
 	}
-	public, text := key[len(key)-ed25519.PublicKeySize:], []byte(nil) // a private key ends in its public one
+	public := key[len(key)-ed25519.PublicKeySize:] // a private key ends in its public key
+	var text []byte
 	if a == ed25519Endpoint {
-		public, text = key[:ed25519.PublicKeySize], append(message{key[ed25519.PublicKeySize+1:], []byte(".")}, m...).sum(sha256.New())
+		public = key[:ed25519.PublicKeySize]
+		text = append(message{key[ed25519.PublicKeySize+1:], []byte(".")}, m...).sum(sha256.New())
 	} else {
 		text = bytes.Join(m, nil)
 	}

@@ -29,12 +29,12 @@ func (sig *Signature) Formula() string {
 	return sig.template()
 }
 
-// Place is where the signature lives.
+// Place returns the header or field that holds the signature.
 func (sig *Signature) Place() string { return cmp.Or(sig.Header, sig.field) }
 
 // In returns the signature's headers in r.
 func (sig *Signature) In(r *Request) Headers {
-	return slices.DeleteFunc(slices.Clone(r.Headers), func(h Header) bool { return !sig.holds(h) })
+	return slices.DeleteFunc(slices.Clone(r.Headers), func(h Header) bool { return !sig.usesHeader(h) })
 }
 
 // SignsURL reports whether the signature covers the URL.
@@ -52,7 +52,7 @@ func (s *Scheme) CanSign() bool {
 }
 
 // Key says what to configure as the secret.
-func (s *Scheme) Key() string { return cmp.Or(s.secret, "the webhook's secret") }
+func (s *Scheme) Key() string { return cmp.Or(s.secretHint, "the webhook's secret") }
 
 // Used returns the signature description that r carries, else the scheme's
 // usual one, else nil.
@@ -60,7 +60,7 @@ func (s *Scheme) Used(r *Request) *Signature {
 	if len(s.Signatures) == 0 {
 		return nil
 	}
-	used := slices.IndexFunc(s.Signatures, func(sig Signature) bool { return sig.role != legacy && len(sig.claim(r).offered) > 0 })
+	used := slices.IndexFunc(s.Signatures, func(sig Signature) bool { return sig.role != legacy && len(sig.parse(r).signatures) > 0 })
 	if used < 0 {
 		used = slices.IndexFunc(s.Signatures, func(sig Signature) bool { return !sig.Public() && (sig.when == nil || sig.when(r)) })
 	}
@@ -70,19 +70,21 @@ func (s *Scheme) Used(r *Request) *Signature {
 // SignedText returns up to limit bytes of what the signature covers in r, and
 // its whole length. It is empty where r lacks a part.
 func (sig *Signature) SignedText(r *Request, limit int) (start []byte, size int) {
-	c := sig.claim(r)
-	if c.absent != "" || len(c.messages) == 0 || sig.Algorithm == token {
+	p := sig.parse(r)
+	if p.missing != "" || len(p.messages) == 0 || sig.Algorithm == token {
 		return nil, 0
 	}
-	for _, part := range c.messages[0] {
-		start, size = append(start, part[:min(len(part), limit-len(start))]...), size+len(part)
+	for _, part := range p.messages[0] {
+		start = append(start, part[:min(len(part), limit-len(start))]...)
+		size += len(part)
 	}
 	return start, size
 }
 
-// Accepts returns the signatures that count, those with a shared secret first.
+// Accepts returns the signatures that can make a request valid, those with a shared
+// secret first. It leaves out legacy ones.
 func (s *Scheme) Accepts() []Signature {
-	counting := slices.DeleteFunc(slices.Clone(s.Signatures), func(sig Signature) bool { return sig.role == legacy })
-	shared := slices.DeleteFunc(slices.Clone(counting), func(sig Signature) bool { return sig.Public() })
-	return append(shared, slices.DeleteFunc(counting, func(sig Signature) bool { return !sig.Public() })...)
+	primary := slices.DeleteFunc(slices.Clone(s.Signatures), func(sig Signature) bool { return sig.role == legacy })
+	shared := slices.DeleteFunc(slices.Clone(primary), func(sig Signature) bool { return sig.Public() })
+	return append(shared, slices.DeleteFunc(primary, func(sig Signature) bool { return !sig.Public() })...)
 }

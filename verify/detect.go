@@ -8,8 +8,9 @@ type condition struct {
 	// header is the field's name, where it is one.
 	header string
 	want   string
-	// compare is set where want counts, and open where it is only the start.
-	compare, open bool
+	// compare is set if the value must equal want, and prefix if it need only begin with
+	// want.
+	compare, prefix bool
 }
 
 // rule is one way to recognise a scheme.
@@ -23,7 +24,7 @@ func parseConditions(text string) []condition {
 	for word := range strings.FieldsSeq(text) {
 		var c condition
 		c.field, c.want, c.compare = strings.Cut(word, "=")
-		c.want, c.open = strings.CutSuffix(c.want, "*")
+		c.want, c.prefix = strings.CutSuffix(c.want, "*")
 		if name, ok := strings.CutPrefix(c.field, "header."); ok {
 			c.header = name
 		}
@@ -55,7 +56,7 @@ func allHold(conditions []condition, r *Request) bool {
 			got = r.Field(c.field)
 			present = got != ""
 		}
-		if !present || c.compare && got != c.want && (!c.open || !strings.HasPrefix(got, c.want)) {
+		if !present || c.compare && got != c.want && (!c.prefix || !strings.HasPrefix(got, c.want)) {
 			return false
 		}
 	}
@@ -75,8 +76,8 @@ func has(texts ...string) func(*Request) bool {
 	}
 }
 
-// nameBit stands for a header's name in a set of 64, by its length and its
-// last letter. It lets detection pass over most rules without a look-up.
+// nameBit hashes a header's name to one of 64 bits, by its length and its last letter.
+// It lets detection skip most rules without a header lookup.
 func nameBit(name string) uint64 {
 	if name == "" {
 		return 0

@@ -37,7 +37,8 @@ func (r *Request) SetField(path, value string) error {
 		return r.setInForm(rest, value, text)
 	case r.Form().values(rest) != nil:
 		// The field's part, up to the boundary that follows its value.
-		part := regexp.MustCompile(`(?i:content-disposition): *form-data; *name="?` + regexp.QuoteMeta(rest) + `"?\r\n(?:[^\r\n]+\r\n)*\r\n((?s).*?)\r\n--`)
+		part := regexp.MustCompile(`(?i:content-disposition): *form-data; *name="?` + regexp.QuoteMeta(rest) +
+			`"?\r\n(?:[^\r\n]+\r\n)*\r\n((?s).*?)\r\n--`)
 		at := part.FindSubmatchIndex(r.Body)
 		if at == nil {
 			return errors.New("the multipart body has an unusual layout")
@@ -52,7 +53,8 @@ func (r *Request) SetField(path, value string) error {
 func setJSON(doc, path, value string) (string, error) {
 	steps := strings.Split(path, ".")
 	for i, step := range steps {
-		if strings.Trim(step, "0123456789") == "" && len(step) > 6 && gjson.Get(doc, strings.Join(append(steps[:i:i], "@this"), ".")).IsArray() {
+		isHugeIndex := strings.Trim(step, "0123456789") == "" && len(step) > 6
+		if isHugeIndex && gjson.Get(doc, strings.Join(append(steps[:i:i], "@this"), ".")).IsArray() {
 			return "", fmt.Errorf("the index %s is too large", step) // the gap would be filled with nulls
 		}
 		steps[i] = gjson.Escape(step)

@@ -19,7 +19,7 @@ const (
 
 const (
 	asIs Encoding = "as it is"
-	// base64OfHex is a common slip, which only explanations try.
+	// base64OfHex is a common mistake, which only explanations try.
 	base64OfHex Encoding = "base64 of hex"
 )
 

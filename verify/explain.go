@@ -20,7 +20,7 @@ type Finding struct {
 type Explanation struct {
 	Result
 	Findings []Finding
-	// Tried lists the kinds of change that were searched in vain.
+	// Tried lists the kinds of change that were tried without a match.
 	Tried []string
 }
 
@@ -32,8 +32,8 @@ func (x *Explanation) Proven() bool {
 // searchTime bounds an explanation. Only a body of megabytes reaches it.
 const searchTime = 3500 * time.Millisecond
 
-// attempt is one way to read the request and the secret.
-type attempt struct {
+// candidate is one way to read the request and the secret.
+type candidate struct {
 	request Request
 	sig     *Signature
 	secret  Secret
@@ -46,60 +46,65 @@ type attempt struct {
 // variation undoes one possible cause.
 type variation struct {
 	cause string
-	// undone continues "It matches …", and fix follows it. In both, SOURCE
-	// stands for the secret's source.
-	undone, fix string
+	// matchesWhen completes the sentence "It matches …", and fix follows it. In both,
+	// SOURCE is replaced by the secret's source.
+	matchesWhen, fix string
 	// apply reports false where it changes nothing.
-	apply func(*attempt) bool
+	apply func(*candidate) bool
 }
 
-// Explain checks r, and searches for the change, or the two changes, that
-// would make a failed signature match. others are the secrets of other
-// endpoints. It can take seconds, and is never for the capture path.
+// Explain verifies r, and searches for the one or two changes that would make a failed
+// signature match. others are the secrets of other endpoints. It can take seconds, so
+// it must not be called while capturing.
 func (v *Verifier) Explain(r *Request, arrived time.Time, others []Secret) Explanation {
 	x := Explanation{Result: v.Check(r, arrived)}
 	switch {
 	case x.Verdict == Valid || !v.HasSecret():
 		return x
 	case x.Verdict == Expired:
-		x.Findings = []Finding{lateFinding(&x.Result)}
+		x.Findings = []Finding{expiredFinding(&x.Result)}
 		return x
 	}
 	s := search{variations: v.variations(r, x.Scheme, others), deadline: time.Now().Add(searchTime)}
 	for _, secret := range v.config.Secrets {
 		for i := range x.Scheme.Signatures {
-			if sig := &x.Scheme.Signatures[i]; sig.role != legacy && x.Verdict != Unchecked && sig.claim(r).absent == "" {
-				s.starts = append(s.starts, attempt{request: *r, sig: sig, secret: secret})
+			sig := &x.Scheme.Signatures[i]
+			if sig.role != legacy && x.Verdict != Unchecked && sig.parse(r).missing == "" {
+				s.starts = append(s.starts, candidate{request: *r, sig: sig, secret: secret})
 			}
 		}
 	}
-	for _, secret := range v.config.Secrets { // last, the signatures that do not count here
-		s.starts = append(s.starts, attempt{request: *r, secret: secret})
+	for _, secret := range v.config.Secrets { // last, start without a signature, to try other schemes
+		s.starts = append(s.starts, candidate{request: *r, secret: secret})
 	}
 	found, causes := s.run()
 	if causes == nil {
-		x.Findings, x.Tried = v.hints(r, &x.Result), s.tried()
+		x.Findings = v.hints(r, &x.Result)
+		x.Tried = s.tried()
 		return x
 	}
 	for _, c := range causes {
-		sentence := "It matches " + c.undone + ". " + c.fix
+		sentence := "It matches " + c.matchesWhen + ". " + c.fix
 		if len(causes) > 1 {
-			sentence = "With the other change too, it matches " + c.undone + ". " + c.fix
+			sentence = "With the other change too, it matches " + c.matchesWhen + ". " + c.fix
 		}
 		x.Findings = append(x.Findings, Finding{c.cause, true, strings.ReplaceAll(sentence, "SOURCE", found.secret.Source)})
 	}
-	var aged Result
-	if v.judgeAge(&aged, found.sig, found.sig.claim(&found.request).stamp, arrived); aged.Verdict == Expired {
-		x.Findings = append(x.Findings, lateFinding(&aged))
+	var withTimestamp Result
+	v.verifyTimestamp(&withTimestamp, found.sig, found.sig.parse(&found.request).timestamp, arrived)
+	if withTimestamp.Verdict == Expired {
+		x.Findings = append(x.Findings, expiredFinding(&withTimestamp))
 	}
 	return x
 }
 
-func lateFinding(res *Result) Finding {
-	return Finding{"timestamp", true, "It matches, but was " + res.Reason + ". Either it was sent again without a fresh signature, or a clock is wrong; --tolerance widens the window."}
+func expiredFinding(res *Result) Finding {
+	message := "It matches, but was " + res.Reason + ". " +
+		"Either it was sent again without being re-signed, or a clock is wrong; --tolerance widens the window."
+	return Finding{Cause: "timestamp", Proven: true, Message: message}
 }
 
-// hints are reasons that fit, but that no match proves.
+// hints returns likely causes that no matching signature proves.
 func (v *Verifier) hints(r *Request, res *Result) []Finding {
 	var hints []Finding
 	for _, secret := range v.config.Secrets {
@@ -108,25 +113,29 @@ func (v *Verifier) hints(r *Request, res *Result) []Finding {
 			kind = "does not begin with " + prefix
 		}
 		if kind != "" && res.Verdict == Invalid {
-			hints = append(hints, Finding{"secret-kind", false, fmt.Sprintf("The secret in %s %s; %s.", secret, kind, res.Scheme.needs())})
+			message := fmt.Sprintf("The secret in %s %s; %s.", secret, kind, res.Scheme.needs())
+			hints = append(hints, Finding{Cause: "secret-kind", Message: message})
 		}
 	}
-	if looks := detect(v.rules, r); looks != unknown && looks != res.Scheme && res.Verdict == Missing && len(looks.Signatures) > 0 {
-		hints = append(hints, Finding{"other-provider", false, fmt.Sprintf("The request looks like one from %s, but this endpoint expects %s.", looks.Name, res.Scheme.Name)})
+	detected := detect(v.rules, r)
+	if detected != unknown && detected != res.Scheme && res.Verdict == Missing && len(detected.Signatures) > 0 {
+		message := fmt.Sprintf("The request looks like one from %s, but this endpoint expects %s.", detected.Name, res.Scheme.Name)
+		hints = append(hints, Finding{Cause: "other-provider", Message: message})
 	}
 	return hints
 }
 
+// search tries variations on each starting candidate until a signature matches.
 type search struct {
-	starts     []attempt
+	starts     []candidate
 	variations []variation
 	deadline   time.Time
 	causes     []string // of the variations that applied
-	cutShort   bool
+	timedOut   bool
 }
 
 // run tries each variation alone, then each pair.
-func (s *search) run() (attempt, []variation) {
+func (s *search) run() (candidate, []variation) {
 	for _, pairs := range []bool{false, true} {
 		for _, start := range s.starts {
 			for i, outer := range s.variations {
@@ -139,7 +148,7 @@ func (s *search) run() (attempt, []variation) {
 				}
 				for j, inner := range s.variations {
 					// The order matters only between two changes to the same thing.
-					if !pairs || inner.cause == outer.cause || j > i && stage(inner.cause) != stage(outer.cause) {
+					if !pairs || inner.cause == outer.cause || j > i && changedPart(inner.cause) != changedPart(outer.cause) {
 						continue
 					}
 					if both, applies := s.try(first, inner); applies && both.matches() {
@@ -149,10 +158,11 @@ func (s *search) run() (attempt, []variation) {
 			}
 		}
 	}
-	return attempt{}, nil
+	return candidate{}, nil
 }
 
-func stage(cause string) string {
+// changedPart names the part of a candidate that a cause changes.
+func changedPart(cause string) string {
 	if cause == "line-endings" {
 		return "body"
 	}
@@ -160,10 +170,10 @@ func stage(cause string) string {
 	return name
 }
 
-func (s *search) try(a attempt, v variation) (attempt, bool) {
-	s.cutShort = s.cutShort || time.Now().After(s.deadline)
+func (s *search) try(a candidate, v variation) (candidate, bool) {
+	s.timedOut = s.timedOut || time.Now().After(s.deadline)
 	// With no signature to match, only another scheme can bring one.
-	if s.cutShort || a.sig == nil && v.cause != "other-provider" && v.cause != "algorithm" || !v.apply(&a) || a.sig == nil {
+	if s.timedOut || a.sig == nil && v.cause != "other-provider" && v.cause != "algorithm" || !v.apply(&a) || a.sig == nil {
 		return a, false
 	}
 	if !slices.Contains(s.causes, v.cause) {
@@ -178,7 +188,7 @@ func (s *search) tried() []string {
 		tried = append(tried, causeWords[cause])
 	}
 	switch {
-	case s.cutShort:
+	case s.timedOut:
 		return append(tried, "but not all of them, since the body is so large")
 	case len(tried) > 1:
 		return append(tried, "and any two of these")
@@ -195,18 +205,18 @@ var causeWords = map[string]string{
 	"body-charset": "character sets", "body-compression": "the body before gzip",
 }
 
-// marker is what senders put before a digest, such as "sha1=".
-var marker = regexp.MustCompile(`^` + unmarked + `?(?i:(?:hmac[-_]?)?(?:sha-?\d+|md5|v\d)[=:, ])?`)
+// digestPrefix matches what senders put before a digest, such as "sha1=".
+var digestPrefix = regexp.MustCompile(`^` + missingPrefixMark + `?(?i:(?:hmac[-_]?)?(?:sha-?\d+|md5|v\d)[=:, ])?`)
 
-func (a *attempt) matches() bool {
+func (a *candidate) matches() bool {
 	sig := *a.sig
-	c := sig.claim(&a.request)
-	if c.absent != "" {
+	c := sig.parse(&a.request)
+	if c.missing != "" {
 		return false
 	}
 	if a.algorithm != "" || a.encoding != "" {
-		for i, text := range c.offered {
-			c.offered[i] = marker.ReplaceAllString(text, "")
+		for i, text := range c.signatures {
+			c.signatures[i] = digestPrefix.ReplaceAllString(text, "")
 		}
 	}
 	keys := sig.Key.keys
@@ -221,5 +231,5 @@ func (a *attempt) matches() bool {
 	if a.encoding != "" && sig.Encoding != asIs {
 		sig.Encoding = a.encoding
 	}
-	return slices.ContainsFunc(keys(a.secret.Value), func(key []byte) bool { return sig.proves(c, key) })
+	return slices.ContainsFunc(keys(a.secret.Value), func(key []byte) bool { return sig.verify(c, key) })
 }

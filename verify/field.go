@@ -34,7 +34,7 @@ func (r *Request) Field(path string) string {
 	return ""
 }
 
-// Fields returns every value at path. A body path reaches into JSON, form
+// Fields returns every value at path. A body path selects from JSON, form
 // fields, and JSON inside a form field; a "*" step takes every element.
 // Strings come decoded and all other JSON values as they were written.
 func (r *Request) Fields(path string) []string {
@@ -49,13 +49,13 @@ func (r *Request) Fields(path string) []string {
 			// The view does not outlive this call: jsonValues clones what it returns.
 			return jsonValues(unsafe.String(unsafe.SliceData(r.Body), len(r.Body)), rest, nil)
 		}
-		return r.Form().reach(rest)
+		return r.Form().lookup(rest)
 	}
 	return nil
 }
 
 // LooksLikeJSON reports whether body opens an object or an array. The content
-// type is no guide: curl labels JSON as a form, and SNS as plain text.
+// type is unreliable: curl labels JSON as a form, and SNS as plain text.
 func LooksLikeJSON(body []byte) bool {
 	body = bytes.TrimLeft(bytes.TrimPrefix(body, []byte("\ufeff")), " \t\r\n")
 	return len(body) > 0 && (body[0] == '{' || body[0] == '[')
@@ -96,7 +96,7 @@ func walkJSON(at gjson.Result, steps, values []string) []string {
 // FormField is one decoded field of a form or a query.
 type FormField struct{ Name, Value string }
 
-// Form is a form's fields in their order, repeats included.
+// Form is a form's fields in their order, including repeated names.
 type Form []FormField
 
 // maxFormFields bounds the work and memory that a body of "a&a&a&…" can ask for.
@@ -166,10 +166,9 @@ func (f Form) values(name string) []string {
 	return values
 }
 
-// reach finds path as a field's name, or inside the JSON that a field holds.
-// A field named payload stands for the whole body, as GitHub, Gitea and Slack
-// use it.
-func (f Form) reach(path string) []string {
+// lookup finds path as a field's name, or inside the JSON that a field holds. A field
+// named payload is treated as the whole body, as GitHub, Gitea and Slack use it.
+func (f Form) lookup(path string) []string {
 	values := f.values(path)
 	for _, field := range f {
 		if !strings.HasPrefix(field.Value, "{") && !strings.HasPrefix(field.Value, "[") {
@@ -183,3 +182,6 @@ func (f Form) reach(path string) []string {
 	}
 	return values
 }
+
+func isJSON(r *Request) bool    { return LooksLikeJSON(r.Body) }
+func isNotJSON(r *Request) bool { return !isJSON(r) }

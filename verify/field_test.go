@@ -16,7 +16,9 @@ func TestFields(t *testing.T) {
 		kind, body string
 		want       fields
 	}{
-		"outside the body": {"a/b", "", fields{"header.content-type": {"a/b"}, "query.q": {"a b", "%zz"}, "body.x": nil, "other.q": nil}},
+		"outside the body": {
+			"a/b", "", fields{"header.content-type": {"a/b"}, "query.q": {"a b", "%zz"}, "body.x": nil, "other.q": nil},
+		},
 		"JSON": {form, "\ufeff " + `{"s":"\u00e9\n","n":12345678901234567890123,"f":1.50e3,"z":null,"o":{"a": [1]}}`, fields{
 			"body.s": {"é\n"}, "body.n": {"12345678901234567890123"}, "body.f": {"1.50e3"}, "body.z": {"null"},
 			"body.o": {`{"a": [1]}`}, "body.o.a.0": {"1"}, "body.s.x": nil, "body.none": nil,
@@ -28,7 +30,11 @@ func TestFields(t *testing.T) {
 			"body.a?": {"1"}, "body.@this": {"2"}, "body.#": {"3"}, "body.a|b": {"4"}, "body.a*": {"5"},
 			"body.é x": {"6"}, "body.!true": {"7"}, "body.[a]": {"8"}, `body.a\b`: {"9"},
 		}},
-		"form": {form + "; charset=utf-8", "a=1&&a=x+y&b.c=%26&bare", fields{"body.a": {"1", "x y"}, "body.b.c": {"&"}, "body.bare": {""}}},
+		"form": {
+			form + "; charset=utf-8",
+			"a=1&&a=x+y&b.c=%26&bare",
+			fields{"body.a": {"1", "x y"}, "body.b.c": {"&"}, "body.bare": {""}},
+		},
 		"JSON in a form": {form, "payload=" + url.QueryEscape(`{"id":1}`) + "&m=" + url.QueryEscape(`[{"n":2}]`), fields{
 			"body.id": {"1"}, "body.payload.id": {"1"}, "body.m.*.n": {"2"}, "body.n": nil,
 		}},
@@ -39,7 +45,11 @@ func TestFields(t *testing.T) {
 			fields{"body.j": {`{"id":1}`}, "body.j.id": {"1"}, "body.f": nil},
 		},
 	} {
-		r := verify.Request{URL: "/?q=a+b&q=%zz", Headers: verify.Headers{{Name: "Content-Type", Value: c.kind}}, Body: []byte(c.body)}
+		r := verify.Request{
+			URL:     "/?q=a+b&q=%zz",
+			Headers: verify.Headers{{Name: "Content-Type", Value: c.kind}},
+			Body:    []byte(c.body),
+		}
 		for path, want := range c.want {
 			assert.Equal(t, want, r.Fields(path), "%s: %s", name, path)
 		}
@@ -54,7 +64,15 @@ func TestAFieldDoesNotShareTheBody(t *testing.T) {
 }
 
 func TestCheckField(t *testing.T) {
-	for path, ok := range map[string]bool{"body.a.b": true, "header.X": true, "query.q": true, "body": false, "body.": false, "id": false, "json.id": false} {
+	for path, ok := range map[string]bool{
+		"body.a.b": true,
+		"header.X": true,
+		"query.q":  true,
+		"body":     false,
+		"body.":    false,
+		"id":       false,
+		"json.id":  false,
+	} {
 		assert.Equal(t, ok, verify.CheckField(path) == nil, path)
 	}
 }

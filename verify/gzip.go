@@ -8,7 +8,7 @@ import (
 	"io"
 )
 
-// maxInflated bounds what a small body can make us hold.
+// maxInflated bounds the memory that a small compressed body can expand to.
 const maxInflated = 64 << 20
 
 // IsGzip reports whether body starts as gzip does.
@@ -30,25 +30,25 @@ func Inflate(body []byte) ([]byte, error) {
 	return plain, nil
 }
 
-// EditBody calls edit with the body inflated, and packs it again as it was. An
+// EditBody calls edit with the body inflated, and compresses it again if it was gzip. An
 // edit that changes nothing leaves the same bytes.
 func (r *Request) EditBody(edit func(*Request) error) error {
-	packed := r.Body
-	if !IsGzip(packed) {
+	compressed := r.Body
+	if !IsGzip(compressed) {
 		return edit(r)
 	}
-	plain, err := Inflate(packed)
+	plain, err := Inflate(compressed)
 	if err != nil {
 		return err
 	}
 	r.Body = plain
 	if err := edit(r); err != nil || bytes.Equal(r.Body, plain) {
-		r.Body = packed
+		r.Body = compressed
 		return err
 	}
 	var out bytes.Buffer
 	w := gzip.NewWriter(&out)
-	_, _ = w.Write(r.Body) // a buffer takes everything
+	_, _ = w.Write(r.Body) // writing to a buffer cannot fail
 	err = w.Close()
 	r.Body = out.Bytes()
 	return err

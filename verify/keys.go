@@ -33,7 +33,7 @@ const (
 	keyDER          KeyForm = "der"
 )
 
-// keys returns the keys that secret can mean: none if it is not of this form.
+// keys returns the keys that secret may stand for, or none if it is not of this form.
 func (f KeyForm) keys(secret string) [][]byte {
 	bare, prefixed := strings.CutPrefix(secret, "whsec_")
 	switch f {
@@ -59,7 +59,7 @@ func (f KeyForm) keys(secret string) [][]byte {
 		}
 	}
 	if strings.HasPrefix(secret, "whpk_") {
-		return nil // anyone may know a public key, so it must never key an HMAC
+		return nil // anyone may know a public key, so it must never be an HMAC key
 	}
 	return [][]byte{[]byte(secret)}
 }
@@ -96,7 +96,7 @@ func (f KeyForm) publicKeys(secret string) [][]byte {
 
 func anyBase64(text string) ([]byte, error) {
 	if strings.ContainsAny(text, "\r\n") {
-		return nil, base64.CorruptInputError(0) // the decoder would pass over them
+		return nil, base64.CorruptInputError(0) // the decoder would ignore them
 	}
 	return base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "="))
 }

@@ -26,7 +26,8 @@ func covered(s *verify.Scheme, marked string, form bool) verify.Request {
 	case s.Name == "mailgun" && !form:
 		r.Body = fmt.Appendf(nil, `{"signature":{"token":"%s"}}`, marked)
 	case form && s.Name != "linear":
-		r.Body, r.Headers = []byte("token="+marked), verify.Headers{{Name: "Content-Type", Value: "application/x-www-form-urlencoded"}}
+		r.Body = []byte("token=" + marked)
+		r.Headers = verify.Headers{{Name: "Content-Type", Value: "application/x-www-form-urlencoded"}}
 	}
 	return r
 }
@@ -48,12 +49,14 @@ func TestWhatIsSignedVerifiesAndAChangedByteDoesNot(t *testing.T) {
 			signed, err := v.Sign(covered(s, marked, rapid.Bool().Draw(rt, "form")), now)
 			require.NoError(rt, err)
 			require.Equal(rt, verify.Valid, v.Check(&signed, now).Verdict)
-			require.Equal(rt, verify.Invalid, newVerifier(t, verify.Config{Provider: s.Name}, secret[:len(secret)-4]+"AAAA"+secret[len(secret)-4:]).Check(&signed, now).Verdict)
+			wrongSecret := secret[:len(secret)-4] + "AAAA" + secret[len(secret)-4:]
+			require.Equal(rt, verify.Invalid,
+				newVerifier(t, verify.Config{Provider: s.Name}, wrongSecret).Check(&signed, now).Verdict)
 
 			later := now.AddDate(1, 0, 0)
-			renewed, err := v.Resign(&signed, now, signed, later)
+			resigned, err := v.Resign(&signed, now, signed, later)
 			require.NoError(rt, err)
-			require.Equal(rt, verify.Valid, v.Check(&renewed, later).Verdict)
+			require.Equal(rt, verify.Valid, v.Check(&resigned, later).Verdict)
 
 			sig, changed := s.Used(&signed), signed.Clone()
 			if sig.Formula() == "nothing" {
@@ -62,7 +65,8 @@ func TestWhatIsSignedVerifiesAndAChangedByteDoesNot(t *testing.T) {
 			changed.Body = slices.Clone(signed.Body)
 			changed.Body[bytes.Index(changed.Body, []byte(marked))+rapid.IntRange(1, len(marked)-1).Draw(rt, "at")] ^= 0x20
 			require.Equal(rt, verify.Invalid, v.Check(&changed, now).Verdict)
-			if changed.Body, changed.URL = signed.Body, strings.Replace(signed.URL, "/in", "/im", 1); sig.SignsURL() {
+			changed.Body, changed.URL = signed.Body, strings.Replace(signed.URL, "/in", "/im", 1)
+			if sig.SignsURL() {
 				require.Equal(rt, verify.Invalid, v.Check(&changed, now).Verdict)
 			}
 			if sig.Timestamp != "" {
@@ -72,10 +76,10 @@ func TestWhatIsSignedVerifiesAndAChangedByteDoesNot(t *testing.T) {
 	}
 }
 
-func TestEveryValidCaseCanBeRenewedUnlessItsKeyIsPublic(t *testing.T) {
+func TestEveryValidCaseCanBeResignedUnlessItsKeyIsPublic(t *testing.T) {
 	for _, c := range loadCases(t, "signatures.jsonl") {
 		v, later := newVerifier(t, verify.Config{Provider: c.Provider}, c.Secret), c.ReceivedAt.AddDate(1, 0, 0)
-		renewed, err := v.Resign(c.request(), c.ReceivedAt, *c.request(), later)
+		resigned, err := v.Resign(c.request(), c.ReceivedAt, *c.request(), later)
 		switch {
 		case c.Want != verify.Valid:
 			require.ErrorIs(t, err, verify.ErrUnverified, c.Name)
@@ -83,7 +87,7 @@ func TestEveryValidCaseCanBeRenewedUnlessItsKeyIsPublic(t *testing.T) {
 			require.ErrorContains(t, err, "private key", c.Name)
 		default:
 			require.NoError(t, err, c.Name)
-			require.Equal(t, verify.Valid, v.Check(&renewed, later).Verdict, c.Name)
+			require.Equal(t, verify.Valid, v.Check(&resigned, later).Verdict, c.Name)
 		}
 	}
 }
@@ -95,9 +99,11 @@ func FuzzHeaders(f *testing.F) {
 	for _, c := range loadCases(f, "signatures.jsonl") {
 		if c.Want == verify.Valid {
 			// With another secret than the case's, nothing may ever be valid.
-			other := strings.Map(func(r rune) rune { return map[bool]rune{true: '1', false: r}[r == '0' || r == 'A'] }, c.Secret) + "0000"
+			other := strings.NewReplacer("0", "1", "A", "1").Replace(c.Secret) + "0000"
 			f.Add(uint8(len(cases)), uint8(len(c.Headers)-1), c.Headers[len(c.Headers)-1][1], c.Body)
-			cases, verifiers = append(cases, c), append(verifiers, newVerifier(f, verify.Config{Provider: c.Provider}, other), newVerifier(f, verify.Config{Provider: c.Provider}, c.Secret))
+			cases = append(cases, c)
+			verifiers = append(verifiers, newVerifier(f, verify.Config{Provider: c.Provider}, other),
+				newVerifier(f, verify.Config{Provider: c.Provider}, c.Secret))
 		}
 	}
 	detector := newVerifier(f, verify.Config{})

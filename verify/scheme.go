@@ -7,15 +7,15 @@ import (
 )
 
 // Scheme describes one provider. The same description drives detection,
-// checking, signing and the provider table.
+// verification, signing and the provider table.
 type Scheme struct {
 	Name string
 	// Detect lists the ways to recognise a request; any one is enough. Each is
 	// a space-separated list of conditions that must all hold: a field that is
-	// present, or FIELD=VALUE, where a final * takes any ending.
+	// present, or FIELD=VALUE, where a final * matches any ending.
 	Detect     []string
 	Signatures []Signature
-	// ID and Type list fields; the first that a request has counts. Fields
+	// ID and Type list fields; the first that a request has is used. Fields
 	// joined by commas make one value together.
 	ID, Type []string
 	// Refine is a field that narrows the type, as "opened" narrows "issues".
@@ -28,25 +28,26 @@ type Scheme struct {
 	TimeLimit time.Duration
 	// Handshake names the provider's test of an endpoint, if it has one.
 	Handshake string
-	// Unconfirmed is set where the scheme rests on documentation alone: no SDK
+	// Unconfirmed is set where the scheme is based on documentation alone: no SDK
 	// or sample code of the provider's has been run on our test cases.
 	Unconfirmed bool
 
-	// key lists fields that identify an event for dedup, where ID does not. A
-	// field that ends in ? may be absent.
-	key []string
+	// dedupFields lists the fields of the dedup key, if ID is not enough. A field that
+	// ends in ? may be absent.
+	dedupFields []string
 	// idWindow is how long an id stays unique; zero is for ever.
 	idWindow time.Duration
-	// namedOnly is set where the signature leaves the body uncovered.
+	// namedOnly is set if the signature does not cover the whole body. Such a scheme is
+	// verified only if Config.Provider names it.
 	namedOnly bool
-	// secret says what to configure, and secretPrefix how that begins.
-	secret, secretPrefix string
-	signed, unsigned     handshake
-	typeOf               func(*Request) string
-	replyTo              func(*Request) Reply
+	// secretHint says what to configure as the secret, and secretPrefix how it begins.
+	secretHint, secretPrefix           string
+	signedHandshake, unsignedHandshake handshakeFunc
+	typeOf                             func(*Request) string
+	replyTo                            func(*Request) Reply
 }
 
-// Reply is an answer to a sender.
+// Reply is what is returned to a sender.
 type Reply struct {
 	Status  int
 	Headers Headers
@@ -75,23 +76,26 @@ type Signature struct {
 	Encoding  Encoding
 
 	role role
-	// field is where the signature lives, if not in a header.
+	// field names the field that holds the signature, if it is not in a header.
 	field string
 	// single is set where receivers cannot read a list of several.
 	single bool
 	// when, if set, says which requests this is for.
 	when func(*Request) bool
-	odd  oddity
+	// custom, if set, replaces the generic parsing and signing.
+	custom customSigner
 }
 
 // numbered ends the Header of a provider that sends a header per key.
 const numbered = "<n>"
 
-// role says what a signature is worth beside the others of its scheme.
+// role says whether a signature can make a request valid by itself. The zero value
+// can.
 type role int
 
-// legacy comes beside a stronger signature. It is renewed with that one, but
-// never counts alone: a sender must not get to choose the weaker check.
+// legacy is a signature that is sent together with a stronger one. It is re-signed
+// with that one, but never makes a request valid, so that a sender cannot choose the
+// weaker algorithm.
 const legacy role = 1
 
 const (
@@ -104,8 +108,8 @@ type Identity struct {
 	Type string
 	// EventID is the provider's id; for a batch, all of its ids.
 	EventID string
-	// Key tells repeats from new events, for as long as Window, or for ever if
-	// that is zero. It is empty where the provider gives nothing to go by.
+	// Key is the dedup key. It is valid for Window, or for ever if that is zero. It is
+	// empty if the provider sends nothing that identifies the event.
 	Key    string
 	Window time.Duration
 }
@@ -113,7 +117,8 @@ type Identity struct {
 // Identify reads the event's type and id.
 func (s *Scheme) Identify(r *Request) Identity {
 	id := Identity{Type: firstOf(r, s.Type, false), EventID: firstOf(r, s.ID, true)}
-	id.Key, id.Window = cmp.Or(firstOf(r, s.key, true), id.EventID), s.idWindow
+	id.Key = cmp.Or(firstOf(r, s.dedupFields, true), id.EventID)
+	id.Window = s.idWindow
 	if s.typeOf != nil {
 		id.Type = s.typeOf(r)
 	}
@@ -163,7 +168,7 @@ func (s *Scheme) Accepted(r *Request) Reply {
 	return reply
 }
 
-// Patience is how long the provider waits for a reply.
+// Patience returns the provider's timeout: how long the provider waits for a reply.
 func (s *Scheme) Patience() time.Duration { return cmp.Or(s.TimeLimit, undocumentedTimeLimit) }
 
 // Family returns a type without its refinement: "issues" for GitHub's

@@ -14,9 +14,9 @@ import (
 	"hookloupe/verify"
 )
 
-// TestFormsOfTheCases changes a valid case into another form that its provider
+// TestVariantsOfValidCases changes a valid case into another form that its provider
 // sends, or that a forger might.
-func TestFormsOfTheCases(t *testing.T) {
+func TestVariantsOfValidCases(t *testing.T) {
 	rename := func(from, to string) func(*verify.Request) {
 		return func(r *verify.Request) {
 			for i, h := range r.Headers {
@@ -45,7 +45,9 @@ func TestFormsOfTheCases(t *testing.T) {
 		"Shopify's new names":   {"shopify/valid-compact-json", rename("X-Shopify", "Shopify"), verify.Valid},
 		"Svix's other names":    {"clerk/valid-compact-json", rename("Svix-", "Webhook-"), verify.Valid},
 		"Sentry's other header": {"sentry/valid-compact-json", rename("Sentry-Hook-Sig", "Sentry-App-Sig"), verify.Valid},
-		"DocuSign's third key":  {"docusign/valid-compact-json", rename("X-DocuSign-Signature-1", "X-DocuSign-Signature-3"), verify.Valid},
+		"DocuSign's third key": {
+			"docusign/valid-compact-json", rename("X-DocuSign-Signature-1", "X-DocuSign-Signature-3"), verify.Valid,
+		},
 		"Paddle in rotation":    {"paddle/valid-compact-json", wrap("Paddle-Signature", "", ";h1=00"), verify.Valid},
 		"PagerDuty in rotation": {"pagerduty/valid-compact-json", wrap("X-PagerDuty-Signature", "v1=00, ", ""), verify.Valid},
 		"an unknown version":    {"svix/valid-compact-json", wrap("Svix-Signature", "v9,AAAA ", ""), verify.Valid},
@@ -54,23 +56,32 @@ func TestFormsOfTheCases(t *testing.T) {
 			r.Body = []byte("payload=" + url.QueryEscape(string(r.Body)))
 			r.Headers.Set("Content-Type", "application/x-www-form-urlencoded")
 		}, verify.Valid},
-		"Mailgun's parent":           {"mailgun/valid-compact-json", replace(`"signature":"`, `"signature":"00","parent-signature":"`), verify.Valid},
+		"Mailgun's parent": {
+			"mailgun/valid-compact-json", replace(`"signature":"`, `"signature":"00","parent-signature":"`), verify.Valid,
+		},
 		"Mailgun's time as a number": {"mailgun/valid-compact-json", replace(`"1793611800"`, `1793611800`), verify.Valid},
 		"a body behind Gitea's GET":  {"gitea/valid-compact-json", asGet(`{"forged":1}`), verify.Invalid},
-		"a body behind Twilio's GET": {"twilio/get-params-in-query", func(r *verify.Request) { r.Body = []byte(`{"forged":1}`) }, verify.Invalid},
-		"a second amount for Adyen":  {"adyen/valid-compact-json", replace(`"eventCode"`, `"amount":{"value":1},"eventCode"`), verify.Invalid},
-		"an unsigned Adyen item":     {"adyen/valid-compact-json", replace(`}}]`, `}},{"NotificationRequestItem":{}}]`), verify.Missing},
-		"HubSpot's old hash alone":   {"hubspot/valid-compact-json", rename("X-HubSpot-Signature-v3", "X-Gone"), verify.Missing},
+		"a body behind Twilio's GET": {
+			"twilio/get-params-in-query", func(r *verify.Request) { r.Body = []byte(`{"forged":1}`) }, verify.Invalid,
+		},
+		"a second amount for Adyen": {
+			"adyen/valid-compact-json", replace(`"eventCode"`, `"amount":{"value":1},"eventCode"`), verify.Invalid,
+		},
+		"an unsigned Adyen item": {
+			"adyen/valid-compact-json", replace(`}}]`, `}},{"NotificationRequestItem":{}}]`), verify.Missing,
+		},
+		"HubSpot's old hash alone": {"hubspot/valid-compact-json", rename("X-HubSpot-Signature-v3", "X-Gone"), verify.Missing},
 	} {
 		from := signatureCase(t, c.from)
 		r := from.request()
 		c.change(r)
 		require.False(t, r.Equal(*from.request()), name)
-		assert.Equal(t, c.want, newVerifier(t, verify.Config{Provider: from.Provider}, from.Secret).Check(r, from.ReceivedAt).Verdict, name)
+		assert.Equal(t, c.want, newVerifier(t, verify.Config{Provider: from.Provider}, from.Secret).Check(r,
+			from.ReceivedAt).Verdict, name)
 	}
 }
 
-func TestMailgunMultipartIsRenewed(t *testing.T) {
+func TestMailgunMultipartIsResigned(t *testing.T) {
 	r := verify.Request{Method: "POST", Headers: verify.Headers{{Name: "Content-Type", Value: "multipart/form-data; boundary=x"}}}
 	for _, name := range []string{"timestamp", "token", "signature"} {
 		r.Body = append(r.Body, "--x\r\nContent-Disposition: form-data; name=\""+name+"\"\r\n\r\nold\r\n"...)
@@ -86,7 +97,10 @@ func TestStandardWebhooksKeyPairs(t *testing.T) {
 	now, named := time.Unix(1793611800, 0), verify.Config{Provider: "standard-webhooks"}
 	r := verify.Request{Body: []byte("{}"), Headers: verify.Headers{
 		{Name: "webhook-id", Value: "msg_1"}, {Name: "webhook-timestamp", Value: "1793611800"},
-		{Name: "webhook-signature", Value: "v2a,vUP8Xi4lSlXRXujlFDOz5sKcu8ZDi9CE/NkyO+Pf9lP50uYcMBe6ZTSegBNR33NFs4eNcAlI2jW7emGCe+SQAQ=="},
+		{
+			Name:  "webhook-signature",
+			Value: "v2a,vUP8Xi4lSlXRXujlFDOz5sKcu8ZDi9CE/NkyO+Pf9lP50uYcMBe6ZTSegBNR33NFs4eNcAlI2jW7emGCe+SQAQ==",
+		},
 	}}
 	const public = "whpk_iojj3XQJ8ZX9UtstPLpdcspnCb8dlBIb83SIAbQPb1w="
 	assert.Equal(t, verify.Valid, newVerifier(t, named, public+".ep_1").Check(&r, now).Verdict)

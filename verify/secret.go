@@ -8,9 +8,11 @@ import (
 	"unicode"
 )
 
-// trimInvisible drops white space and the characters that show as nothing.
+// trimInvisible drops white space and the invisible characters.
 func trimInvisible(secret string) string {
-	return strings.TrimFunc(secret, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Cf, r) })
+	return strings.TrimFunc(secret, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r) || unicode.Is(unicode.Cf, r)
+	})
 }
 
 var (
@@ -37,7 +39,7 @@ func unlabelled(secret string) string {
 	return secret
 }
 
-// credentials are the keys that get pasted where a signing secret is due.
+// credentials are the other keys that users paste in place of a signing secret.
 var credentials = []struct {
 	shape *regexp.Regexp
 	what  string
@@ -57,7 +59,8 @@ var credentials = []struct {
 	{regexp.MustCompile(`^\$\{?[A-Z_][A-Z0-9_]*\}?$`), "the name of a variable, for which the form is env:NAME"},
 }
 
-// wrongKind says what else a secret looks like than the one that s needs, or "".
+// wrongKind describes why secret does not seem to be the kind that s needs, or returns
+// "".
 func wrongKind(s *Scheme, secret string) string {
 	secret = unquoted(trimInvisible(secret))
 	if s.secretPrefix != "" && strings.HasPrefix(secret, s.secretPrefix) {
@@ -68,7 +71,8 @@ func wrongKind(s *Scheme, secret string) string {
 			return "looks like " + c.what
 		}
 	}
-	if len(s.Signatures) > 0 && !slices.ContainsFunc(s.Signatures, func(sig Signature) bool { return len(sig.Key.keys(secret)) > 0 }) {
+	decodes := func(sig Signature) bool { return len(sig.Key.keys(secret)) > 0 }
+	if len(s.Signatures) > 0 && !slices.ContainsFunc(s.Signatures, decodes) {
 		return "cannot be decoded as a key"
 	}
 	return ""
@@ -89,21 +93,21 @@ func (v *Verifier) Warnings() []string {
 	}
 	var warnings []string
 	for _, secret := range v.config.Secrets {
-		var fault string
+		var problem string
 		value := secret.Value
 		switch kind := wrongKind(scheme, value); {
 		case trimInvisible(value) != value && !strings.HasPrefix(value, "-----BEGIN"):
-			fault = "has white space or an invisible character at one end; remove it"
+			problem = "has white space or an invisible character at one end; remove it"
 		case unquoted(value) != strings.TrimRight(value, ";,"):
-			fault = "is in quotes; remove them"
+			problem = "is in quotes; remove them"
 		case envLabel.MatchString(value):
-			fault = "begins with NAME=; keep only the value"
+			problem = "begins with NAME=; keep only the value"
 		case kind != "":
-			fault = kind + "; " + scheme.needs()
+			problem = kind + "; " + scheme.needs()
 		default:
 			continue
 		}
-		warnings = append(warnings, fmt.Sprintf("the secret in %s %s", secret, fault))
+		warnings = append(warnings, fmt.Sprintf("the secret in %s %s", secret, problem))
 	}
 	return warnings
 }

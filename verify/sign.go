@@ -9,26 +9,27 @@ import (
 	"time"
 )
 
-// ErrUnverified is why Resign leaves an event alone that no configured secret
-// vouches for.
+// ErrUnverified is returned by Resign if the original request does not verify under
+// any configured secret.
 var ErrUnverified = errors.New("it does not verify under a secret configured now")
 
-// Resign returns edited, signed as of now in every way that original was. It
-// signs only if original is valid as of its arrival, so it never lends a
-// signature to a forgery.
+// Resign returns edited, signed as of now with every signature that original had. It
+// signs only if original is valid as of its arrival, so a forged request is never
+// signed.
 func (v *Verifier) Resign(original *Request, arrived time.Time, edited Request, now time.Time) (Request, error) {
 	res := v.Check(original, arrived)
 	if res.Verdict != Valid {
 		return edited, ErrUnverified
 	}
-	out, err := edited.Clone(), cannotSign(res.Scheme)
+	out := edited.Clone()
+	err := cannotSign(res.Scheme)
 	for i := range res.Scheme.Signatures {
 		sig := &res.Scheme.Signatures[i]
-		c := sig.claim(original)
+		p := sig.parse(original)
 		var keys [][]byte
 		for _, secret := range v.config.Secrets {
 			for _, key := range sig.Key.keys(secret.Value) {
-				if c.absent == "" && sig.Algorithm.canSeal(key) && sig.proves(c, key) {
+				if p.missing == "" && sig.Algorithm.canSign(key) && sig.verify(p, key) {
 					keys = append(keys, key)
 				}
 			}
@@ -61,7 +62,7 @@ func (v *Verifier) Sign(r Request, now time.Time) (Request, error) {
 		return r, cannotSign(scheme)
 	}
 	for _, secret := range v.config.Secrets {
-		chosen := scheme.toSign(&r, secret.Value)
+		chosen := scheme.signaturesToWrite(&r, secret.Value)
 		if len(chosen) == 0 {
 			continue
 		}
@@ -76,56 +77,59 @@ func (v *Verifier) Sign(r Request, now time.Time) (Request, error) {
 	return r, fmt.Errorf("no secret has the form that %s signs with: %s", scheme.Name, scheme.Key())
 }
 
-// toSign picks the signatures that r carries and secret can make. If there is
-// none, it picks the scheme's first that it can make, with the legacy ones.
-func (s *Scheme) toSign(r *Request, secret string) []*Signature {
+// signaturesToWrite returns the signatures that r carries and that secret can make. If
+// there is none, it returns the scheme's first that secret can make, with the legacy
+// ones.
+func (s *Scheme) signaturesToWrite(r *Request, secret string) []*Signature {
 	var possible, carried []*Signature
 	for i := range s.Signatures {
 		sig := &s.Signatures[i]
-		if keys := sig.Key.keys(secret); len(keys) == 0 || !sig.Algorithm.canSeal(keys[0]) || sig.when != nil && !sig.when(r) {
+		keys := sig.Key.keys(secret)
+		if len(keys) == 0 || !sig.Algorithm.canSign(keys[0]) || sig.when != nil && !sig.when(r) {
 			continue
 		}
-		if possible = append(possible, sig); len(sig.claim(r).offered) > 0 {
+		possible = append(possible, sig)
+		if len(sig.parse(r).signatures) > 0 {
 			carried = append(carried, sig)
 		}
 	}
-	counts := func(sig *Signature) bool { return sig.role != legacy }
-	if slices.ContainsFunc(carried, counts) {
+	isPrimary := func(sig *Signature) bool { return sig.role != legacy }
+	if slices.ContainsFunc(carried, isPrimary) {
 		return carried
 	}
-	first := slices.IndexFunc(possible, counts)
+	first := slices.IndexFunc(possible, isPrimary)
 	if first < 0 {
 		return nil
 	}
 	usual := possible[first]
-	return slices.DeleteFunc(possible, func(sig *Signature) bool { return counts(sig) && sig != usual })
+	return slices.DeleteFunc(possible, func(sig *Signature) bool { return isPrimary(sig) && sig != usual })
 }
 
 // sign writes the timestamp and a signature per key into r. signURL, if set,
 // is signed in place of r's own URL.
 func (sig *Signature) sign(r *Request, keys [][]byte, now time.Time, signURL string) error {
-	seal := func(key []byte, m message) string { return sig.Encoding.encode(sig.Algorithm.seal(key, m)) }
-	if sig.odd != nil {
-		return sig.odd.sign(sig, r, signURL, func(m message) string { return seal(keys[0], m) })
+	compute := func(key []byte, m message) string { return sig.Encoding.encode(sig.Algorithm.sign(key, m)) }
+	if sig.custom != nil {
+		return sig.custom.sign(sig, r, signURL, func(m message) string { return compute(keys[0], m) })
 	}
-	stamp := sig.TimeFormat.format(now)
-	m, err := sig.prepare(r, stamp, signURL)
+	timestamp := sig.TimeFormat.format(now)
+	m, err := sig.prepare(r, timestamp, signURL)
 	if err != nil {
 		return fmt.Errorf("cannot sign this body: %w", err)
 	}
 	if name, isNumbered := strings.CutSuffix(sig.Header, numbered); isNumbered {
-		r.Headers = slices.DeleteFunc(r.Headers, sig.holds)
+		r.Headers = slices.DeleteFunc(r.Headers, sig.usesHeader)
 		for i, key := range keys {
-			r.Headers.Set(fmt.Sprint(name, i+1), seal(key, m))
+			r.Headers.Set(fmt.Sprint(name, i+1), compute(key, m))
 		}
 		return nil
 	}
 	if sig.field != "" {
-		return r.SetField(sig.field, `"`+seal(keys[0], m)+`"`)
+		return r.SetField(sig.field, `"`+compute(keys[0], m)+`"`)
 	}
 	var items []string
-	if sig.stampIsItem() {
-		items = append(items, sig.Timestamp+stamp)
+	if sig.timestampIsItem() {
+		items = append(items, sig.Timestamp+timestamp)
 	}
 	prefix := sig.Prefix
 	if sig.OptionalPrefix && !strings.HasPrefix(r.Headers.Get(sig.Header), prefix) {
@@ -135,7 +139,7 @@ func (sig *Signature) sign(r *Request, keys [][]byte, now time.Time, signURL str
 		keys = keys[:1]
 	}
 	for _, key := range keys {
-		items = append(items, prefix+seal(key, m))
+		items = append(items, prefix+compute(key, m))
 	}
 	r.Headers.Set(sig.Header, strings.Join(items, sig.Separator))
 	return nil
@@ -143,11 +147,11 @@ func (sig *Signature) sign(r *Request, keys [][]byte, now time.Time, signURL str
 
 // prepare puts the time into r, and an id wherever a signed field is absent,
 // and returns the text to sign.
-func (sig *Signature) prepare(r *Request, stamp, signURL string) (message, error) {
-	if sig.Timestamp != "" && !sig.stampIsItem() {
-		value := `"` + stamp + `"`
+func (sig *Signature) prepare(r *Request, timestamp, signURL string) (message, error) {
+	if sig.Timestamp != "" && !sig.timestampIsItem() {
+		value := `"` + timestamp + `"`
 		if sig.TimeFormat != RFC3339 && sig.field == "" {
-			value = stamp // a number, except in Mailgun's bodies
+			value = timestamp // a number, except in Mailgun's bodies
 		}
 		if err := r.SetField(sig.Timestamp, value); err != nil {
 			return nil, err
@@ -156,11 +160,11 @@ func (sig *Signature) prepare(r *Request, stamp, signURL string) (message, error
 	for range strings.Count(sig.template(), "{") + 1 {
 		signed := *r
 		signed.URL = signedURL(r, signURL)
-		m, absent := sig.message(&signed, stamp)
-		if absent == "" {
+		m, missing := sig.message(&signed, timestamp)
+		if missing == "" {
 			return m, nil
 		}
-		if err := r.SetField(absent, `"`+strings.ToLower(rand.Text())+`"`); err != nil {
+		if err := r.SetField(missing, `"`+strings.ToLower(rand.Text())+`"`); err != nil {
 			return nil, err
 		}
 	}
@@ -174,11 +178,14 @@ func signedURL(r *Request, signURL string) string {
 	return SplitURL(r.URL).Onto(SplitURL(signURL)).String()
 }
 
-// Outdates reports whether r, though unchanged, needs a fresh signature to
-// pass at the handler: it waited and its scheme signs a time, or the handler
-// computes another URL.
+// Outdates reports whether r, though unchanged, must be re-signed to verify at the
+// handler: either it waited and its scheme signs a time, or the handler computes
+// another URL.
 func (v *Verifier) Outdates(r *Request, waited bool) bool {
-	return (waited || v.config.SignURL != "") && slices.ContainsFunc(v.Detect(r).Signatures, func(sig Signature) bool {
+	if !waited && v.config.SignURL == "" {
+		return false
+	}
+	return slices.ContainsFunc(v.Detect(r).Signatures, func(sig Signature) bool {
 		return waited && sig.Timestamp != "" || v.config.SignURL != "" && sig.SignsURL()
 	})
 }
@@ -189,10 +196,10 @@ func (s *Scheme) Unsigned(r Request) Request {
 	for i := range s.Signatures {
 		switch sig := &s.Signatures[i]; {
 		case sig.Header != "":
-			out.Headers = slices.DeleteFunc(out.Headers, sig.holds)
-		case len(sig.claim(&out).offered) == 0:
-		case sig.odd != nil:
-			_ = sig.odd.sign(sig, &out, "", func(message) string { return "" }) // what was read can be written
+			out.Headers = slices.DeleteFunc(out.Headers, sig.usesHeader)
+		case len(sig.parse(&out).signatures) == 0:
+		case sig.custom != nil:
+			_ = sig.custom.sign(sig, &out, "", func(message) string { return "" }) // it cannot fail on a request that was parsed
 		default:
 			_ = out.SetField(sig.field, `""`)
 		}

@@ -15,33 +15,46 @@ func (v *Verifier) variations(r *Request, scheme *Scheme, others []Secret) []var
 		v.otherSecrets(others), v.otherSignatures(r, scheme))
 }
 
-func changeSecret(cause, undone, fix string, change func(string) string) variation {
-	return variation{cause, undone, fix, func(a *attempt) bool {
+func changeSecret(cause, matchesWhen, fix string, change func(string) string) variation {
+	return variation{cause, matchesWhen, fix, func(a *candidate) bool {
 		before := a.secret.Value
 		a.secret.Value = change(before)
 		return a.secret.Value != before && a.secret.Value != ""
 	}}
 }
 
+func trimInvisibleEnd(secret string) string {
+	trimmed := trimInvisible(secret)
+	return secret[:strings.Index(secret, trimmed)+len(trimmed)]
+}
+
 func secretVariations() []variation {
-	const ours, theirs = "Remove that, and have the secrets read again.", "The sender's copy was saved that way: enter it there again."
+	const fixHere = "Remove that, and reload the secrets."
+	const fixAtSender = "The sender's copy was saved that way: enter it there again."
 	variations := []variation{
-		changeSecret("secret-whitespace", "without the white space or invisible character at the end of the secret in SOURCE", ours, func(s string) string {
-			return s[:strings.Index(s, trimInvisible(s))+len(trimInvisible(s))]
-		}),
-		changeSecret("secret-whitespace", "without the white space or invisible character around the secret in SOURCE", ours, trimInvisible),
-		changeSecret("secret-decoration", "without the quotes or punctuation around the secret in SOURCE", ours, unquoted),
-		changeSecret("secret-decoration", "without the name that was pasted before the secret in SOURCE", ours, unlabelled),
+		changeSecret("secret-whitespace", "without the white space or invisible character at the end of the secret in SOURCE",
+			fixHere, trimInvisibleEnd),
+		changeSecret("secret-whitespace", "without the white space or invisible character around the secret in SOURCE",
+			fixHere, trimInvisible),
+		changeSecret("secret-decoration", "without the quotes or punctuation around the secret in SOURCE", fixHere, unquoted),
+		changeSecret("secret-decoration", "without the name that was pasted before the secret in SOURCE", fixHere, unlabelled),
 	}
 	for _, extra := range []struct{ cause, before, after, words string }{
-		{"secret-whitespace", "", "\n", "a newline behind"}, {"secret-whitespace", "", " ", "a space behind"},
-		{"secret-whitespace", "", "\r\n", "CR LF behind"}, {"secret-whitespace", "", "\r", "a carriage return behind"},
-		{"secret-whitespace", "", "\t", "a tab behind"}, {"secret-whitespace", " ", "", "a space before"},
-		{"secret-whitespace", " ", " ", "spaces around"}, {"secret-whitespace", "\ufeff", "", "a byte order mark before"},
-		{"secret-whitespace", "", "\u00a0", "a no-break space behind"}, {"secret-whitespace", "", "\u200b", "a zero-width space behind"},
-		{"secret-decoration", `"`, `"`, "double quotes around"}, {"secret-decoration", "'", "'", "single quotes around"},
+		{"secret-whitespace", "", "\n", "a newline after"},
+		{"secret-whitespace", "", " ", "a space after"},
+		{"secret-whitespace", "", "\r\n", "CR LF after"},
+		{"secret-whitespace", "", "\r", "a carriage return after"},
+		{"secret-whitespace", "", "\t", "a tab after"},
+		{"secret-whitespace", " ", "", "a space before"},
+		{"secret-whitespace", " ", " ", "spaces around"},
+		{"secret-whitespace", "\ufeff", "", "a byte order mark before"},
+		{"secret-whitespace", "", "\u00a0", "a no-break space after"},
+		{"secret-whitespace", "", "\u200b", "a zero-width space after"},
+		{"secret-decoration", `"`, `"`, "double quotes around"},
+		{"secret-decoration", "'", "'", "single quotes around"},
 	} {
-		variations = append(variations, changeSecret(extra.cause, "with "+extra.words+" the secret in SOURCE", theirs, func(s string) string {
+		matchesWhen := "with " + extra.words + " the secret in SOURCE"
+		variations = append(variations, changeSecret(extra.cause, matchesWhen, fixAtSender, func(s string) string {
 			return extra.before + trimInvisible(s) + extra.after
 		}))
 	}
@@ -67,13 +80,15 @@ func keyVariations() []variation {
 		{"the secret decoded from base64 as the key", func(s string) [][]byte {
 			return append(KeyBase64.keys(withoutPrefix(s)), KeyBase64.keys(strings.NewReplacer("-", "+", "_", "/").Replace(s))...)
 		}},
-		{"the secret's text less its prefix as the key", func(s string) [][]byte { return KeyText.keys(withoutPrefix(s)) }},
+		{"the secret's text without its prefix as the key", func(s string) [][]byte { return KeyText.keys(withoutPrefix(s)) }},
 		{"whsec_ before the secret's text as the key", func(s string) [][]byte { return KeyText.keys("whsec_" + s) }},
 		{"the secret encoded as base64 as the key", func(s string) [][]byte { return KeyText.keys(Base64.encode([]byte(s))) }},
 	} {
-		variations = append(variations, variation{"key-encoding", "with " + form.words, "Give the secret in that form, correct the sender, or describe it as a [[scheme]].", func(a *attempt) bool {
+		const fix = "Give the secret in that form, correct the sender, or describe it as a [[scheme]]."
+		variations = append(variations, variation{"key-encoding", "with " + form.words, fix, func(a *candidate) bool {
 			a.keys = form.keys
-			return a.sig.Algorithm.hmacHash() != 0 && !slices.EqualFunc(form.keys(a.secret.Value), a.sig.Key.keys(a.secret.Value), slices.Equal)
+			return a.sig.Algorithm.hmacHash() != 0 &&
+				!slices.EqualFunc(form.keys(a.secret.Value), a.sig.Key.keys(a.secret.Value), slices.Equal)
 		}})
 	}
 	return variations
@@ -83,14 +98,17 @@ func digestVariations() []variation {
 	const fix = "Correct the sender, or describe it as a [[scheme]]."
 	var variations []variation
 	for _, encoding := range []Encoding{Hex, Base64, Base64URL, base64OfHex} {
-		variations = append(variations, variation{"digest-encoding", "with the signature read as " + string(encoding) + ", whatever its prefix", fix, func(a *attempt) bool {
+		matchesWhen := "with the signature read as " + string(encoding) + ", whatever its prefix"
+		variations = append(variations, variation{"digest-encoding", matchesWhen, fix, func(a *candidate) bool {
 			a.encoding = encoding
 			return a.sig.Encoding != asIs && (encoding != cmp.Or(a.sig.Encoding, Hex) ||
-				slices.ContainsFunc(a.sig.offers(&a.request).offered, func(text string) bool { return marker.FindString(text) != "" }))
+				slices.ContainsFunc(a.sig.readValues(&a.request).signatures, func(text string) bool {
+					return digestPrefix.FindString(text) != ""
+				}))
 		}})
 	}
 	for _, algorithm := range []Algorithm{SHA1, SHA256, SHA512, SHA384, sha224HMAC, md5HMAC, secretFirst, secretLast} {
-		variations = append(variations, variation{"algorithm", "with " + algorithm.name(), fix, func(a *attempt) bool {
+		variations = append(variations, variation{"algorithm", "with " + algorithm.name(), fix, func(a *candidate) bool {
 			a.algorithm = algorithm
 			return a.sig != nil && a.sig.Algorithm.hmacHash() != 0 && a.sig.Algorithm.hmacHash() != algorithm.hmacHash()
 		}})
@@ -125,8 +143,9 @@ func urlVariations(r *Request) []variation {
 		slashed = strings.TrimSuffix(u.Path, "/")
 	}
 	sorted := "?" + strings.Join(slices.Sorted(strings.SplitSeq(strings.TrimPrefix(u.Query, "?"), "&")), "&")
-	targets := list(u.Path+u.Query, slashed+u.Query, u.Path, u.Path+unescape(u.Query), u.Path+requery(u.Query, componentEscape),
-		u.Path+requery(u.Query, url.QueryEscape), u.Path+strings.TrimSuffix(sorted, "?"), r.Headers.Get("X-Forwarded-Prefix")+u.Path+u.Query)
+	targets := list(u.Path+u.Query, slashed+u.Query, u.Path, u.Path+unescape(u.Query), u.Path+reencodeQuery(u.Query, componentEscape),
+		u.Path+reencodeQuery(u.Query, url.QueryEscape), u.Path+strings.TrimSuffix(sorted, "?"),
+		r.Headers.Get("X-Forwarded-Prefix")+u.Path+u.Query)
 	var variations []variation
 	seen := map[string]bool{r.URL: true}
 	for _, target := range targets {
@@ -142,7 +161,8 @@ func urlVariations(r *Request) []variation {
 			} else {
 				shown.Query = ""
 			}
-			variations = append(variations, variation{"url", "for the URL " + shown.String(), "Give --public-url the outside address, and the provider exactly the URL that arrives here.", func(a *attempt) bool {
+			const fix = "Give --public-url the outside address, and the provider exactly the URL that arrives here."
+			variations = append(variations, variation{"url", "for the URL " + shown.String(), fix, func(a *candidate) bool {
 				a.request.URL = address
 				return a.sig.SignsURL()
 			}})
@@ -159,7 +179,9 @@ func (v *Verifier) otherSecrets(others []Secret) []variation {
 			continue
 		}
 		seen = append(seen, other)
-		variations = append(variations, variation{"other-secret", "under the secret in SOURCE, which belongs to another endpoint", "Point the sender at that endpoint, or add the secret to this one.", func(a *attempt) bool {
+		const matchesWhen = "under the secret in SOURCE, which belongs to another endpoint"
+		const fix = "Point the sender at that endpoint, or add the secret to this one."
+		variations = append(variations, variation{"other-secret", matchesWhen, fix, func(a *candidate) bool {
 			a.secret = other
 			return true
 		}})
@@ -167,29 +189,32 @@ func (v *Verifier) otherSecrets(others []Secret) []variation {
 	return variations
 }
 
-// otherSignatures are those that r carries, but that do not count here.
+// otherSignatures returns a variation for each signature that r carries but that Check
+// does not accept under this configuration.
 func (v *Verifier) otherSignatures(r *Request, scheme *Scheme) []variation {
 	var variations []variation
 	seen := map[string]bool{}
-	// Many schemes share a header, so the one that r looks like gets the credit.
+	// Many schemes share a header, so the detected scheme is tried before the others.
 	for i, s := range append([]*Scheme{scheme, detect(v.rules, r)}, v.schemes...) {
 		for j := range s.Signatures {
 			sig := &s.Signatures[j]
 			identity := sig.Place() + sig.Prefix + sig.Method() + sig.Formula() + string(sig.Key)
-			if seen[identity] || i > 1 && sig.Header == "" || i > 0 && sig.role == legacy || sig.claim(r).absent != "" {
+			if seen[identity] || i > 1 && sig.Header == "" || i > 0 && sig.role == legacy || sig.parse(r).missing != "" {
 				continue
 			}
 			seen[identity] = true
-			found := variation{"other-provider", "under the scheme of " + s.Name, "Pass --provider " + s.Name + ", or give that sender an endpoint of its own.", func(a *attempt) bool {
-				fresh := a.sig == nil
+			fix := "Pass --provider " + s.Name + ", or give that sender an endpoint of its own."
+			found := variation{"other-provider", "under the scheme of " + s.Name, fix, func(a *candidate) bool {
+				hadNone := a.sig == nil
 				a.sig = sig
-				return fresh
+				return hadNone
 			}}
 			if sig.role == legacy {
-				found.cause, found.undone = "algorithm", "in the older header "+sig.Place()+", which never counts alone"
-				found.fix = "Have the sender, or what lies between, keep " + scheme.Used(r).Place() + " intact."
+				found.cause = "algorithm"
+				found.matchesWhen = "in the older header " + sig.Place() + ", which never counts alone"
+				found.fix = "Make sure that the sender and any proxy keep " + scheme.Used(r).Place() + " intact."
 			} else if i == 0 && (v.named != nil || !s.namedOnly && !sig.Public()) {
-				continue // it was checked
+				continue // Check has already tried it
 			}
 			variations = append(variations, found)
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Verdict is the outcome of a signature check.
+// Verdict is the result of verifying a signature.
 type Verdict string
 
 // The verdicts.
@@ -25,7 +25,7 @@ const (
 // Verdicts lists every verdict.
 var Verdicts = []Verdict{Valid, Invalid, Expired, Missing, Unchecked}
 
-// Failed reports whether a check was made and did not pass.
+// Failed reports whether verification was done and failed.
 func (v Verdict) Failed() bool { return v == Invalid || v == Expired || v == Missing }
 
 // Secret is a configured secret. Only its Source may be shown.
@@ -52,7 +52,7 @@ type Config struct {
 	Schemes []Scheme
 }
 
-// Verifier checks and signs requests under one Config. It is safe for
+// Verifier verifies and signs requests under one Config. It is safe for
 // concurrent use.
 type Verifier struct {
 	config  Config
@@ -61,7 +61,7 @@ type Verifier struct {
 	named   *Scheme
 }
 
-// New checks config and returns its Verifier.
+// New validates config and returns its Verifier.
 func New(config Config) (*Verifier, error) {
 	v := &Verifier{config: config, schemes: builtin, rules: builtinRules}
 	var own []*Scheme
@@ -75,16 +75,19 @@ func New(config Config) (*Verifier, error) {
 		own = append(own, &s)
 	}
 	if len(own) > 0 {
-		v.schemes, v.rules = slices.Concat(own, builtin), slices.Concat(rulesOf(own), builtinRules)
+		v.schemes = slices.Concat(own, builtin)
+		v.rules = slices.Concat(rulesOf(own), builtinRules)
 	}
 	if config.Provider != "" {
-		if v.named = v.Scheme(config.Provider); v.named == unknown {
+		v.named = v.Scheme(config.Provider)
+		if v.named == unknown {
 			for _, s := range v.schemes {
 				if levenshtein.ComputeDistance(s.Name, strings.ToLower(config.Provider)) <= 1+len(s.Name)/6 {
 					return nil, fmt.Errorf("unknown provider %q; did you mean %s?", config.Provider, s.Name)
 				}
 			}
-			return nil, fmt.Errorf("unknown provider %q; 'hookloupe providers' lists them, and a [[scheme]] in the config adds one", config.Provider)
+			return nil, fmt.Errorf("unknown provider %q; 'hookloupe providers' lists them, "+
+				"and a [[scheme]] in the config adds one", config.Provider)
 		}
 	}
 	for _, secret := range config.Secrets {
@@ -108,7 +111,7 @@ func (v *Verifier) Scheme(name string) *Scheme {
 // Secrets returns the configured secrets.
 func (v *Verifier) Secrets() []Secret { return v.config.Secrets }
 
-// HasSecret reports whether requests are checked at all.
+// HasSecret reports whether requests are verified at all.
 func (v *Verifier) HasSecret() bool { return len(v.config.Secrets) > 0 }
 
 // Detect returns the named provider's scheme, or else the one that r looks like.
@@ -135,7 +138,7 @@ type Result struct {
 	key []byte // the one that matched
 }
 
-// Check judges r as of its arrival.
+// Check verifies r's signature as of the time when it arrived.
 func (v *Verifier) Check(r *Request, arrived time.Time) Result {
 	res := Result{Verdict: Unchecked, Scheme: v.Detect(r)}
 	if !v.HasSecret() {
@@ -146,30 +149,31 @@ func (v *Verifier) Check(r *Request, arrived time.Time) Result {
 		return res
 	}
 	res.Verdict = Missing
-	var absent string
+	var missing string
 	var unnamed bool
 	for i := range res.Scheme.Signatures {
 		sig := &res.Scheme.Signatures[i]
 		if sig.role == legacy {
 			continue
 		}
-		c := sig.claim(r)
-		if c.absent != "" {
-			if absent == "" || absent == notFor || len(c.offered) > 0 {
-				absent = c.absent
+		p := sig.parse(r)
+		if p.missing != "" {
+			if missing == "" || missing == notApplicable || len(p.signatures) > 0 {
+				missing = p.missing
 			}
 			continue
 		}
 		if v.named == nil && (res.Scheme.namedOnly || sig.Algorithm.isPublic()) {
-			unnamed = true // or a sender could choose it for an endpoint that expects better
+			// Otherwise a sender could choose this scheme at an endpoint that expects a stronger one.
+			unnamed = true
 			continue
 		}
 		res.Verdict = Invalid
 		for _, secret := range v.config.Secrets {
 			for _, key := range sig.Key.keys(secret.Value) {
-				if sig.proves(c, key) {
+				if sig.verify(p, key) {
 					res.Secret, res.key = secret.Source, key
-					v.judgeAge(&res, sig, c.stamp, arrived)
+					v.verifyTimestamp(&res, sig, p.timestamp, arrived)
 					return res
 				}
 			}
@@ -180,28 +184,30 @@ func (v *Verifier) Check(r *Request, arrived time.Time) Result {
 		res.Reason = "the signature does not match"
 	case unnamed:
 		res.Verdict, res.Reason = Unchecked, "its signature counts only with --provider "+res.Scheme.Name
-	case absent != "":
-		res.Reason = "the request has no " + absent
+	case missing != "":
+		res.Reason = "the request has no " + missing
 	default:
 		res.Reason = "the request has no signature of a known provider"
 	}
 	return res
 }
 
-// judgeAge settles the verdict of a signature that matches.
-func (v *Verifier) judgeAge(res *Result, sig *Signature, stamp string, arrived time.Time) {
+// verifyTimestamp sets the verdict for a signature that matches: valid, expired, or
+// invalid if its timestamp cannot be parsed.
+func (v *Verifier) verifyTimestamp(res *Result, sig *Signature, timestamp string, arrived time.Time) {
 	res.Verdict = Valid
 	if sig.Timestamp == "" {
 		return
 	}
-	signedAt, err := sig.TimeFormat.parse(stamp)
+	signedAt, err := sig.TimeFormat.parse(timestamp)
 	if err != nil {
 		res.Verdict, res.Reason = Invalid, "the signed timestamp is not a time"
 		return
 	}
-	res.SignedAt, res.Window = signedAt, cmp.Or(v.config.Tolerance, sig.Window, undocumentedWindow)
+	res.SignedAt = signedAt
+	res.Window = cmp.Or(v.config.Tolerance, sig.Window, undocumentedWindow)
 	if signedAt.Nanosecond() == 0 && res.Window >= time.Second {
-		arrived = arrived.Truncate(time.Second) // as coarse as the stamp, like the providers' SDKs
+		arrived = arrived.Truncate(time.Second) // match the timestamp's precision, like the providers' SDKs
 	}
 	if age := arrived.Sub(signedAt); age.Abs() > res.Window {
 		side := "before"

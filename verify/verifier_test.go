@@ -48,23 +48,35 @@ func TestSignatureCases(t *testing.T) {
 func TestGenericTakesAnOptionalPrefix(t *testing.T) {
 	const sum = "5bdcc146bf60754e6a042426089575c75a003f089d2739839dec58b964ec3843" // RFC 4231, case 2
 	v := newVerifier(t, verify.Config{}, "Jefe")
-	for value, want := range map[string]verify.Verdict{sum: verify.Valid, "sha256=" + sum: verify.Valid, sum[:32]: verify.Invalid, "": verify.Missing} {
-		r := verify.Request{Headers: verify.Headers{{Name: "X-Signature", Value: value}}, Body: []byte("what do ya want for nothing?")}
+	for value, want := range map[string]verify.Verdict{
+		sum:             verify.Valid,
+		"sha256=" + sum: verify.Valid,
+		sum[:32]:        verify.Invalid,
+		"":              verify.Missing,
+	} {
+		r := verify.Request{
+			Headers: verify.Headers{{Name: "X-Signature", Value: value}},
+			Body:    []byte("what do ya want for nothing?"),
+		}
 		assert.Equal(t, want, v.Check(&r, time.Time{}).Verdict, value)
 	}
 }
 
-func TestAnyOfSeveralSecretsWillDo(t *testing.T) {
+func TestAnyOfSeveralSecretsCanMatch(t *testing.T) {
 	c := signatureCase(t, "standard-webhooks/v1-valid-compact-json")
 	res := newVerifier(t, verify.Config{}, "not base64!", "whsec_AAAA", c.Secret).Check(c.request(), c.ReceivedAt)
 	assert.Equal(t, verify.Valid, res.Verdict)
 	assert.Equal(t, "c", res.Secret)
 }
 
-func TestTimeWindowsRunBothWays(t *testing.T) {
+func TestTimeWindowsApplyToPastAndFuture(t *testing.T) {
 	for _, name := range []string{"stripe/valid-compact-json", "standard-webhooks/v1-valid-compact-json"} {
 		c := signatureCase(t, name)
-		for tolerance, window := range map[time.Duration]time.Duration{0: 5 * time.Minute, time.Second: time.Second, time.Hour: time.Hour} {
+		for tolerance, window := range map[time.Duration]time.Duration{
+			0:           5 * time.Minute,
+			time.Second: time.Second,
+			time.Hour:   time.Hour,
+		} {
 			v := newVerifier(t, verify.Config{Tolerance: tolerance}, c.Secret)
 			signed := v.Check(c.request(), c.ReceivedAt).SignedAt
 			for side, sign := range map[string]time.Duration{"before": 1, "after": -1} {
@@ -77,7 +89,7 @@ func TestTimeWindowsRunBothWays(t *testing.T) {
 	}
 }
 
-func TestGitHubSHA1NeverCounts(t *testing.T) {
+func TestGitHubSHA1AloneIsNeverValid(t *testing.T) {
 	c := signatureCase(t, "github/valid-compact-json")
 	for _, provider := range []string{"", "github"} {
 		v := newVerifier(t, verify.Config{Provider: provider}, c.Secret)

@@ -28,7 +28,8 @@ const maxValue = 256 << 20
 
 // exportStart matches the start of another tool's export: an object that holds the
 // events under one of these keys, perhaps behind a few plain values.
-var exportStart = regexp.MustCompile(`^\s*\{\s*(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*,\s*)*"(?:log"\s*:\s*\{|(?:requests|data)"\s*:\s*\[)`)
+var exportStart = regexp.MustCompile(`^\s*\{\s*(?:"\w+"\s*:\s*(?:"[^"]*"|[\w.-]+)\s*,\s*)*` +
+	`"(?:log"\s*:\s*\{|(?:requests|data)"\s*:\s*\[)`)
 
 var errStopped = errors.New("the caller stopped reading")
 

@@ -14,7 +14,9 @@ const Mask = "********"
 
 // credentialName matches the names of headers and query parameters that carry
 // a credential. A signature is not one: it is useless for another request.
-var credentialName = regexp.MustCompile(`(?i)(^|[-_.])(authorization|cookie|(access|api|auth|refresh)?token|(app|client|webhook)?secret|password|passwd|api[-_]?key|(access|auth|functions|private|secret|subscription)[-_]?key)$`)
+var credentialName = regexp.MustCompile(`(?i)(^|[-_.])(authorization|cookie|(access|api|auth|refresh)?token|` +
+	`(app|client|webhook)?secret|password|passwd|api[-_]?key|` +
+	`(access|auth|functions|private|secret|subscription)[-_]?key)$`)
 
 // IsCredential reports whether a header or query parameter of this name is
 // masked in views and left out of exports.

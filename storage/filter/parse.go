@@ -88,6 +88,7 @@ func unknownKey(t *term, key, path string) *SyntaxError {
 	if guess != "" {
 		return t.keyAt.syntaxError(fmt.Sprintf("unknown key %q; did you mean %s? to search for the text, quote it", t.key, guess))
 	}
-	return t.keyAt.syntaxError(fmt.Sprintf("unknown key %q; write body.%s: for a field, quote the text to search for it, or use one of %s",
+	return t.keyAt.syntaxError(fmt.Sprintf("unknown key %q; write body.%s: for a field, "+
+		"quote the text to search for it, or use one of %s",
 		t.key, t.key, strings.Join(keys, ", ")))
 }

@@ -18,7 +18,7 @@ var (
 func (s *Scheme) Check() error {
 	switch {
 	case !schemeName.MatchString(s.Name):
-		return errors.New("name: give the scheme one, in lower-case letters, digits and dashes")
+		return errors.New("name: give the scheme a name of lower-case letters, digits and dashes")
 	case builtinByName[s.Name] != nil:
 		return fmt.Errorf("name: %s is built in; choose another", s.Name)
 	case len(s.Signatures) == 0:
@@ -59,25 +59,28 @@ func (sig *Signature) check() error {
 		}
 	}
 	signsTime := strings.Contains(text, "{timestamp}")
+	signsTimeField := strings.HasPrefix(sig.Timestamp, "body.") || strings.Contains(text, "{"+sig.Timestamp+"}")
 	switch {
 	case !headerName.MatchString(sig.Header):
 		return errors.New("header: name the header that holds the signature")
 	case strings.ContainsAny(placeholder.ReplaceAllString(text, ""), "{}"):
 		return errors.New("signed: a brace is not closed")
 	case !strings.Contains(text, "{body}"):
-		return errors.New("signed: it must hold {body}, or a signature would vouch for any body")
+		return errors.New("signed: it must hold {body}, or a signature would be valid for any body")
 	case signsTime && sig.Timestamp == "":
 		return errors.New(`timestamp: say where the time is, such as "header.X-Acme-Time" or "t="`)
-	case sig.stampIsItem() && sig.Separator == "":
+	case sig.timestampIsItem() && sig.Separator == "":
 		return errors.New(`separator: a timestamp inside the header needs one, such as ","`)
-	case sig.Timestamp != "" && !sig.stampIsItem() && CheckField(sig.Timestamp) != nil:
+	case sig.Timestamp != "" && !sig.timestampIsItem() && CheckField(sig.Timestamp) != nil:
 		return fmt.Errorf(`timestamp: %w, or an item's prefix such as "t="`, CheckField(sig.Timestamp))
-	case sig.Timestamp != "" && !signsTime && !strings.HasPrefix(sig.Timestamp, "body.") && !strings.Contains(text, "{"+sig.Timestamp+"}"):
+	case sig.Timestamp != "" && !signsTime && !signsTimeField:
 		return errors.New("signed: it must hold {timestamp}, since a time that is not signed proves nothing")
 	}
 	return errors.Join(
-		oneOf("algorithm", sig.Algorithm, SHA256, SHA1, SHA384, SHA512), oneOf("encoding", sig.Encoding, Hex, Base64, Base64URL),
-		oneOf("key", sig.Key, KeyText, KeyHex, KeyBase64, KeyStandard), oneOf("time_format", sig.TimeFormat, UnixSeconds, UnixMillis, RFC3339),
+		oneOf("algorithm", sig.Algorithm, SHA256, SHA1, SHA384, SHA512),
+		oneOf("encoding", sig.Encoding, Hex, Base64, Base64URL),
+		oneOf("key", sig.Key, KeyText, KeyHex, KeyBase64, KeyStandard),
+		oneOf("time_format", sig.TimeFormat, UnixSeconds, UnixMillis, RFC3339),
 	)
 }
 

@@ -17,38 +17,57 @@ import (
 // cheap ones come first, for a body so large that the search is cut short.
 func bodyVariations() []variation {
 	var variations []variation
-	add := func(cause, undone string, rewrite func([]byte) []byte) {
+	add := func(cause, matchesWhen string, rewrite func([]byte) []byte) {
 		fix := "Something between the signer and here changed the body: pass the raw bytes on, and sign the bytes that are sent."
-		variations = append(variations, variation{cause, undone, fix, func(a *attempt) bool {
+		variations = append(variations, variation{cause, matchesWhen, fix, func(a *candidate) bool {
 			before := a.request.Body
 			a.request.Body = rewrite(before)
 			return a.request.Body != nil && !bytes.Equal(a.request.Body, before)
 		}})
 	}
-	lf, crlf, bom := []byte("\n"), []byte("\r\n"), []byte("\ufeff")
+	lf := []byte("\n")
+	crlf := []byte("\r\n")
+	bom := []byte("\ufeff")
 	add("line-endings", "with a final newline on the body", func(b []byte) []byte { return slices.Concat(b, lf) })
-	add("line-endings", "without the body's final newline", func(b []byte) []byte { return bytes.TrimSuffix(bytes.TrimSuffix(b, lf), crlf[:1]) })
-	add("line-endings", "with a final CR LF on the body", func(b []byte) []byte { return slices.Concat(bytes.TrimRight(b, "\r\n"), crlf) })
+	add("line-endings", "without the body's final newline", func(b []byte) []byte {
+		return bytes.TrimSuffix(bytes.TrimSuffix(b, lf), crlf[:1])
+	})
+	add("line-endings", "with a final CR LF on the body", func(b []byte) []byte {
+		return slices.Concat(bytes.TrimRight(b, "\r\n"), crlf)
+	})
 	add("line-endings", "with LF in place of CR LF", func(b []byte) []byte { return bytes.ReplaceAll(b, crlf, lf) })
-	add("line-endings", "with CR LF in place of LF", func(b []byte) []byte { return bytes.ReplaceAll(bytes.ReplaceAll(b, crlf, lf), lf, crlf) })
+	add("line-endings", "with CR LF in place of LF", func(b []byte) []byte {
+		return bytes.ReplaceAll(bytes.ReplaceAll(b, crlf, lf), lf, crlf)
+	})
 	add("body-compression", "for the body before it was compressed", func(b []byte) []byte {
-		plain, _ := Inflate(b) // nil for what is no gzip
+		plain, _ := Inflate(b) // nil if b is not gzip
 		return plain
 	})
 	add("body-charset", "without the body's byte order mark", func(b []byte) []byte { return bytes.TrimPrefix(b, bom) })
 	add("body-charset", "with a byte order mark before the body", func(b []byte) []byte { return slices.Concat(bom, b) })
 	for _, l := range []layout{
-		{"compact", "", ",", ":"}, {"indented by two spaces", "  ", ",", ": "}, {"spaced as Python writes it", "", ", ", ": "},
-		{"indented by four spaces", "    ", ",", ": "}, {"indented by tabs", "\t", ",", ": "},
-		{"indented as Jackson writes it", "  ", ",", " : "}, {"indented by one space", " ", ",", ": "}, {"spaced after colons", "", ",", ": "},
+		{"compact", "", ",", ":"},
+		{"indented by two spaces", "  ", ",", ": "},
+		{"spaced as Python writes it", "", ", ", ": "},
+		{"indented by four spaces", "    ", ",", ": "},
+		{"indented by tabs", "\t", ",", ": "},
+		{"indented as Jackson writes it", "  ", ",", " : "},
+		{"indented by one space", " ", ",", ": "},
+		{"spaced after colons", "", ",", ": "},
 	} {
 		add("body-layout", "with the JSON "+l.words, l.apply)
 	}
 	for _, e := range []escapes{
-		{words: "no optional escapes"}, {words: `/ as \/`, slash: true}, {words: `non-ASCII as \u escapes`, wide: true}, {words: `<, > and & as \u escapes`, html: true},
-		{words: "PHP's escapes", slash: true, wide: true}, {words: `non-ASCII, <, > and & as \u escapes`, wide: true, html: true},
-		{words: `/, <, > and & escaped`, slash: true, html: true}, {words: "all optional escapes", slash: true, wide: true, html: true},
-		{words: `non-ASCII as upper-case \u escapes`, wide: true, upper: true}, {words: ".NET's escapes", wide: true, html: true, upper: true},
+		{words: "no optional escapes"},
+		{words: `/ as \/`, slash: true},
+		{words: `non-ASCII as \u escapes`, wide: true},
+		{words: `<, > and & as \u escapes`, html: true},
+		{words: "PHP's escapes", slash: true, wide: true},
+		{words: `non-ASCII, <, > and & as \u escapes`, wide: true, html: true},
+		{words: `/, <, > and & escaped`, slash: true, html: true},
+		{words: "all optional escapes", slash: true, wide: true, html: true},
+		{words: `non-ASCII as upper-case \u escapes`, wide: true, upper: true},
+		{words: ".NET's escapes", wide: true, html: true, upper: true},
 	} {
 		add("body-escapes", "with the JSON written with "+e.words, e.apply)
 	}
@@ -56,8 +75,12 @@ func bodyVariations() []variation {
 		name    string
 		charset encoding.Encoding
 	}{{"Latin-1", charmap.ISO8859_1}, {"Windows-1252", charmap.Windows1252}} {
-		add("body-charset", "with the body recoded from "+c.name+" to UTF-8", func(b []byte) []byte { return recode(b, c.charset.NewDecoder().Bytes) })
-		add("body-charset", "with the body recoded from UTF-8 to "+c.name, func(b []byte) []byte { return recode(b, c.charset.NewEncoder().Bytes) })
+		add("body-charset", "with the body recoded from "+c.name+" to UTF-8", func(b []byte) []byte {
+			return recode(b, c.charset.NewDecoder().Bytes)
+		})
+		add("body-charset", "with the body recoded from UTF-8 to "+c.name, func(b []byte) []byte {
+			return recode(b, c.charset.NewEncoder().Bytes)
+		})
 	}
 	add("body-charset", "with the body recoded from UTF-16 to UTF-8", func(b []byte) []byte {
 		if bytes.IndexByte(b[:min(len(b), 8)], 0) < 0 {
@@ -73,7 +96,7 @@ func recode(body []byte, convert func([]byte) ([]byte, error)) []byte {
 	if !slices.ContainsFunc(body, func(c byte) bool { return c >= utf8.RuneSelf }) {
 		return nil
 	}
-	converted, _ := convert(body) // nil where it cannot be
+	converted, _ := convert(body) // nil if it cannot be converted
 	return converted
 }
 
@@ -88,7 +111,9 @@ func (l layout) apply(body []byte) []byte {
 		return nil
 	}
 	text := bytes.TrimRight(body, "\r\n")
-	out, depth, opened := make([]byte, 0, len(body)+len(body)/4), 0, false
+	out := make([]byte, 0, len(body)+len(body)/4)
+	depth := 0
+	opened := false
 	newline := func() {
 		if l.indent != "" {
 			out = append(out, '\n')
@@ -109,7 +134,8 @@ func (l layout) apply(body []byte) []byte {
 		if opened != closes { // an empty object or array stays on its line
 			newline()
 		}
-		switch opened = c == '{' || c == '['; c {
+		opened = c == '{' || c == '['
+		switch c {
 		case '"':
 			start := i
 			for i++; i < len(text) && text[i] != '"'; i++ {
@@ -136,7 +162,7 @@ func (l layout) apply(body []byte) []byte {
 	return append(out, body[len(text):]...)
 }
 
-// escapes are those that a JSON writer may use or leave.
+// escapes says which optional escapes a JSON writer uses.
 type escapes struct {
 	words                    string
 	slash, wide, html, upper bool
@@ -154,10 +180,11 @@ func (e escapes) apply(body []byte) []byte {
 	out := make([]byte, 0, len(body)+len(body)/8)
 	for i := 0; i < len(body) && len(out) <= maxInflated; {
 		if c := body[i]; c < utf8.RuneSelf && c != '\\' && c != '/' && c != '<' && c != '>' && c != '&' {
-			out, i = append(out, c), i+1
+			out = append(out, c)
+			i++
 			continue
 		}
-		r, size := optional(body[i:])
+		r, size := readOptionalEscape(body[i:])
 		isHTML := r == '<' || r == '>' || r == '&'
 		switch {
 		case r < 0:
@@ -176,11 +203,12 @@ func (e escapes) apply(body []byte) []byte {
 	return out
 }
 
-// optional reads a character that may or may not be escaped. For anything else
-// it gives -1, and how many bytes to pass over.
-func optional(text []byte) (r rune, size int) {
+// readOptionalEscape reads a character that JSON may write escaped or not. For
+// anything else it returns -1 and the number of bytes to skip.
+func readOptionalEscape(text []byte) (r rune, size int) {
 	if text[0] != '\\' {
-		if r, size = utf8.DecodeRune(text); r == utf8.RuneError && size == 1 {
+		r, size = utf8.DecodeRune(text)
+		if r == utf8.RuneError && size == 1 {
 			r = -1
 		}
 		return r, size
@@ -195,7 +223,8 @@ func optional(text []byte) (r rune, size int) {
 		}
 		return rune(n)
 	}
-	switch r = unit(0); {
+	r = unit(0)
+	switch {
 	case bytes.HasPrefix(text, []byte(`\/`)):
 		return '/', 2
 	case utf16.DecodeRune(r, unit(6)) != utf8.RuneError:

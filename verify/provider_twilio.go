@@ -1,0 +1,91 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+)
+
+// twilioSigner signs the URL and the sorted form fields. Any other body is
+// covered by its hash in the URL.
+type twilioSigner struct{}
+
+const (
+	twilioFormula = "{url}, then each form field's name and value, sorted"
+	twilioHash    = "query.bodySHA256"
+)
+
+func twilioSHA256(r *Request) bool {
+	return strings.Contains(r.Headers.Get("X-Twilio-Webhooks-Signature-Settings"), "algorithm=HMAC_SHA256")
+}
+
+func (twilioSigner) parse(sig *Signature, r *Request) parsedSignature {
+	p := sig.readValues(r)
+	if p.missing != "" {
+		return p
+	}
+	params := [][]byte{nil}
+	if hash := r.Field(twilioHash); hash != "" {
+		p.inconsistent = !strings.EqualFold(hash, bodyHash(r))
+	} else if r.IsForm() {
+		params = twilioFields(r)
+	} else {
+		p.inconsistent = len(r.Body) > 0 // the signature does not cover this body
+	}
+	for _, address := range twilioURLs(r.URL) {
+		for _, text := range params {
+			p.messages = append(p.messages, message{[]byte(address), text})
+		}
+	}
+	return p
+}
+
+// twilioFields returns the signed text of the form's fields: first without identical
+// repeated fields, as the Node SDK has it, and then with them, if that differs.
+func twilioFields(r *Request) [][]byte {
+	form := r.Form()
+	slices.SortFunc(form, func(a, b FormField) int {
+		if a.Name != b.Name {
+			return strings.Compare(a.Name, b.Name)
+		}
+		return strings.Compare(a.Value, b.Value)
+	})
+	var texts [][]byte
+	for _, fields := range []Form{slices.Compact(slices.Clone(form)), form} {
+		var text []byte
+		for _, field := range fields {
+			text = append(append(text, field.Name...), field.Value...)
+		}
+		texts = append(texts, text)
+	}
+	return slices.CompactFunc(texts, slices.Equal)
+}
+
+// twilioURLs returns the URLs that Twilio may have signed: the one that arrived, with
+// and without its port, and each with the query as JavaScript would write it.
+func twilioURLs(raw string) []string {
+	u := SplitURL(raw)
+	host, port := u.hostPort()
+	var urls []string
+	for _, query := range []string{u.Query, strings.ReplaceAll(u.Query, "'", "%27"), reencodeQuery(u.Query, componentEscape)} {
+		for _, authority := range []string{u.Host(), host, host + ":" + port} {
+			if address := u.Scheme() + "://" + authority + u.Path + query; !slices.Contains(urls, address) {
+				urls = append(urls, address)
+			}
+		}
+	}
+	return urls
+}
+
+func (twilioSigner) sign(sig *Signature, r *Request, signURL string, compute func(message) string) error {
+	var fields []byte
+	if r.Field(twilioHash) == "" && r.IsForm() {
+		fields = twilioFields(r)[0]
+	} else if len(r.Body) > 0 || r.Field(twilioHash) != "" {
+		if err := r.SetField(twilioHash, `"`+bodyHash(r)+`"`); err != nil {
+			return err
+		}
+	}
+	u := SplitURL(signedURL(r, signURL))
+	r.Headers.Set(sig.Header, compute(message{[]byte(u.Scheme() + "://" + u.Host() + u.Path + u.Query), fields}))
+	return nil
+}

@@ -1,0 +1,21 @@
+package verify
+
+import (
+	"encoding/json"
+	"errors"
+)
+
+func zoomValidation(_ *Verifier, r *Request, key []byte) (Reply, error) {
+	if r.Field("body.event") != "endpoint.url_validation" {
+		return Reply{}, nil
+	}
+	if key == nil {
+		return Reply{}, errors.New("its reply is made with the Secret Token; add --secret")
+	}
+	plain := r.Field("body.payload.plainToken")
+	reply, err := json.Marshal(struct {
+		Plain     string `json:"plainToken"`
+		Encrypted string `json:"encryptedToken"`
+	}{plain, Hex.encode(SHA256.sign(key, message{[]byte(plain)}))})
+	return replyWith("application/json", string(reply)), err
+}
