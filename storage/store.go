@@ -33,6 +33,9 @@ const pageSize = 8 << 10
 // ErrLocked is returned when another process holds the file's lock.
 var ErrLocked = errors.New("is in use by another process")
 
+// ErrDamaged is wrapped by the error for a database file that is corrupt.
+var ErrDamaged = errors.New("is damaged")
+
 // Options says how to open a store.
 type Options struct {
 	// ReadOnly shares the file with other readers and never changes it.
@@ -180,7 +183,7 @@ func (s *Store) notOurDatabaseError() error {
 }
 
 func (s *Store) damagedError(detail string) error {
-	return fmt.Errorf("%s is damaged (%s), and was left as it is; restore a copy, or choose another file with --db", s.path, detail)
+	return fmt.Errorf("%s %w (%s), and was left as it is; restore a copy, or choose another file with --db", s.path, ErrDamaged, detail)
 }
 
 func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
