@@ -64,13 +64,24 @@ func distinct(requests []request) map[string]int {
 	return counts
 }
 
+// brokerLoad is how many events a test sends, and how many it sends before it waits for their delivery.
+type brokerLoad struct{ events, burst int }
+
 func TestBrokers(t *testing.T) {
-	for _, name := range brokertest.Env {
-		name, value, _ := strings.Cut(name, "=")
-		t.Setenv(name, value)
+	// A parallel test cannot call t.Setenv. Only this test's own SQS client reads these variables.
+	for _, variable := range brokertest.Env {
+		name, value, _ := strings.Cut(variable, "=")
+		require.NoError(t, os.Setenv(name, value))
 	}
-	for kind, n := range map[string]int{"redis": 10_000, "rabbitmq": 10_000, "sqs": 1000} {
+	t.Parallel()
+	for kind, load := range map[string]brokerLoad{
+		"redis":    {events: 10_000, burst: 10_000},
+		"rabbitmq": {events: 10_000, burst: 10_000},
+		// The emulator scans its whole queue several times for each message, so the queue is kept short.
+		"sqs": {events: 1000, burst: 50},
+	} {
 		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
 			server, err := brokertest.New(kind, t.TempDir())
 			require.NoError(t, err)
 			t.Cleanup(server.Kill)
@@ -83,7 +94,7 @@ func TestBrokers(t *testing.T) {
 				require.NoError(t, err)
 				return cluster{server, t, url}
 			}
-			t.Run("two nodes feed a reader", func(t *testing.T) { on(t, "shared").twoNodesFeedAReader(n) })
+			t.Run("two nodes feed a reader", func(t *testing.T) { on(t, "shared").twoNodesFeedAReader(load) })
 			t.Run("awkward messages", func(t *testing.T) { on(t, "awkward.fifo").awkwardMessages() })
 			if kind != "sqs" { // the emulator keeps nothing on disk
 				t.Run("own readers", func(t *testing.T) { on(t, "followed").eachReaderGetsAll(kind) })
@@ -94,12 +105,13 @@ func TestBrokers(t *testing.T) {
 	}
 }
 
-func (c cluster) twoNodesFeedAReader(n int) {
+func (c cluster) twoNodesFeedAReader(load brokerLoad) {
 	t, h := c.t, newHandler(c.t, nil)
 	reader, _ := c.node("--from", c.url, "-f", h.URL)
 	_, first := c.node("-f", c.url)
 	_, second := c.node("-f", c.url)
-	inParallel(n, func(i int) {
+	// The nodes take turns, and every fifth event goes to both.
+	sendEvent := func(i int) {
 		r := numbered(i)
 		for j, node := range []*listener{first, second} {
 			if i%2 == j || i%5 == 0 {
@@ -108,7 +120,12 @@ func (c cluster) twoNodesFeedAReader(n int) {
 				assert.Equal(t, 200, status)
 			}
 		}
-	})
+	}
+	n := load.events
+	for sent := 0; sent < n; sent += load.burst {
+		inParallel(load.burst, func(i int) { sendEvent(sent + i) })
+		require.Eventually(t, func() bool { return h.count() >= sent+load.burst }, 6*patience, tick)
+	}
 	require.Eventually(t, func() bool {
 		counts := reader.status().Counts
 		return counts["delivered"] == n && counts["duplicate"] == n/5
@@ -247,7 +264,7 @@ func (c cluster) restartsLoseNothing() {
 	burst(n/3, node.kill)
 	node = capturer.listen("-f", c.url, "--secret", brokerSecret)
 	require.NoError(t, c.Up())
-	require.Eventually(t, func() bool { return len(h.received()) >= n/3 }, 2*patience, tick)
+	require.Eventually(t, func() bool { return h.count() >= n/3 }, 2*patience, tick)
 	burst(2*n/3, reader.kill)
 	readerUser.listen("--from", c.url, "-f", h.URL, "--secret", brokerSecret)
 	require.Eventually(t, func() bool {

@@ -34,6 +34,7 @@ func (u *user) runCapped(args ...string) string {
 	return string(out)
 }
 
+// This test is not parallel: its 64 senders need the processors to finish within the listener's deadlines.
 func TestManyLargeBodiesAtOnce(t *testing.T) {
 	u, body := newUser(t), make([]byte, 30<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(body)
@@ -121,6 +122,7 @@ func TestBodiesThatBlowUp(t *testing.T) {
 		"unclosed":       {strings.Repeat("[", 30<<20), "identity", "1,000"},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			u, h := newUser(t), newHandler(t, nil)
 			l := u.listenCapped("--secret", "whsec_1", "-f", h.URL, "--dedup-key", "body.a.a")
 			for secret, want := range map[string]int{"whsec_1": 200, "whsec_2": 401} {

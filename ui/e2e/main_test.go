@@ -5,10 +5,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -27,7 +30,16 @@ const (
 
 var binary string
 
+// minParallel is the least number of tests that run at once by default. Many tests
+// mostly wait for a timeout, so one test for each core leaves a small machine idle.
+const minParallel = 4
+
 func TestMain(m *testing.M) {
+	// m.Run parses the command line later, so -parallel still overrides this.
+	if err := flag.Set("test.parallel", strconv.Itoa(max(runtime.GOMAXPROCS(0), minParallel))); err != nil {
+		fmt.Fprintln(os.Stderr, "cannot set the number of parallel tests:", err)
+		os.Exit(1)
+	}
 	dir, err := os.MkdirTemp("", "hookloupe-e2e")
 	if err == nil {
 		binary = filepath.Join(dir, "hookloupe")

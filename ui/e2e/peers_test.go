@@ -171,10 +171,16 @@ func (h *handler) received() []request {
 	return slices.Clone(h.got)
 }
 
+func (h *handler) count() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return len(h.got)
+}
+
 // await returns the requests once there are n.
 func (h *handler) await(n int) []request {
 	h.t.Helper()
-	require.Eventually(h.t, func() bool { return len(h.received()) >= n }, patience, tick, "%d requests at the handler", n)
+	require.Eventually(h.t, func() bool { return h.count() >= n }, patience, tick, "%d requests at the handler", n)
 	got := h.received()
 	require.Len(h.t, got, n)
 	return got

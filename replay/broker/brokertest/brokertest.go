@@ -6,6 +6,7 @@ package brokertest
 import (
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -41,7 +42,7 @@ type Server struct {
 func New(kind, dir string) (*Server, error) {
 	s := &Server{kind: kind, dir: dir, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "LANG=C.UTF-8"}}
 	for i := range s.ports {
-		l, err := net.Listen("tcp", "127.0.0.1:0")
+		l, err := listenBelowEphemeralPorts()
 		if err != nil {
 			return nil, err
 		}
@@ -49,6 +50,17 @@ func New(kind, dir string) (*Server, error) {
 		s.ports[i] = l.Addr().(*net.TCPAddr).Port
 	}
 	return s, s.configure()
+}
+
+// listenBelowEphemeralPorts finds a free port that the system never assigns by
+// itself, so that a parallel test cannot take it while the broker is down.
+func listenBelowEphemeralPorts() (l net.Listener, err error) {
+	for range 100 {
+		if l, err = net.Listen("tcp", fmt.Sprint("127.0.0.1:", 10_000+rand.IntN(20_000))); err == nil {
+			break
+		}
+	}
+	return l, err
 }
 
 func (s *Server) configure() error {
