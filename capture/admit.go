@@ -5,29 +5,30 @@ import (
 	"hookloupe/verify"
 )
 
-// judgeAgain returns the judgement of a refused event that is valid now, and
-// acceptable in every other way, or else nil.
-func (h *Handler) judgeAgain(e *event.Event) *judgement {
+// reverify verifies a refused event under the current secrets. It returns the new
+// decision if the event is now valid and accepted, and nil otherwise.
+func (h *Handler) reverify(e *event.Event) *decision {
 	if e.State != event.Refused || !e.Verdict.Failed() {
 		return nil
 	}
-	fresh := *e
-	fresh.State, fresh.Reason = "", ""
-	if j := h.judge(fresh); j.endpoint != nil && j.arrival.Event.Verdict == verify.Valid {
-		return j
+	candidate := *e
+	candidate.State = ""
+	candidate.Reason = ""
+	if d := h.decide(candidate); d.endpoint != nil && d.arrival.Event.Verdict == verify.Valid {
+		return d
 	}
 	return nil
 }
 
-// Admissible reports whether Admit would take e.
-func (h *Handler) Admissible(e *event.Event) bool { return h.judgeAgain(e) != nil }
+// Admissible reports whether Admit would accept e.
+func (h *Handler) Admissible(e *event.Event) bool { return h.reverify(e) != nil }
 
-// Admit takes a refused event that now verifies through dedup and into the
-// queue, as if it had been valid on arrival. It reports whether it did.
+// Admit deduplicates and queues a refused event that now verifies, as if it had
+// been valid on arrival. It reports whether it accepted the event.
 func (h *Handler) Admit(e *event.Event) (bool, error) {
-	j := h.judgeAgain(e)
-	if j == nil {
+	d := h.reverify(e)
+	if d == nil {
 		return false, nil
 	}
-	return h.store.Admit(&j.arrival)
+	return h.store.Admit(&d.arrival)
 }

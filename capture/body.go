@@ -21,23 +21,24 @@ const MaxBody = 32 << 20
 const (
 	// memoryBudget bounds the bodies held at once.
 	memoryBudget = 256 << 20
-	// freeBytes of each body need no budget. So a slow sender reserves nothing
-	// by announcing a length, and large bodies never crowd out ordinary ones.
-	freeBytes = 64 << 10
-	// budgetWait is how long a body waits for room before its 503.
+	// unbudgetedBytes is how much of each body is read without using the budget. A slow
+	// sender therefore reserves nothing by announcing a length, and large bodies
+	// never block small ones.
+	unbudgetedBytes = 64 << 10
+	// budgetWait is how long a body waits for budget before it is rejected with 503.
 	budgetWait = 2 * time.Second
-	// bodyTime is how long a body can take. One that holds budget is cut off
-	// once it is paceSlack behind the pace that would need, so that a few stalled
-	// senders cannot keep large bodies out for all that time.
-	bodyTime  = 2 * time.Minute
-	paceSlack = 10 * time.Second
-	// lingerTime is how long a sender whose body was not taken can go on sending.
-	lingerTime = 5 * time.Second
+	// bodyTimeout is how long a body can take to arrive. A body that holds budget
+	// times out earlier, once it is paceSlack behind the rate needed to finish in
+	// time, so that a few stalled senders cannot block other large bodies.
+	bodyTimeout = 2 * time.Minute
+	paceSlack   = 10 * time.Second
+	// drainTimeout is how long a sender can keep sending a body that was refused.
+	drainTimeout = 5 * time.Second
 )
 
 var errBusy = errors.New("too many large bodies at once")
 
-// bodyError is a body that is refused.
+// bodyError is the reason why a body is refused, with the status of the reply.
 type bodyError struct {
 	status int
 	reason string
@@ -45,7 +46,10 @@ type bodyError struct {
 
 func (e *bodyError) Error() string { return e.reason }
 
-var errTooLarge = &bodyError{http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d MiB, and was not stored", MaxBody>>20)}
+var errTooLarge = &bodyError{
+	status: http.StatusRequestEntityTooLarge,
+	reason: fmt.Sprintf("the body is over the limit of %d MiB, and was not stored", MaxBody>>20),
+}
 
 type bodyReader struct{ budget *semaphore.Weighted }
 
@@ -54,30 +58,37 @@ func newBodyReader() *bodyReader { return &bodyReader{semaphore.NewWeighted(memo
 // body holds a share of the budget until it is released.
 type body struct {
 	bytes []byte
-	// size is what was announced or seen, where bytes is not the whole.
+	// size is the announced or received length, which can exceed len(bytes).
 	size     int64
 	budget   *semaphore.Weighted
 	reserved int64
 }
 
+// release returns the body's share of the budget. Calling it again does nothing.
 func (b *body) release() {
 	if b.reserved > 0 {
 		b.budget.Release(b.reserved)
 	}
-	b.bytes, b.reserved = nil, 0
+	b.bytes = nil
+	b.reserved = 0
 }
 
-// read takes the whole body. On an error it holds neither bytes nor budget.
+// read reads the whole body. After an error or a panic, the body holds neither
+// bytes nor budget.
 func (br *bodyReader) read(w http.ResponseWriter, r *http.Request) (*body, error) {
 	b := &body{budget: br.budget, size: r.ContentLength}
 	if r.ContentLength > MaxBody {
 		return b, errTooLarge
 	}
+	complete := false
+	defer func() {
+		if !complete {
+			b.release()
+		}
+	}()
 	err := b.fill(w, r)
 	b.size = max(b.size, int64(len(b.bytes)))
-	if err != nil {
-		b.release()
-	}
+	complete = err == nil
 	return b, err
 }
 
@@ -87,8 +98,9 @@ func (b *body) fill(w http.ResponseWriter, r *http.Request) error {
 	if r.ContentLength >= 0 {
 		limit = r.ContentLength + 1
 	}
-	b.bytes = make([]byte, 0, min(limit, freeBytes))
-	for began := time.Now(); ; {
+	b.bytes = make([]byte, 0, min(limit, unbudgetedBytes))
+	began := time.Now()
+	for {
 		if len(b.bytes) == cap(b.bytes) {
 			size := limit
 			if r.ContentLength < 0 {
@@ -99,8 +111,9 @@ func (b *body) fill(w http.ResponseWriter, r *http.Request) error {
 			}
 		}
 		if b.reserved > 0 {
-			earned := (bodyTime - paceSlack) / time.Duration(b.reserved) * time.Duration(len(b.bytes))
-			_ = http.NewResponseController(w).SetReadDeadline(began.Add(paceSlack + earned)) // else the server's own holds
+			allowance := (bodyTimeout - paceSlack) / time.Duration(b.reserved) * time.Duration(len(b.bytes))
+			// If this fails, the server's ReadTimeout still applies.
+			_ = http.NewResponseController(w).SetReadDeadline(began.Add(paceSlack + allowance))
 		}
 		n, err := r.Body.Read(b.bytes[len(b.bytes):cap(b.bytes)])
 		b.bytes = b.bytes[:len(b.bytes)+n]
@@ -110,9 +123,10 @@ func (b *body) fill(w http.ResponseWriter, r *http.Request) error {
 		case errors.Is(err, io.EOF):
 			return nil
 		case errors.Is(err, os.ErrDeadlineExceeded):
-			return &bodyError{http.StatusRequestTimeout, fmt.Sprintf("the body came too slowly to be whole in two minutes; %d bytes had arrived", len(b.bytes))}
+			reason := fmt.Sprintf("the body came too slowly to finish in two minutes; %d bytes had arrived", len(b.bytes))
+			return &bodyError{http.StatusRequestTimeout, reason}
 		case err != nil:
-			return &bodyError{http.StatusBadRequest, fmt.Sprintf("the body broke off after %d bytes", len(b.bytes))}
+			return &bodyError{http.StatusBadRequest, fmt.Sprintf("the body was cut off after %d bytes", len(b.bytes))}
 		}
 	}
 }
@@ -128,16 +142,19 @@ func (b *body) grow(ctx context.Context, size int64) error {
 	return nil
 }
 
-// refuseUnread answers at once, and then discards the rest of the body for a
+// refuseUnread replies at once, and then discards the rest of the body for a
 // while. Closing with it unread would reset the connection, and most senders
-// would never see the answer.
+// would never see the reply.
 func refuseUnread(w http.ResponseWriter, r *http.Request, reply verify.Reply) {
 	conn := http.NewResponseController(w)
-	_ = conn.EnableFullDuplex() // on any failure here, the sender is just cut off
+	_ = conn.EnableFullDuplex() // on any failure here, the sender is disconnected
 	w.Header().Set("Connection", "close")
 	w.Header().Set("Content-Length", strconv.Itoa(len(reply.Body)))
 	write(w, reply)
-	if conn.Flush() == nil && reply.Status != http.StatusRequestTimeout && conn.SetReadDeadline(time.Now().Add(lingerTime)) == nil {
+	if conn.Flush() != nil || reply.Status == http.StatusRequestTimeout {
+		return
+	}
+	if conn.SetReadDeadline(time.Now().Add(drainTimeout)) == nil {
 		_, _ = io.Copy(io.Discard, r.Body)
 	}
 }

@@ -13,16 +13,17 @@ import (
 )
 
 func TestLargeBodiesShareABudgetThatSmallOnesDoNotNeed(t *testing.T) {
-	const large = 3 * freeBytes
-	reader := &bodyReader{semaphore.NewWeighted(4 * freeBytes)}
+	const large = 3 * unbudgetedBytes
+	reader := &bodyReader{semaphore.NewWeighted(4 * unbudgetedBytes)}
 	read := func(ctx context.Context, size int) (*body, error) {
-		return reader.read(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size))))
+		request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size)))
+		return reader.read(httptest.NewRecorder(), request)
 	}
 	first, err := read(t.Context(), large)
 	require.NoError(t, err)
 	_, err = read(t.Context(), large)
 	require.ErrorIs(t, err, errBusy)
-	_, err = read(t.Context(), freeBytes-1)
+	_, err = read(t.Context(), unbudgetedBytes-1)
 	require.NoError(t, err)
 
 	first.release()

@@ -1,6 +1,6 @@
-// Package capture is the public face of hookloupe: it limits, verifies and
-// commits each request, and only then replies. It has no route that reads or
-// steers.
+// Package capture is the public HTTP handler. It limits, verifies and commits
+// each request, and only then replies. It has no route that reads events or
+// controls the listener.
 package capture
 
 import (
@@ -15,22 +15,22 @@ import (
 	"hookloupe/verify"
 )
 
-// Endpoint is all that the user says about the requests under one path.
+// Endpoint holds the settings for the requests under one path.
 type Endpoint struct {
 	replay.Route
-	// AcceptInvalid lets a failed signature through as it came.
+	// AcceptInvalid delivers an event whose signature fails, without re-signing it.
 	AcceptInvalid bool
 	// Events are the globs of the types to forward; none means all.
 	Events []string
 	// DedupKey lists the fields that identify an event, ahead of the provider's id.
 	DedupKey []string
 	NoDedup  bool
-	// Relay gives the sender the handler's own answer.
+	// Relay uses the handler's response as the reply to the sender.
 	Relay bool
 	Reply Reply
 }
 
-// Reply overrides parts of the answer to an accepted event.
+// Reply overrides parts of the reply to an accepted event.
 type Reply struct {
 	Status  int
 	Body    string
@@ -50,7 +50,7 @@ func Routes(endpoints []Endpoint) []replay.Route {
 // Unguarded reports whether a request needs no valid signature to be delivered.
 func (ep *Endpoint) Unguarded() bool { return len(ep.Verify.Secrets) == 0 || ep.AcceptInvalid }
 
-// targets returns the queues that e belongs in, or the reason for none.
+// targets returns the queues that e belongs in, or the reason why there are none.
 func (ep *Endpoint) targets(sender *replay.Sender, e *event.Event) (names []string, reason string) {
 	switch {
 	case len(sender.Targets) == 0:
@@ -64,11 +64,12 @@ func (ep *Endpoint) targets(sender *replay.Sender, e *event.Event) (names []stri
 	return names, ""
 }
 
-// sameBodyWindow is how long an equal body counts as a repeat, where nothing
+// sameBodyWindow is how long an equal body counts as a duplicate, when nothing
 // better identifies an event.
 const sameBodyWindow = 10 * time.Minute
 
-// dedup picks the first key that the request has.
+// dedup returns the request's dedup key. It uses the first that is present of:
+// the user's key fields, the provider's id, Idempotency-Key, and the body.
 func (ep *Endpoint) dedup(r *verify.Request, scheme *verify.Scheme, id verify.Identity) storage.Dedup {
 	if ep.NoDedup {
 		return storage.Dedup{}

@@ -24,14 +24,16 @@ type Handler struct {
 	senders    replay.Senders // one per endpoint
 	detector   *verify.Verifier
 	bodies     *bodyReader
-	turnedAway func(error)
+	onReject   func(error)
 }
 
 // NewHandler returns a handler for the endpoints, whose routes senders holds
-// in the same order. turnedAway hears of each 503 for a request that was not
-// stored, and must not block.
-func NewHandler(store *storage.Store, dispatcher *replay.Dispatcher, endpoints []Endpoint, senders replay.Senders, turnedAway func(error)) *Handler {
-	detector, _ := verify.New(verify.Config{}) // an empty Config is always good
+// in the same order. onReject is called with the cause for each request that is
+// rejected with 503 because it could not be stored. It must not block.
+func NewHandler(
+	store *storage.Store, dispatcher *replay.Dispatcher, endpoints []Endpoint, senders replay.Senders, onReject func(error),
+) *Handler {
+	detector, _ := verify.New(verify.Config{}) // an empty Config is always valid
 	for _, endpoint := range endpoints {
 		if endpoint.Relay {
 			dispatcher.ExpectRelay()
@@ -39,59 +41,78 @@ func NewHandler(store *storage.Store, dispatcher *replay.Dispatcher, endpoints [
 	}
 	return &Handler{
 		store: store, dispatcher: dispatcher, endpoints: endpoints, senders: senders,
-		detector: detector, bodies: newBodyReader(), turnedAway: turnedAway,
+		detector: detector, bodies: newBodyReader(), onReject: onReject,
 	}
 }
 
 // Server returns a server with the limits that a public listener needs. origin
-// gives the outside scheme and host of its requests, or "" to take the Host
-// header's word. Forwarding headers are never believed: anyone can set them.
+// returns the public scheme and host of its requests, or "" to use the Host
+// header. Forwarding headers are never trusted, since anyone can set them.
+//
+// If capturing a request panics, the sender gets 500 and the cause is written to
+// the server's ErrorLog, which discards everything until the caller replaces it.
 func (h *Handler) Server(origin func() string) *http.Server {
-	return &http.Server{
-		// No ServeMux: it would redirect a path such as //hook.
-		Handler:                      http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { h.serve(w, r, origin()) }),
+	server := &http.Server{
 		DisableGeneralOptionsHandler: true,
 		MaxHeaderBytes:               64<<10 - 4096, // net/http adds the 4096 back
 		ReadHeaderTimeout:            10 * time.Second,
-		ReadTimeout:                  bodyTime,
+		ReadTimeout:                  bodyTimeout,
 		IdleTimeout:                  2 * time.Minute,
 		ErrorLog:                     log.New(io.Discard, "", 0),
 	}
+	// No ServeMux: it would redirect a path such as //hook.
+	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				server.ErrorLog.Printf("a sender got 500: %v", panicError(cause))
+				clear(w.Header())
+				write(w, plainReply(http.StatusInternalServerError, "internal error; send it again"))
+			}
+		}()
+		h.serve(w, r, origin())
+	})
+	return server
 }
 
 func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 	e := event.Event{Headers: verify.HeadersOf(r.Header)}
-	e.ReceivedAt, e.Method, e.URL = time.Now().UTC().Truncate(time.Microsecond), r.Method, outsideURL(r, origin)
+	e.ReceivedAt = time.Now().UTC().Truncate(time.Microsecond)
+	e.Method = r.Method
+	e.URL = publicURL(r, origin)
 	e.Remote, _, _ = net.SplitHostPort(r.RemoteAddr)
 
 	body, err := h.bodies.read(w, r)
-	if e.Body, e.Size = body.bytes, body.size; err != nil {
-		refuseUnread(w, r, h.noteUnread(e, err))
+	defer body.release() // in case of a panic
+	e.Body = body.bytes
+	e.Size = body.size
+	if err != nil {
+		refuseUnread(w, r, h.recordUnread(e, err))
 		return
 	}
-	j := h.judge(e)
-	stored, err := h.store.Append(&j.arrival)
-	j.arrival.Event.Body = nil
+	d := h.decide(e)
+	stored, err := h.store.Append(&d.arrival)
+	// Free the body now, since the reply can wait a long time for the handler.
+	d.arrival.Event.Body = nil
 	body.release()
 	if err != nil {
-		write(w, h.turnAway(err))
+		write(w, h.reject(err))
 		return
 	}
 	if stored.State == event.Queued {
 		h.dispatcher.Wake()
 	}
-	if j.endpoint != nil {
-		h.finishReply(r.Context(), j, stored)
+	if d.endpoint != nil {
+		h.finishReply(r.Context(), d, stored)
 	}
-	write(w, j.reply)
+	write(w, d.reply)
 }
 
-// finishReply waits for what the endpoint wants an accepted event's reply to wait for.
-func (h *Handler) finishReply(ctx context.Context, j *judgement, stored event.Summary) {
-	if j.endpoint.Relay && len(j.arrival.Targets) > 0 {
-		j.reply = h.relayed(ctx, j, stored)
+// finishReply applies the endpoint's relay and delay settings to an accepted event's reply.
+func (h *Handler) finishReply(ctx context.Context, d *decision, stored event.Summary) {
+	if d.endpoint.Relay && len(d.arrival.Targets) > 0 {
+		d.reply = h.relayedReply(ctx, d, stored)
 	}
-	if delay := j.endpoint.Reply.Delay; delay > 0 {
+	if delay := d.endpoint.Reply.Delay; delay > 0 {
 		select {
 		case <-time.After(delay):
 		case <-ctx.Done():
@@ -99,26 +120,27 @@ func (h *Handler) finishReply(ctx context.Context, j *judgement, stored event.Su
 	}
 }
 
-// noteUnread gives a request whose body was not taken its row, or counts its 503.
-func (h *Handler) noteUnread(e event.Event, cause error) verify.Reply {
+// recordUnread stores a request whose body could not be read as a refused event,
+// and returns its reply. If the cause is on our side, it rejects the request with 503.
+func (h *Handler) recordUnread(e event.Event, cause error) verify.Reply {
 	var refusal *bodyError
 	if !errors.As(cause, &refusal) {
-		return h.turnAway(cause)
+		return h.reject(cause)
 	}
-	j := h.judgeUnread(e, refusal.status, refusal.reason)
-	if _, err := h.store.Append(&j.arrival); err != nil {
-		return h.turnAway(err)
+	d := h.decideUnread(e, refusal.status, refusal.reason)
+	if _, err := h.store.Append(&d.arrival); err != nil {
+		return h.reject(err)
 	}
-	return j.reply
+	return d.reply
 }
 
-func (h *Handler) turnAway(cause error) verify.Reply {
-	h.turnedAway(cause)
-	return unavailable("not stored; send it again")
+func (h *Handler) reject(cause error) verify.Reply {
+	h.onReject(cause)
+	return unavailableReply("not stored; send it again")
 }
 
-// outsideURL joins the origin and the request's target, as it was written.
-func outsideURL(r *http.Request, origin string) string {
+// publicURL joins the origin and the request's target, as it was written.
+func publicURL(r *http.Request, origin string) string {
 	if origin == "" {
 		origin = "http://" + r.Host
 	}

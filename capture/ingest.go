@@ -9,30 +9,49 @@ import (
 	"hookloupe/verify"
 )
 
-// Ingest takes a broker's messages through verify, dedup and the queue, in one
-// commit, each as of its first arrival. A message that is no archive line is
-// kept as a refused event of source; unreadable counts those.
+// Ingest verifies, deduplicates and queues a broker's messages in one commit,
+// each as of the time when it first arrived. A message that cannot be read as an
+// archive line is stored as a refused event of source; unreadable counts those.
 func (h *Handler) Ingest(source string, messages [][]byte) (unreadable int, err error) {
-	arrivals, now := make([]*storage.Arrival, len(messages)), time.Now().UTC().Truncate(time.Microsecond)
+	now := time.Now().UTC().Truncate(time.Microsecond)
+	arrivals := make([]*storage.Arrival, len(messages))
 	for i, message := range messages {
-		e := event.Event{Summary: event.Summary{ReceivedAt: now}}
-		read, err := archive.Parse(message)
+		arrivals[i], err = h.decideMessage(message, now)
 		if err != nil {
+			e := event.Event{Summary: event.Summary{ReceivedAt: now}}
 			e.SetRequest(verify.Request{Method: "MESSAGE", URL: source, Body: message[:min(len(message), MaxBody)]})
-			e.State, e.Verdict, e.Reason = event.Refused, verify.Unchecked, Label("the message cannot be read: "+err.Error())
+			e.State = event.Refused
+			e.Verdict = verify.Unchecked
+			e.Reason = Label("the message cannot be read: " + err.Error())
 			arrivals[i] = &storage.Arrival{Event: e}
 			unreadable++
-			continue
 		}
-		// Only the request is believed, and nothing of what another node made of it.
-		e.SetRequest(read.Request())
-		if e.Remote = read.Remote; !read.ReceivedAt.IsZero() {
-			e.ReceivedAt = read.ReceivedAt
+	}
+	if _, err := h.store.AppendAll(arrivals); err != nil {
+		return unreadable, err
+	}
+	h.dispatcher.Wake()
+	return unreadable, nil
+}
+
+// decideMessage parses a message and decides what to store for it. A panic is
+// returned as an error, or the broker would redeliver the message after each crash.
+func (h *Handler) decideMessage(message []byte, now time.Time) (_ *storage.Arrival, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = panicError(cause)
 		}
-		arrivals[i] = &h.judge(e).arrival
+	}()
+	parsed, err := archive.Parse(message)
+	if err != nil {
+		return nil, err
 	}
-	if _, err = h.store.AppendAll(arrivals); err == nil {
-		h.dispatcher.Wake()
+	// Only the request is used. The verdict and state from another node are not trusted.
+	e := event.Event{Summary: event.Summary{ReceivedAt: now}}
+	e.SetRequest(parsed.Request())
+	e.Remote = parsed.Remote
+	if !parsed.ReceivedAt.IsZero() {
+		e.ReceivedAt = parsed.ReceivedAt
 	}
-	return unreadable, err
+	return &h.decide(e).arrival, nil
 }

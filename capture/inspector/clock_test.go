@@ -15,8 +15,8 @@ import (
 	"hookloupe/verify"
 )
 
-// A file written under a clock that was a year off is what a jump leaves behind.
-func TestTheQueueGoesOnAfterTheClockJumps(t *testing.T) {
+// The jump is simulated by a file whose times are a year off.
+func TestQueueContinuesAfterTheClockJumps(t *testing.T) {
 	t.Parallel()
 	const year = 365 * 24 * time.Hour
 	for _, then := range []time.Time{time.Now().Add(year), time.Now().Add(-year)} {

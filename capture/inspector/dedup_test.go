@@ -19,16 +19,16 @@ func TestDedupKeys(t *testing.T) {
 	p := func(path, body string, headers ...string) post { return post{path, body, headers} }
 	const push, one, two = "X-GitHub-Event: push", "X-GitHub-Delivery: 1", "X-GitHub-Delivery: 2"
 	for name, c := range map[string]struct {
-		first, second post
-		off, repeat   bool
+		first, second  post
+		off, duplicate bool
 	}{
-		"own fields beat the provider's id": {first: p("/", `{"k":1}`, push, one), second: p("/", `{"k":1}`, push, two), repeat: true},
+		"own fields beat the provider's id": {first: p("/", `{"k":1}`, push, one), second: p("/", `{"k":1}`, push, two), duplicate: true},
 		"own fields differ":                 {first: p("/", `{"k":1}`, push, one), second: p("/", `{"k":2}`, push, one)},
-		"the id beats Idempotency-Key":      {first: p("/", "a", push, one, "Idempotency-Key: 1"), second: p("/", "b", push, one, "Idempotency-Key: 2"), repeat: true},
+		"the id beats Idempotency-Key":      {first: p("/", "a", push, one, "Idempotency-Key: 1"), second: p("/", "b", push, one, "Idempotency-Key: 2"), duplicate: true},
 		"ids differ":                        {first: p("/", "a", push, one, "Idempotency-Key: 1"), second: p("/", "a", push, two, "Idempotency-Key: 1")},
-		"Idempotency-Key beats the body":    {first: p("/", "a", "Idempotency-Key: 1"), second: p("/", "b", "Idempotency-Key: 1"), repeat: true},
+		"Idempotency-Key beats the body":    {first: p("/", "a", "Idempotency-Key: 1"), second: p("/", "b", "Idempotency-Key: 1"), duplicate: true},
 		"Idempotency-Keys differ":           {first: p("/", "a", "Idempotency-Key: 1"), second: p("/", "a", "Idempotency-Key: 2")},
-		"equal bodies":                      {first: p("/", "a"), second: p("/", "a"), repeat: true},
+		"equal bodies":                      {first: p("/", "a"), second: p("/", "a"), duplicate: true},
 		"another query":                     {first: p("/?a", "a"), second: p("/?b", "a")},
 		"empty bodies":                      {first: p("/", ""), second: p("/", "")},
 		"another path":                      {first: p("/a", "a", push, one), second: p("/b", "a", push, one)},
@@ -43,7 +43,7 @@ func TestDedupKeys(t *testing.T) {
 			for _, sent := range []post{c.first, c.second} {
 				require.Equal(t, 200, r.post(sent.path, sent.body, sent.headers...).status)
 			}
-			if !c.repeat {
+			if !c.duplicate {
 				r.await(2, event.Delivered)
 				return
 			}
@@ -55,7 +55,7 @@ func TestDedupKeys(t *testing.T) {
 	}
 }
 
-func TestRepeatOfAnUndeliveredEventIsQueued(t *testing.T) {
+func TestDuplicateOfAnUndeliveredEventIsQueued(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, func(w http.ResponseWriter, c call) {
 		if c.Header.Get("Hookloupe-Id") == "2" {

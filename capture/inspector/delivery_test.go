@@ -48,7 +48,7 @@ func TestTargetsPathPasswordAndHeadersApply(t *testing.T) {
 	assert.NotContains(t, fmt.Sprint(r.await(1, event.Delivered), r.status()), "hunter2")
 }
 
-func TestAnswerIsCutAt256KiB(t *testing.T) {
+func TestResponseIsTruncatedAt256KiB(t *testing.T) {
 	t.Parallel()
 	r := start(t, endpoint(newApp(t, func(w http.ResponseWriter, c call) { fmt.Fprint(w, c.body) }).URL))
 	for extra := range 2 {

@@ -17,14 +17,14 @@ import (
 )
 
 // File is the Service of a database that nothing listens on. It opens the file
-// for each call, so that a pager or an idle screen never keeps a listener out.
+// for each call, so that a pager or an idle screen never blocks a listener.
 type File struct {
 	Path string
-	// Calls in one process queue here, not on the file's lock, which is polled.
+	// Calls in one process wait on mu, not on the file's lock, which is polled.
 	mu sync.RWMutex
 }
 
-// read calls f with the store, unless there is none yet.
+// read calls use with the store, unless the file does not exist yet.
 func (f *File) read(use func(*storage.Store) error) error {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
@@ -85,7 +85,7 @@ func (f *File) Import(_ context.Context, events []storage.Imported) (first event
 // Do implements Service.
 func (f *File) Do(_ context.Context, o Order) (changed int, err error) {
 	if o.Action == Step || o.Action == Reload || o.Action == Admit {
-		return 0, errors.New("nothing is listening on this database; start 'hookloupe listen' first")
+		return 0, fmt.Errorf("%w on this database; start 'hookloupe listen' first", ErrNotListening)
 	}
 	err = f.write(func(store *storage.Store) (err error) {
 		changed, err = apply(store, o)
@@ -103,7 +103,7 @@ func record(store *storage.Store, o storage.Outcome) error {
 	return <-done
 }
 
-// apply carries out the part of an order that lies in the store.
+// apply performs the part of an action that changes the store.
 func apply(store *storage.Store, o Order) (int, error) {
 	switch o.Action {
 	case Pause, Step:
@@ -118,11 +118,11 @@ func apply(store *storage.Store, o Order) (int, error) {
 		_, _, err := store.Compact()
 		return 0, err
 	default:
-		return 0, fmt.Errorf("the listening process does not know the action %q; restart it with this version", o.Action)
+		return 0, fmt.Errorf("%w %q; upgrade hookloupe, and restart the listener if one is running", ErrUnknownAction, o.Action)
 	}
 }
 
-// withBacklog lists the configured targets, then those that only have entries.
+// withBacklog lists the configured targets, then those that only have queue entries.
 func withBacklog(configured []replay.TargetState, queued map[string]int64) []Target {
 	var targets []Target
 	for _, state := range configured {
@@ -130,7 +130,8 @@ func withBacklog(configured []replay.TargetState, queued map[string]int64) []Tar
 	}
 	for _, name := range slices.Sorted(maps.Keys(queued)) {
 		if !slices.ContainsFunc(configured, func(state replay.TargetState) bool { return state.Name == name }) {
-			targets = append(targets, Target{TargetState: replay.TargetState{Name: name, Health: replay.Untried}, Queued: queued[name]})
+			state := replay.TargetState{Name: name, Health: replay.Untried}
+			targets = append(targets, Target{TargetState: state, Queued: queued[name]})
 		}
 	}
 	return targets

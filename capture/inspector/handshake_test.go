@@ -27,10 +27,10 @@ func TestHandshakes(t *testing.T) {
 	const meta = "GET ?hub.mode=subscribe&hub.challenge=%3Cb%3E&hub.verify_token="
 	for name, c := range map[string]struct {
 		// named is what the user configured; signer and its secret make the request.
-		named, secret, signer, theirs string
-		request, header, body         string
-		status                        int
-		answer                        string
+		named, secret, signer, signerSecret string
+		request, header, body               string
+		status                              int
+		replyBody                           string
 	}{
 		"slack":              {"", "s", "slack", "s", "POST ", "", `{"type":"url_verification","challenge":"<b>"}`, 200, "<b>"},
 		"slack, no secret":   {"", "", "slack", "s", "POST ", "", `{"type":"url_verification","challenge":"c"}`, 200, "c"},
@@ -66,7 +66,11 @@ func TestHandshakes(t *testing.T) {
 			ctx, stop := context.WithCancel(t.Context())
 			done := make(chan error)
 			go func() { done <- in.Run(ctx, ctx) }()
-			defer func() { stop(); _, _ = <-done, in.Close() }()
+			defer func() {
+				stop()
+				assert.NoError(t, <-done)
+				assert.NoError(t, in.Close())
+			}()
 
 			method, query, _ := strings.Cut(c.request, " ")
 			r := verify.Request{Method: method, URL: in.LocalURL() + "/" + query, Body: []byte(c.body)}
@@ -74,7 +78,7 @@ func TestHandshakes(t *testing.T) {
 				r.Headers.Set(name, value)
 			}
 			if c.signer != "" {
-				signer, err := verify.New(verify.Config{Provider: c.signer, Secrets: []verify.Secret{{Value: c.theirs}}})
+				signer, err := verify.New(verify.Config{Provider: c.signer, Secrets: []verify.Secret{{Value: c.signerSecret}}})
 				require.NoError(t, err)
 				r, err = signer.Sign(r, time.Now())
 				require.NoError(t, err)
@@ -85,14 +89,18 @@ func TestHandshakes(t *testing.T) {
 			resp, err := http.DefaultClient.Do(req)
 			require.NoError(t, err)
 			defer resp.Body.Close()
-			answer, err := io.ReadAll(resp.Body)
+			replyBody, err := io.ReadAll(resp.Body)
 			require.NoError(t, err)
 			assert.Equal(t, c.status, resp.StatusCode)
-			assert.Equal(t, c.answer, string(answer)+resp.Header.Get("Webhook-Challenge-Response"))
+			assert.Equal(t, c.replyBody, string(replyBody)+resp.Header.Get("Webhook-Challenge-Response"))
 			assert.NotContains(t, resp.Header.Get("Content-Type"), "html")
 			page, err := in.Page(ctx, storage.Query{})
 			require.NoError(t, err)
-			assert.Equal(t, map[bool]event.State{true: event.Refused, false: event.Handshake}[c.status == 401], page.Events[0].State)
+			want := event.Handshake
+			if c.status == 401 {
+				want = event.Refused
+			}
+			assert.Equal(t, want, page.Events[0].State)
 		})
 	}
 }

@@ -20,7 +20,7 @@ import (
 // ImportCount is how far an import has come.
 type ImportCount struct{ Added, Known int }
 
-// A batch is committed at either of these.
+// A batch is committed when it reaches either limit.
 const (
 	importEvents = 1000
 	importBytes  = 4 << 20
@@ -28,7 +28,7 @@ const (
 
 // Importer adds events to a database, each once.
 //
-// An event is its method, URL, headers, body and, if the file gives one, time.
+// An event is identified by its method, URL, headers, body and, if the file gives one, time.
 // Credentials do not count, so that an export finds its originals. Two equal
 // events in one file are two events: each is matched with a stored one of its
 // own, and so running an interrupted import again completes it.
@@ -38,34 +38,35 @@ type Importer struct {
 	seed     maphash.Seed
 	detector *verify.Verifier
 
-	// wanted holds the outlines of the events to come.
+	// wanted holds the summary hashes of the expected events.
 	wanted map[uint64]bool
 	// stored lists the stored events that could be among those, by their fingerprint.
-	stored map[uint64][]twin
+	stored map[uint64][]candidate
 }
 
-type twin struct {
-	id    event.ID
-	at    int64
-	taken bool
+// candidate is a stored event that may equal an imported one.
+type candidate struct {
+	id      event.ID
+	at      int64
+	matched bool
 }
 
 // NewImporter starts an import. Call Expect with every event, and then Add for each file.
 func NewImporter(service Service) *Importer {
-	detector, _ := verify.New(verify.Config{}) // an empty Config is always good
+	detector, _ := verify.New(verify.Config{}) // an empty Config is always valid
 	return &Importer{service: service, seed: maphash.MakeSeed(), detector: detector, wanted: map[uint64]bool{}}
 }
 
-// outline is what a summary shows of an event's identity. It spares reading the
-// bodies of the stored events that cannot be among those to come.
-func (im *Importer) outline(s *event.Summary, at time.Time) uint64 {
+// summaryHash hashes the identifying fields that a summary has. It avoids reading
+// the bodies of stored events that cannot match an expected one.
+func (im *Importer) summaryHash(s *event.Summary, at time.Time) uint64 {
 	return maphash.Comparable(im.seed, struct {
 		method, url string
 		size, at    int64
 	}{s.Method, event.MaskURL(s.URL), s.Size, at.UnixMicro()})
 }
 
-// fingerprint stands for all of an event but its time.
+// fingerprint hashes all the identifying fields of an event except its time.
 func (im *Importer) fingerprint(e *event.Event) uint64 {
 	headers := make(verify.Headers, 0, len(e.Headers))
 	for _, h := range e.Headers {
@@ -76,7 +77,7 @@ func (im *Importer) fingerprint(e *event.Event) uint64 {
 	slices.SortStableFunc(headers, func(a, b verify.Header) int { return strings.Compare(a.Name, b.Name) })
 	var h maphash.Hash
 	h.SetSeed(im.seed)
-	_, _ = h.Write(binary.AppendUvarint(nil, im.outline(&e.Summary, time.Time{})))
+	_, _ = h.Write(binary.AppendUvarint(nil, im.summaryHash(&e.Summary, time.Time{})))
 	for _, header := range headers {
 		maphash.WriteComparable(&h, header)
 	}
@@ -84,52 +85,58 @@ func (im *Importer) fingerprint(e *event.Event) uint64 {
 	return h.Sum64()
 }
 
-// Expect announces an event.
-func (im *Importer) Expect(e *event.Event) { im.wanted[im.outline(&e.Summary, e.ReceivedAt)] = true }
+// Expect registers an event that a later call of Add will contain.
+func (im *Importer) Expect(e *event.Event) {
+	im.wanted[im.summaryHash(&e.Summary, e.ReceivedAt)] = true
+}
 
-// look finds the stored events that could be among the expected ones.
-func (im *Importer) look(ctx context.Context) error {
-	var candidates []event.ID
+// findCandidates finds the stored events that could be among the expected ones.
+func (im *Importer) findCandidates(ctx context.Context) error {
+	var candidateIDs []event.ID
 	for e, err := range Events(ctx, im.service, storage.Query{}) {
 		if err != nil {
 			return err
 		}
-		if im.wanted[im.outline(&e.Summary, e.ReceivedAt)] || im.wanted[im.outline(&e.Summary, time.Time{})] {
-			candidates = append(candidates, e.ID)
+		if im.wanted[im.summaryHash(&e.Summary, e.ReceivedAt)] || im.wanted[im.summaryHash(&e.Summary, time.Time{})] {
+			candidateIDs = append(candidateIDs, e.ID)
 		}
 	}
-	im.stored = map[uint64][]twin{}
-	for ids := range slices.Chunk(candidates, importEvents) {
+	im.stored = map[uint64][]candidate{}
+	for ids := range slices.Chunk(candidateIDs, importEvents) {
 		for e, err := range Events(ctx, im.service, storage.Query{IDs: ids, Whole: true}) {
 			if err != nil {
 				return err
 			}
-			mark := im.fingerprint(e)
-			im.stored[mark] = append(im.stored[mark], twin{id: e.ID, at: e.ReceivedAt.UnixMicro()})
+			hash := im.fingerprint(e)
+			im.stored[hash] = append(im.stored[hash], candidate{id: e.ID, at: e.ReceivedAt.UnixMicro()})
 		}
 	}
-	for _, twins := range im.stored {
-		slices.SortStableFunc(twins, func(a, b twin) int { return cmp.Compare(a.at, b.at) })
+	for _, sameHash := range im.stored {
+		slices.SortStableFunc(sameHash, func(a, b candidate) int { return cmp.Compare(a.at, b.at) })
 	}
 	return nil
 }
 
-// match returns a stored twin of e that no other event of this file has, or 0.
+// match returns the id of a stored event that equals e and is not yet matched
+// with another event of this file, or 0.
 func (im *Importer) match(e *event.Event) event.ID {
 	if len(im.stored) == 0 {
 		return 0
 	}
-	mark := im.fingerprint(e)
-	twins, from := im.stored[mark], 0
+	hash := im.fingerprint(e)
+	sameHash := im.stored[hash]
+	at := e.ReceivedAt.UnixMicro()
+	from := 0
 	if !e.ReceivedAt.IsZero() {
-		from, _ = slices.BinarySearchFunc(twins, e.ReceivedAt.UnixMicro(), func(t twin, at int64) int { return cmp.Compare(t.at, at) })
+		from, _ = slices.BinarySearchFunc(sameHash, at, func(t candidate, at int64) int { return cmp.Compare(t.at, at) })
 	}
-	for i := from; i < len(twins) && (e.ReceivedAt.IsZero() || twins[i].at == e.ReceivedAt.UnixMicro()); i++ {
-		if !twins[i].taken {
-			if twins[i].taken = true; i == 0 {
-				im.stored[mark] = twins[1:] // so that many equal events cost no more each
+	for i := from; i < len(sameHash) && (e.ReceivedAt.IsZero() || sameHash[i].at == at); i++ {
+		if !sameHash[i].matched {
+			sameHash[i].matched = true
+			if i == 0 {
+				im.stored[hash] = sameHash[1:] // so that a run of equal events is matched in linear time
 			}
-			return twins[i].id
+			return sameHash[i].id
 		}
 	}
 	return 0
@@ -137,7 +144,7 @@ func (im *Importer) match(e *event.Event) event.ID {
 
 // Add stores those of one file's events that are not there yet, in batches.
 func (im *Importer) Add(ctx context.Context, events iter.Seq2[*event.Event, error]) error {
-	if err := im.look(ctx); err != nil {
+	if err := im.findCandidates(ctx); err != nil {
 		return err
 	}
 	b := batch{ids: map[event.ID]event.ID{}}
@@ -153,7 +160,8 @@ func (im *Importer) Add(ctx context.Context, events iter.Seq2[*event.Event, erro
 			b.ids[b.events[i].Event.ID] = first + event.ID(i)
 		}
 		im.Added += len(b.events)
-		b.events, b.size = nil, 0
+		b.events = nil
+		b.size = 0
 		return ctx.Err()
 	}
 	for e, err := range events {
@@ -165,7 +173,8 @@ func (im *Importer) Add(ctx context.Context, events iter.Seq2[*event.Event, erro
 			im.Known++
 			continue
 		}
-		if b.add(im.complete(e)); len(b.events) >= importEvents || b.size >= importBytes {
+		b.add(im.complete(e))
+		if len(b.events) >= importEvents || b.size >= importBytes {
 			if err := commit(); err != nil {
 				return err
 			}
@@ -183,8 +192,10 @@ func (im *Importer) complete(e *event.Event) *event.Event {
 		request := e.Request()
 		scheme := im.detector.Detect(&request)
 		identity := scheme.Identify(&request)
-		e.Verdict, e.Provider = verify.Unchecked, cmp.Or(e.Provider, scheme.Name)
-		e.Type, e.EventID = cmp.Or(e.Type, capture.Label(identity.Type)), cmp.Or(e.EventID, capture.Label(identity.EventID))
+		e.Verdict = verify.Unchecked
+		e.Provider = cmp.Or(e.Provider, scheme.Name)
+		e.Type = cmp.Or(e.Type, capture.Label(identity.Type))
+		e.EventID = cmp.Or(e.EventID, capture.Label(identity.EventID))
 	}
 	return e
 }
@@ -202,7 +213,8 @@ func (b *batch) add(e *event.Event) {
 		imported.Event.DuplicateOf = b.ids[original]
 		imported.RepeatsNth = 1 + slices.IndexFunc(b.events, func(other storage.Imported) bool { return other.Event.ID == original })
 	}
-	b.events, b.size = append(b.events, imported), b.size+len(e.Body)
+	b.events = append(b.events, imported)
+	b.size += len(e.Body)
 	for _, d := range e.Deliveries {
 		b.size += len(d.Body)
 	}

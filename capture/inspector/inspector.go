@@ -24,12 +24,12 @@ type Config struct {
 	DB        string
 	Addr      string
 	Endpoints []capture.Endpoint
-	// Tunnel is nil to stay local; TunnelNote then says why, if that needs saying.
+	// Tunnel is nil to stay local; TunnelNote then says why, if there is a reason to show.
 	Tunnel     tunnel.Tunnel
 	TunnelNote string
 	// NeedTunnel ends the run when the tunnel fails before it was ever online.
 	NeedTunnel bool
-	// PublicURL is the outside origin of the user's own proxy, which forwards to Addr.
+	// PublicURL is the public origin of the user's own proxy, which forwards to Addr.
 	PublicURL string
 	// From lists the brokers to take events from.
 	From []string
@@ -37,9 +37,9 @@ type Config struct {
 	MetricsAddr string
 	// Retain is the age at which events are deleted; zero keeps them all.
 	Retain time.Duration
-	// Reload reads the settings again. Only their secrets are taken.
+	// Reload reads the settings again. Only their secrets are used.
 	Reload func() ([]capture.Endpoint, error)
-	// Notify hears of all that happens, and must not block. It may be nil.
+	// Notify is called with every Notice, and must not block. It may be nil.
 	Notify func(Notice)
 }
 
@@ -57,16 +57,19 @@ type Inspector struct {
 	// metricsListener is nil unless metrics are wanted.
 	metricsListener net.Listener
 
+	// failed receives the first error that must end Run.
+	failed chan error
+
 	mu      sync.Mutex
-	servers map[*http.Server]bool
+	servers map[*http.Server]bool // the capture servers; nil once Run is stopping
 }
 
-// Open takes the database and the address. Nothing is served before Run.
+// Open opens the database and binds the address. Nothing is served before Run.
 func Open(config Config) (_ *Inspector, err error) {
-	in := &Inspector{config: config, monitor: newMonitor(config), servers: map[*http.Server]bool{}}
+	in := &Inspector{config: config, monitor: newMonitor(config), servers: map[*http.Server]bool{}, failed: make(chan error, 1)}
 	if config.MetricsAddr != "" {
 		in.metrics = newMetrics(in)
-		in.monitor.listeners = append(in.monitor.listeners, in.metrics.notice)
+		in.monitor.subscribers = append(in.monitor.subscribers, in.metrics.notice)
 	}
 	if in.senders, err = replay.NewSenders(capture.Routes(config.Endpoints)); err != nil {
 		return nil, err
@@ -80,19 +83,20 @@ func Open(config Config) (_ *Inspector, err error) {
 		}
 	}()
 	in.dispatcher, err = replay.NewDispatcher(in.store, in.senders, replay.Hooks{
-		Attempted: in.attempted, Health: in.monitor.targetChanged, Fault: in.monitor.fault,
+		Attempted: in.attempted, Health: in.monitor.targetChanged, Fault: in.monitor.deliveryError,
 	})
 	if err != nil {
 		return nil, err
 	}
-	in.handler = capture.NewHandler(in.store, in.dispatcher, config.Endpoints, in.senders, in.monitor.turnedAway)
+	in.handler = capture.NewHandler(in.store, in.dispatcher, config.Endpoints, in.senders, in.monitor.rejected)
 	if err = in.openSources(); err != nil {
 		return nil, err
 	}
 	if in.listener, err = listen(config.Addr, "--addr"); err != nil {
 		return nil, err
 	}
-	if err = in.checkLoops(); err == nil && in.metrics != nil {
+	err = in.checkLoops()
+	if err == nil && in.metrics != nil {
 		in.metricsListener, err = listen(config.MetricsAddr, "--metrics-addr")
 	}
 	if err != nil {
@@ -112,7 +116,7 @@ func listen(address, flag string) (net.Listener, error) {
 	return l, nil
 }
 
-// checkLoops refuses a target that is this listener itself.
+// checkLoops returns an error if a target is this listener itself.
 func (in *Inspector) checkLoops() error {
 	port := in.listener.Addr().(*net.TCPAddr).Port
 	for _, target := range in.dispatcher.Targets() {
@@ -121,7 +125,7 @@ func (in *Inspector) checkLoops() error {
 		origin := address.Scheme() + "://" + host[strings.LastIndexByte(host, '@')+1:]
 		for _, own := range []string{in.LocalURL(), fmt.Sprintf("http://localhost:%d", port)} {
 			if strings.EqualFold(origin, own) {
-				return fmt.Errorf("the target %s is hookloupe's own address; give -f your handler's", target.Name)
+				return fmt.Errorf("the target %s is hookloupe's own address; give -f your handler's address", target.Name)
 			}
 		}
 	}
@@ -138,38 +142,42 @@ func (in *Inspector) LocalURL() string {
 }
 
 // Run serves until stop ends, then finishes the requests and deliveries in
-// flight. Ending abort cuts those short. The error is that of a needed tunnel.
+// flight. Ending abort cancels those. Run also stops, and returns the cause, if
+// one of its servers can no longer accept connections or a needed tunnel fails.
 func (in *Inspector) Run(stop, abort context.Context) error {
-	stop, fail := context.WithCancelCause(stop)
-	defer fail(nil)
+	stop, cancel := context.WithCancel(stop)
+	defer cancel()
 	var work, tunnelling sync.WaitGroup
 	work.Go(func() { in.dispatcher.Run(stop, abort) })
 	if in.config.Retain > 0 {
-		work.Go(func() { in.retain(stop) })
+		work.Go(func() { in.deleteExpired(stop) })
 	}
 	for _, s := range in.sources {
-		work.Go(func() { in.follow(stop, s) })
+		work.Go(func() { in.consume(stop, s) })
 	}
 	if in.metrics != nil {
 		server := in.metrics.server()
 		defer server.Close()
-		go func() { _ = server.Serve(in.metricsListener) }() // it ends with Close
+		in.Supervise("the metrics server", server, in.metricsListener)
 	}
-	in.serve(in.listener, func() string { return in.config.PublicURL })
+	in.serveLocal()
 
 	// The tunnel outlives stop: replies in flight still travel through it.
-	tunnelLife, closeTunnel := context.WithCancel(context.WithoutCancel(stop))
-	var tunnelErr error
+	tunnelCtx, closeTunnel := context.WithCancel(context.WithoutCancel(stop))
 	if in.config.Tunnel != nil {
 		tunnelling.Go(func() {
-			err := in.config.Tunnel.Run(tunnelLife, tunnel.Hooks{Serve: in.serve, Report: in.monitor.tunnelChanged})
+			err := in.config.Tunnel.Run(tunnelCtx, tunnel.Hooks{Serve: in.serveTunnel, Report: in.monitor.tunnelChanged})
 			if err != nil && in.config.NeedTunnel && !in.monitor.wasOnline() {
-				tunnelErr = err
-				fail(err)
+				in.fail(err)
 			}
 		})
 	}
-	<-stop.Done()
+	var failure error
+	select {
+	case <-stop.Done():
+	case failure = <-in.failed:
+		cancel()
+	}
 	for _, server := range in.takeServers() {
 		work.Go(func() {
 			if server.Shutdown(abort) != nil {
@@ -180,7 +188,7 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 	work.Wait()
 	closeTunnel()
 	tunnelling.Wait()
-	return tunnelErr
+	return failure
 }
 
 // Close releases the database and the address, after Run or in place of it.
@@ -191,40 +199,6 @@ func (in *Inspector) Close() error {
 	}
 	in.senders.Close()
 	return in.store.Close()
-}
-
-// serve captures what arrives on l, until l closes or the inspector stops.
-func (in *Inspector) serve(l net.Listener, origin func() string) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if in.servers == nil {
-		return // stopping
-	}
-	server := in.handler.Server(origin)
-	in.servers[server] = true
-	go func() {
-		if errors.Is(server.Serve(l), http.ErrServerClosed) {
-			return
-		}
-		// The tunnel is done with this listener.
-		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-		defer cancel()
-		_ = server.Shutdown(ctx)
-		in.mu.Lock()
-		defer in.mu.Unlock()
-		delete(in.servers, server)
-	}()
-}
-
-func (in *Inspector) takeServers() []*http.Server {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	var servers []*http.Server
-	for server := range in.servers {
-		servers = append(servers, server)
-	}
-	in.servers = nil
-	return servers
 }
 
 // Status implements Service.
@@ -238,8 +212,8 @@ func (in *Inspector) Status(context.Context) (Status, error) {
 	for _, s := range in.sources {
 		status.Sources = append(status.Sources, *s.state.Load())
 	}
-	in.monitor.report(&status)
-	status.Warnings = append(status.Warnings, in.standingWarnings(&status)...)
+	in.monitor.fillStatus(&status)
+	status.Warnings = append(status.Warnings, in.persistentWarnings(&status)...)
 	return status, err
 }
 
@@ -268,10 +242,10 @@ func (in *Inspector) Do(ctx context.Context, o Order) (int, error) {
 	case Reload:
 		return in.reload(ctx)
 	case Admit:
-		return in.admit(ctx, o)
+		return in.acceptRefused(ctx, o)
 	}
 	if o.Action == Pause || o.Action == Resume {
-		// First, so that the queue can be steered even when the disk is full.
+		// First, so that the queue can be paused and resumed even when the disk is full.
 		in.dispatcher.SetPaused(o.Action == Pause)
 	}
 	changed, err := apply(in.store, o)

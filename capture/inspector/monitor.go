@@ -19,29 +19,29 @@ const (
 	trafficSlot  = 5 * time.Second
 )
 
-// monitor keeps what a listener knows beyond its store, and passes on notices.
+// monitor holds the state of a listener that is not in the store, and sends notices.
 // No method blocks.
 type monitor struct {
-	listeners []func(Notice)
-	started   time.Time
+	subscribers []func(Notice)
+	started     time.Time
 
-	mu          sync.Mutex
-	tunnel      tunnel.State
-	online      bool   // the tunnel has been up
-	previousURL string // before the last change
-	traffic     [trafficSlots]struct{ slot, count int }
-	refusals    int64
-	trouble     string // why requests are being turned away
-	troubleAt   time.Time
-	mended      bool   // a commit has succeeded since troubleAt
-	advice      string // the latest
-	adviceAt    time.Time
+	mu             sync.Mutex
+	tunnel         tunnel.State
+	online         bool   // the tunnel has been up
+	previousURL    string // the public URL before its last change
+	traffic        [trafficSlots]struct{ slot, count int }
+	rejections     int64
+	storageError   string // why requests are being rejected, or deliveries wait
+	storageErrorAt time.Time
+	recovered      bool   // a commit has succeeded since storageErrorAt
+	advice         string // the latest temporary warning
+	adviceAt       time.Time
 }
 
 func newMonitor(config Config) *monitor {
 	m := &monitor{started: time.Now()}
 	if config.Notify != nil {
-		m.listeners = append(m.listeners, config.Notify)
+		m.subscribers = append(m.subscribers, config.Notify)
 	}
 	m.tunnel = tunnel.State{Phase: tunnel.Off, URL: config.PublicURL, Since: m.started, Reason: config.TunnelNote}
 	if config.Tunnel != nil {
@@ -50,10 +50,10 @@ func newMonitor(config Config) *monitor {
 	return m
 }
 
-func (m *monitor) tell(n Notice) {
-	for _, notify := range m.listeners {
-		n.At = time.Now()
-		notify(n)
+func (m *monitor) notify(n Notice) {
+	n.At = time.Now()
+	for _, subscriber := range m.subscribers {
+		subscriber(n)
 	}
 }
 
@@ -64,31 +64,35 @@ func (m *monitor) arrived(s event.Summary) {
 	m.mu.Lock()
 	counter := &m.traffic[slot%trafficSlots]
 	if counter.slot != slot {
-		counter.slot, counter.count = slot, 0
+		counter.slot = slot
+		counter.count = 0
 	}
 	counter.count++
 	m.mu.Unlock()
 	m.committed()
-	m.tell(Notice{Event: &s})
+	m.notify(Notice{Event: &s})
 }
 
 func (m *monitor) attempted(s event.Summary, o storage.Outcome) {
 	m.committed()
-	o.Delivery.Body, o.Delivery.Headers = nil, nil
-	m.tell(Notice{Delivery: &DeliveryNotice{Event: s, Outcome: o}})
+	o.Delivery.Body = nil
+	o.Delivery.Headers = nil
+	m.notify(Notice{Delivery: &DeliveryNotice{Event: s, Outcome: o}})
 }
 
-func (m *monitor) targetChanged(state replay.TargetState) { m.tell(Notice{Target: &state}) }
+func (m *monitor) targetChanged(state replay.TargetState) { m.notify(Notice{Target: &state}) }
 
 func (m *monitor) tunnelChanged(state tunnel.State) {
 	notice := TunnelNotice{State: state}
 	m.mu.Lock()
 	if state.Phase == tunnel.Online && m.tunnel.URL != "" && m.tunnel.URL != state.URL {
-		notice.PreviousURL, m.previousURL = m.tunnel.URL, m.tunnel.URL
+		notice.PreviousURL = m.tunnel.URL
+		m.previousURL = m.tunnel.URL
 	}
-	m.tunnel, m.online = state, m.online || state.Phase == tunnel.Online
+	m.tunnel = state
+	m.online = m.online || state.Phase == tunnel.Online
 	m.mu.Unlock()
-	m.tell(Notice{Tunnel: &notice})
+	m.notify(Notice{Tunnel: &notice})
 }
 
 func (m *monitor) wasOnline() bool {
@@ -97,18 +101,20 @@ func (m *monitor) wasOnline() bool {
 	return m.online
 }
 
-func (m *monitor) turnedAway(cause error) {
+func (m *monitor) rejected(cause error) {
 	m.mu.Lock()
-	m.refusals++
+	m.rejections++
 	m.mu.Unlock()
-	m.setTrouble("senders get 503: " + plainCause(cause))
+	m.setStorageError("senders get 503: " + describeStorageError(cause))
 }
 
-func (m *monitor) fault(cause error) { m.setTrouble("deliveries wait: " + plainCause(cause)) }
+func (m *monitor) deliveryError(cause error) {
+	m.setStorageError("deliveries wait: " + describeStorageError(cause))
+}
 
-func plainCause(err error) string {
+func describeStorageError(err error) string {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		return "the disk is full; free some space, and capture goes on by itself"
+		return "the disk is full; free some space, and capture resumes by itself"
 	}
 	return err.Error()
 }
@@ -116,77 +122,86 @@ func plainCause(err error) string {
 func (m *monitor) committed() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.mended = true
+	m.recovered = true
 }
 
-// standing returns the trouble, unless a commit has succeeded since and it has
-// not recurred for a moment. The caller holds mu.
-func (m *monitor) standing() string {
-	if m.mended && time.Since(m.troubleAt) > 2*time.Second {
-		m.trouble = ""
+// currentStorageError returns the last storage error, unless a commit has
+// succeeded since and the error has not recurred for two seconds.
+// The caller holds mu.
+func (m *monitor) currentStorageError() string {
+	if m.recovered && time.Since(m.storageErrorAt) > 2*time.Second {
+		m.storageError = ""
 	}
-	return m.trouble
+	return m.storageError
 }
 
-// setTrouble keeps the text until commits succeed again, and announces it
-// when it is news.
-func (m *monitor) setTrouble(text string) {
+// setStorageError keeps the text until commits succeed again, and sends a warning
+// unless it has just sent one.
+func (m *monitor) setStorageError(text string) {
 	m.mu.Lock()
-	news := m.standing() == "" || m.trouble != text && time.Since(m.troubleAt) > trafficSlot
-	m.trouble, m.troubleAt, m.mended = text, time.Now(), false
+	isNew := m.currentStorageError() == "" || m.storageError != text && time.Since(m.storageErrorAt) > trafficSlot
+	m.storageError = text
+	m.storageErrorAt = time.Now()
+	m.recovered = false
 	m.mu.Unlock()
-	if news {
-		m.tell(Notice{Warning: text})
+	if isNew {
+		m.notify(Notice{Warning: text})
 	}
 }
 
-// adviceLife is how long advice stays among the warnings.
-const adviceLife = time.Minute
+// adviceLifetime is how long advice stays among the warnings.
+const adviceLifetime = time.Minute
 
-// advise announces advice, at most once a second.
+// advise sends advice as a warning, at most once a second.
 func (m *monitor) advise(advice replay.Advice) {
 	m.mu.Lock()
 	recent := time.Since(m.adviceAt) < time.Second
 	if !recent {
-		m.advice, m.adviceAt = advice.Facts+"; see its deliveries", time.Now()
+		m.advice = advice.Facts + "; see its deliveries"
+		m.adviceAt = time.Now()
 	}
 	m.mu.Unlock()
 	if !recent {
-		m.tell(Notice{Warning: advice.Facts + ". " + strings.Join(advice.Reasons, " ")})
+		m.notify(Notice{Warning: advice.Facts + ". " + strings.Join(advice.Reasons, " ")})
 	}
 }
 
-// announce shows news among the warnings for a while.
-func (m *monitor) announce(news string) {
+// announce sends a warning, and keeps it in the status for half a minute.
+func (m *monitor) announce(text string) {
 	m.mu.Lock()
-	m.advice, m.adviceAt = news, time.Now().Add(-adviceLife/2)
+	m.advice = text
+	m.adviceAt = time.Now().Add(-adviceLifetime / 2)
 	m.mu.Unlock()
-	m.tell(Notice{Warning: news})
+	m.notify(Notice{Warning: text})
 }
 
-func (m *monitor) report(status *Status) {
+func (m *monitor) fillStatus(status *Status) {
 	now := m.slot()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	status.Tunnel, status.TurnedAway = m.tunnel, m.refusals
+	status.Tunnel = m.tunnel
+	status.TurnedAway = m.rejections
 	for _, counter := range m.traffic {
 		if age := now - counter.slot; age < trafficSlots {
 			status.Traffic[trafficSlots-1-age] += counter.count
 		}
 	}
-	if m.standing() != "" {
-		if time.Since(m.troubleAt) < 30*time.Second { // else a proxy that heeds it would never let us find out
-			status.Trouble = m.trouble
+	if m.currentStorageError() != "" {
+		// Trouble expires, because a proxy that obeys the health check sends no
+		// requests, and only a successful commit can clear the error.
+		if time.Since(m.storageErrorAt) < 30*time.Second {
+			status.Trouble = m.storageError
 		}
-		status.Warnings = append(status.Warnings, m.trouble)
+		status.Warnings = append(status.Warnings, m.storageError)
 	}
 	if m.tunnel.Phase == tunnel.Down || m.tunnel.Phase == tunnel.Failed {
 		status.Warnings = append(status.Warnings, m.tunnel.Reason)
 	}
-	if time.Since(m.adviceAt) < adviceLife {
+	if time.Since(m.adviceAt) < adviceLifetime {
 		status.Warnings = append(status.Warnings, m.advice)
 	}
 	if m.previousURL != "" {
-		status.Warnings = append(status.Warnings, fmt.Sprintf("the public URL changed from %s; give your provider the new one", m.previousURL))
+		warning := fmt.Sprintf("the public URL changed from %s; give your provider the new one", m.previousURL)
+		status.Warnings = append(status.Warnings, warning)
 	}
 }

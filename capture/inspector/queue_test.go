@@ -18,7 +18,7 @@ import (
 	"hookloupe/storage/event"
 )
 
-func TestDownHandlerWaitsAloneAndDrainsInOrder(t *testing.T) {
+func TestDownTargetBlocksNoOtherAndDrainsInOrder(t *testing.T) {
 	t.Parallel()
 	addr, up := downAddress(t), newApp(t, nil)
 	r := start(t, endpoint(addr, up.URL))
@@ -28,7 +28,7 @@ func TestDownHandlerWaitsAloneAndDrainsInOrder(t *testing.T) {
 	for i := range 20 {
 		assert.Equal(t, strconv.Itoa(i), up.next().body)
 	}
-	require.Eventually(t, func() bool { return r.status().Targets[0].Health == replay.Down }, patience, tick)
+	require.Eventually(t, func() bool { return r.status().Targets[0].Health == replay.Down }, waitTimeout, tick)
 	assert.EqualValues(t, 20, r.status().Targets[0].Queued)
 	assert.Zero(t, r.event(1).Legs[0].Attempts)
 
@@ -48,36 +48,39 @@ func TestDownHandlerWaitsAloneAndDrainsInOrder(t *testing.T) {
 
 func TestWhatIsRetried(t *testing.T) {
 	t.Parallel()
-	for answer, attempts := range map[string]int{"500": 3, "503": 3, "408": 3, "429": 3, "reset": 3, "timeout": 3, "302": 1, "307": 1, "400": 1, "404": 1} {
-		t.Run(answer, func(t *testing.T) {
+	for response, attempts := range map[string]int{
+		"500": 3, "503": 3, "408": 3, "429": 3, "reset": 3, "timeout": 3,
+		"302": 1, "307": 1, "400": 1, "404": 1,
+	} {
+		t.Run(response, func(t *testing.T) {
 			t.Parallel()
 			ep := endpoint(newApp(t, func(w http.ResponseWriter, c call) {
 				switch {
 				case c.URL.Path == "/moved":
 					t.Error("a redirect was followed")
-				case answer == "reset":
+				case response == "reset":
 					panic(http.ErrAbortHandler)
-				case answer == "timeout":
+				case response == "timeout":
 					<-c.Context().Done()
 				default:
-					status, _ := strconv.Atoi(answer)
+					status, _ := strconv.Atoi(response)
 					w.Header().Set("Location", "/moved")
 					w.WriteHeader(status)
 				}
 			}).URL)
-			if answer == "timeout" {
+			if response == "timeout" {
 				ep.Options.Timeout = 200 * time.Millisecond
 			}
 			r := start(t, ep)
 			r.post("/", "a")
 			e := r.await(1, event.Failed)
 			assert.Len(t, e.Deliveries, attempts)
-			assert.Contains(t, e.Reason, strings.Replace(answer, "reset", "connection closed", 1))
+			assert.Contains(t, e.Reason, strings.Replace(response, "reset", "connection closed", 1))
 		})
 	}
 }
 
-func TestRetryAfterIsObeyedWhileLaterEventsGoOn(t *testing.T) {
+func TestRetryAfterIsObeyedWhileLaterEventsAreDelivered(t *testing.T) {
 	t.Parallel()
 	ep := endpoint(newApp(t, func(w http.ResponseWriter, c call) {
 		if c.body == "later" {
@@ -175,7 +178,7 @@ func TestStopFinishesWhatIsInFlightAndAbortLeavesItQueued(t *testing.T) {
 	}
 }
 
-func TestRelayGivesADuplicateTheOriginalsAnswer(t *testing.T) {
+func TestRelayGivesADuplicateTheOriginalsResponse(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, func(w http.ResponseWriter, _ call) {
 		w.Header().Set("X-Mine", "1")
@@ -194,7 +197,7 @@ func TestRelayGivesADuplicateTheOriginalsAnswer(t *testing.T) {
 	assert.Len(t, a.calls, 1)
 }
 
-func TestRelayWithoutAnAnswerGives503(t *testing.T) {
+func TestRelayWithoutAResponseGives503(t *testing.T) {
 	t.Parallel()
 	for _, target := range []string{downAddress(t), newApp(t, func(http.ResponseWriter, call) { panic(http.ErrAbortHandler) }).URL} {
 		ep := endpoint(target)

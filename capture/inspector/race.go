@@ -2,7 +2,6 @@ package inspector
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -14,21 +13,22 @@ import (
 )
 
 const (
-	// PushGrace is how long a poll that has its answer waits for the push.
+	// PushGrace is how long a poll that has finished waits for the push.
 	PushGrace = 5 * time.Second
-	// lookEvery delays only the news: a push is timed by its arrival.
-	lookEvery = 100 * time.Millisecond
+	// searchInterval is how often the database is searched for the push. It does not
+	// affect the result, since a push is timed by its arrival.
+	searchInterval = 100 * time.Millisecond
 )
 
 // Race is a poll and, if it was given a filter, the watch for a webhook that
-// brings the same news.
+// reports the same result.
 type Race struct {
 	Poller *poll.Poller
 
 	service Service
 	push    string
 	began   time.Time
-	// seen is the newest event that has been looked at.
+	// seen is the newest event that has been searched.
 	seen event.ID
 }
 
@@ -46,15 +46,13 @@ type RaceResult struct {
 	// Raced is set where a push was watched for, and Push where one came.
 	Raced bool
 	Push  *event.Summary
-	// PushErr is set where the listener was out of reach at the end.
+	// PushErr is set where the listener could not be reached at the end.
 	PushErr error
 }
 
 // Lead is the time from the push's arrival to the poll's end. It is negative
 // where the poll came first, and says nothing of when the job ended.
 func (r *RaceResult) Lead() time.Duration { return r.Ended.Sub(r.Push.ReceivedAt) }
-
-var errNoListener = errors.New("nothing is listening")
 
 // NewRace prepares a poll. Without a push filter, service is not used.
 func NewRace(ctx context.Context, service Service, options poll.Options, push string) (*Race, error) {
@@ -74,7 +72,7 @@ func NewRace(ctx context.Context, service Service, options poll.Options, push st
 		return nil, err
 	}
 	if !status.Listening {
-		return nil, fmt.Errorf("no push can arrive: %w on %s; start 'hookloupe listen' first", errNoListener, status.DB)
+		return nil, fmt.Errorf("no push can arrive: %w on %s; start 'hookloupe listen' first", ErrNotListening, status.DB)
 	}
 	r.seen = status.Last
 	return r, nil
@@ -84,25 +82,27 @@ func NewRace(ctx context.Context, service Service, options poll.Options, push st
 // never overlap.
 func (r *Race) Run(ctx context.Context, notify func(RaceNotice)) RaceResult {
 	var mu sync.Mutex
-	tell := func(n RaceNotice) {
+	notifyLocked := func(n RaceNotice) {
 		mu.Lock()
 		defer mu.Unlock()
 		notify(n)
 	}
 	result := RaceResult{Raced: r.push != ""}
-	over, watched := make(chan struct{}), make(chan struct{})
+	over := make(chan struct{})
+	watched := make(chan struct{})
 	go func() {
 		defer close(watched)
 		if !result.Raced {
 			return
 		}
-		if result.Push, result.PushErr = r.watch(context.WithoutCancel(ctx), over); result.Push != nil {
-			tell(RaceNotice{Push: result.Push})
+		result.Push, result.PushErr = r.watch(context.WithoutCancel(ctx), over)
+		if result.Push != nil {
+			notifyLocked(RaceNotice{Push: result.Push})
 		}
 	}()
-	result.Summary = r.Poller.Run(ctx, func(step poll.Step) { tell(RaceNotice{Step: &step}) })
-	if result.Raced && result.Outcome.Decided() && !closedWithin(ctx, watched, 2*lookEvery) {
-		tell(RaceNotice{Grace: PushGrace})
+	result.Summary = r.Poller.Run(ctx, func(step poll.Step) { notifyLocked(RaceNotice{Step: &step}) })
+	if result.Raced && result.Outcome.Decided() && !closedWithin(ctx, watched, 2*searchInterval) {
+		notifyLocked(RaceNotice{Grace: PushGrace})
 		closedWithin(ctx, watched, time.Until(result.Ended.Add(PushGrace)))
 	}
 	close(over)
@@ -120,35 +120,37 @@ func closedWithin(ctx context.Context, c <-chan struct{}, limit time.Duration) b
 	return false
 }
 
-// watch looks for the push, and once more when the race is over. It outlasts
-// a listener's restart.
+// watch searches for the push until it is found, and a last time when over is
+// closed. It continues across a restart of the listener.
 func (r *Race) watch(ctx context.Context, over <-chan struct{}) (*event.Summary, error) {
 	for {
-		last := closedWithin(ctx, over, lookEvery)
-		if push, err := r.look(ctx); push != nil || last {
+		last := closedWithin(ctx, over, searchInterval)
+		if push, err := r.findPush(ctx); push != nil || last {
 			return push, err
 		}
 	}
 }
 
-func (r *Race) look(ctx context.Context) (*event.Summary, error) {
+func (r *Race) findPush(ctx context.Context) (*event.Summary, error) {
 	status, err := r.service.Status(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if status.Last > r.seen {
-		for e, err := range Events(ctx, r.service, storage.Query{From: r.seen + 1, To: status.Last, Filter: r.push, Now: r.began}) {
+		q := storage.Query{From: r.seen + 1, To: status.Last, Filter: r.push, Now: r.began}
+		for e, err := range Events(ctx, r.service, q) {
 			if err != nil {
 				return nil, err
 			}
-			if e.State != event.Refused && e.State != event.Duplicate && e.State != event.Handshake && !e.ReceivedAt.Before(r.began.Truncate(time.Millisecond)) {
+			accepted := e.State != event.Refused && e.State != event.Duplicate && e.State != event.Handshake
+			if accepted && !e.ReceivedAt.Before(r.began.Truncate(time.Millisecond)) {
 				return new(e.Summary), nil
 			}
 		}
 		r.seen = status.Last
 	}
 	if !status.Listening {
-		return nil, errNoListener
+		return nil, ErrNotListening
 	}
 	return nil, nil
 }

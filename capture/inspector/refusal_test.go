@@ -16,7 +16,7 @@ import (
 	"hookloupe/verify"
 )
 
-func TestEveryRefusalGetsARow(t *testing.T) {
+func TestEveryRefusedRequestIsStored(t *testing.T) {
 	t.Parallel()
 	const head = "POST /in HTTP/1.1\r\nHost: hooks.test\r\n"
 	get := func(path string) string { return "GET " + path + " HTTP/1.1\r\nHost: hooks.test\r\n\r\n" }
@@ -31,8 +31,8 @@ func TestEveryRefusalGetsARow(t *testing.T) {
 	}{
 		{head + fmt.Sprintf("Content-Length: %d\r\n\r\n", over), 413, "32 MiB"},
 		{head + fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", over, strings.Repeat("x", over)), 413, "32 MiB"},
-		{head + "Content-Length: 10\r\n\r\nabc", 400, "broke off after 3 bytes"},
-		{head + "Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n", 400, "broke off after 3 bytes"},
+		{head + "Content-Length: 10\r\n\r\nabc", 400, "was cut off after 3 bytes"},
+		{head + "Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n", 400, "was cut off after 3 bytes"},
 		{get("/inner"), 404, "no endpoint"},
 		{get("/in/../in"), 400, ".. segment"},
 		{get("/in/%2e%2E/x"), 400, ".. segment"},
@@ -80,12 +80,12 @@ func TestOnlyAValidSignaturePasses(t *testing.T) {
 		assert.Equal(t, event.Refused, e.State)
 		assert.Equal(t, c.verdict, e.Verdict)
 	}
-	// None of them claimed the event's id, or reached the handler.
+	// None of them took the event's dedup key, or reached the handler.
 	assert.Equal(t, 200, r.post("/", body, stripe("", body, time.Now())).status)
 	assert.Equal(t, "5", a.next().Header.Get("Hookloupe-Id"))
 }
 
-func TestAcceptInvalidForwardsAsItCameAndClaimsNothing(t *testing.T) {
+func TestAcceptInvalidForwardsUnchangedAndTakesNoDedupKey(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, nil)
 	ep := guarded(a.URL)
@@ -102,7 +102,7 @@ func TestAcceptInvalidForwardsAsItCameAndClaimsNothing(t *testing.T) {
 	assert.Contains(t, strings.Join(r.status().Warnings, "\n"), "--accept-invalid")
 }
 
-func TestReplyShapesOnlyAcceptedEvents(t *testing.T) {
+func TestCustomReplyAppliesOnlyToAcceptedEvents(t *testing.T) {
 	t.Parallel()
 	ep := guarded()
 	ep.Reply = capture.Reply{Status: 202, Body: `{"ok":1}`, Headers: verify.Headers{{Name: "X-Mine", Value: "1"}}, Delay: time.Millisecond}
@@ -117,11 +117,12 @@ func TestReplyShapesOnlyAcceptedEvents(t *testing.T) {
 	assert.Empty(t, got.header.Get("X-Mine"))
 }
 
-func TestOwnAddressIsNoTarget(t *testing.T) {
+func TestOwnAddressCannotBeATarget(t *testing.T) {
 	t.Parallel()
 	addr := downAddress(t)
 	for _, target := range []string{addr, addr + "/hook", addr + "?a=1", "http://me:hunter2@" + addr} {
-		in, err := inspector.Open(inspector.Config{DB: filepath.Join(t.TempDir(), "events.db"), Addr: addr, Endpoints: []capture.Endpoint{endpoint(target)}})
+		db := filepath.Join(t.TempDir(), "events.db")
+		in, err := inspector.Open(inspector.Config{DB: db, Addr: addr, Endpoints: []capture.Endpoint{endpoint(target)}})
 		if err == nil {
 			require.NoError(t, in.Close())
 		}

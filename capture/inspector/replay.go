@@ -10,15 +10,16 @@ import (
 	"hookloupe/verify"
 )
 
-// ErrNoTarget is why an event with nowhere to go is not replayed.
+// ErrNoTarget is wrapped by Replay's error when the event's route has no target.
 var ErrNoTarget = errors.New("no target is set")
 
 // Replay sends the job to each target of its event's route, and stores the
-// answers through service, which is nil for an event from a file.
+// responses through service, which is nil for an event from a file.
 func Replay(ctx context.Context, service Service, senders replay.Senders, job replay.Job) ([]replay.Result, error) {
 	sender := senders.For(job.Event.URL)
 	if sender == nil || len(sender.Targets) == 0 {
-		return nil, fmt.Errorf("%w for %q; name one with -f, such as -f localhost:3000", ErrNoTarget, verify.SplitURL(job.Event.URL).Path)
+		path := verify.SplitURL(job.Event.URL).Path
+		return nil, fmt.Errorf("%w for %q; name one with -f, such as -f localhost:3000", ErrNoTarget, path)
 	}
 	var results []replay.Result
 	for _, target := range sender.Targets {
@@ -29,7 +30,7 @@ func Replay(ctx context.Context, service Service, senders replay.Senders, job re
 		results = append(results, result)
 		if service != nil {
 			if err := service.Record(ctx, storage.Outcome{ID: job.Event.ID, Delivery: result.Delivery}); err != nil {
-				return results, fmt.Errorf("sent, but the answer could not be stored: %w", err)
+				return results, fmt.Errorf("sent, but the response could not be stored: %w", err)
 			}
 		}
 	}

@@ -28,9 +28,9 @@ import (
 )
 
 const (
-	patience = 20 * time.Second
-	tick     = 5 * time.Millisecond
-	secret   = "whsec_test"
+	waitTimeout = 20 * time.Second
+	tick        = 5 * time.Millisecond
+	secret      = "whsec_test"
 )
 
 // rig is a running inspector on a database of its own.
@@ -39,7 +39,7 @@ type rig struct {
 	t           *testing.T
 	db          string
 	stop, abort func()
-	// wait returns once the inspector, told to stop, has let go of the database.
+	// wait returns once the inspector, after stop, has closed the database.
 	wait func()
 }
 
@@ -70,7 +70,11 @@ func startOn(t *testing.T, db string, endpoints []capture.Endpoint) *rig {
 		assert.NoError(t, <-done)
 		assert.NoError(t, in.Close())
 	})}
-	t.Cleanup(func() { stop(); abort(); r.wait() })
+	t.Cleanup(func() {
+		stop()
+		abort()
+		r.wait()
+	})
 	return r
 }
 
@@ -97,7 +101,7 @@ func (r *rig) raw(request string, hangUp bool) reply {
 	conn, err := r.dial()
 	require.NoError(r.t, err)
 	defer conn.Close()
-	require.NoError(r.t, conn.SetDeadline(time.Now().Add(patience)))
+	require.NoError(r.t, conn.SetDeadline(time.Now().Add(waitTimeout)))
 	go func() { // a refusal can come before all is written
 		_, _ = io.WriteString(conn, request)
 		if hangUp {
@@ -129,7 +133,7 @@ func (r *rig) until(id event.ID, ready func(*event.Event) bool) *event.Event {
 	require.Eventually(r.t, func() bool {
 		e, err := inspector.Event(r.t.Context(), r, id)
 		return err == nil && ready(e)
-	}, patience, tick, "event %d", id)
+	}, waitTimeout, tick, "event %d", id)
 	return r.event(id)
 }
 
@@ -165,20 +169,20 @@ type app struct {
 	calls chan call
 }
 
-func newApp(t *testing.T, answer func(http.ResponseWriter, call)) *app {
-	a := idleApp(t, answer)
+func newApp(t *testing.T, respond func(http.ResponseWriter, call)) *app {
+	a := idleApp(t, respond)
 	a.Start()
 	return a
 }
 
-func idleApp(t *testing.T, answer func(http.ResponseWriter, call)) *app {
+func idleApp(t *testing.T, respond func(http.ResponseWriter, call)) *app {
 	a := &app{t: t, calls: make(chan call, 100)}
 	a.Server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		c := call{r, string(body)}
 		a.calls <- c
-		if answer != nil {
-			answer(w, c)
+		if respond != nil {
+			respond(w, c)
 		}
 	}))
 	t.Cleanup(a.Close)
@@ -190,7 +194,7 @@ func (a *app) next() call {
 	select {
 	case c := <-a.calls:
 		return c
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		require.FailNow(a.t, "the handler got no request")
 		return call{}
 	}
@@ -207,7 +211,10 @@ func downAddress(t *testing.T) string {
 	require.NoError(t, err)
 	server, err := l.Accept()
 	require.NoError(t, err)
-	t.Cleanup(func() { _, _ = client.Close(), server.Close() })
+	t.Cleanup(func() {
+		_ = client.Close()
+		_ = server.Close()
+	})
 	return l.Addr().String()
 }
 

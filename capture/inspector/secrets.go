@@ -13,7 +13,7 @@ import (
 // reload reads the secrets again, and counts the refused events that verify now.
 func (in *Inspector) reload(ctx context.Context) (verifying int, err error) {
 	if err := in.swapSecrets(); err != nil {
-		err = fmt.Errorf("the old secrets stay: %w", err)
+		err = fmt.Errorf("the old secrets are still in use: %w", err)
 		in.monitor.announce(err.Error())
 		return 0, err
 	}
@@ -25,13 +25,14 @@ func (in *Inspector) reload(ctx context.Context) (verifying int, err error) {
 			verifying++
 		}
 	}
-	news := "the secrets were read again"
+	message := "the secrets were read again"
 	if verifying > 0 {
-		news += fmt.Sprintf("; %d refused now verify: deliver them with 'hookloupe queue retry --filter state:refused'", verifying)
+		message += fmt.Sprintf("; %d of the refused events now verify", verifying)
+		message += ": deliver them with 'hookloupe queue retry --filter state:refused'"
 	}
-	in.monitor.announce(news)
+	in.monitor.announce(message)
 	for _, warning := range in.senders.Warnings() {
-		in.monitor.tell(Notice{Warning: warning})
+		in.monitor.notify(Notice{Warning: warning})
 	}
 	return verifying, nil
 }
@@ -39,19 +40,19 @@ func (in *Inspector) reload(ctx context.Context) (verifying int, err error) {
 // swapSecrets changes all endpoints' secrets, or none.
 func (in *Inspector) swapSecrets() error {
 	if in.config.Reload == nil {
-		return errors.New("these have no place to be read from")
+		return errors.New("this listener has no settings to read them from")
 	}
-	fresh, err := in.config.Reload()
+	reloaded, err := in.config.Reload()
 	if err != nil {
 		return err
 	}
 	var swaps []func()
 	for _, sender := range in.senders {
-		i := slices.IndexFunc(fresh, func(e capture.Endpoint) bool { return e.Path == sender.Route.Path })
-		if i < 0 || len(fresh[i].Verify.Secrets) == 0 && sender.Verifier().HasSecret() {
-			return errors.New("an endpoint or its last secret is gone, which takes a restart")
+		i := slices.IndexFunc(reloaded, func(e capture.Endpoint) bool { return e.Path == sender.Route.Path })
+		if i < 0 || len(reloaded[i].Verify.Secrets) == 0 && sender.Verifier().HasSecret() {
+			return errors.New("an endpoint or its last secret was removed; restart the listener to apply that")
 		}
-		swap, err := sender.Rekey(fresh[i].Verify.Secrets)
+		swap, err := sender.Rekey(reloaded[i].Verify.Secrets)
 		if err != nil {
 			return err
 		}
@@ -63,25 +64,25 @@ func (in *Inspector) swapSecrets() error {
 	return nil
 }
 
-// admit queues those of the ordered events that verify now.
-func (in *Inspector) admit(ctx context.Context, o Order) (admitted int, err error) {
+// acceptRefused queues those of the given events that verify now.
+func (in *Inspector) acceptRefused(ctx context.Context, o Order) (accepted int, err error) {
 	if len(o.IDs) == 0 {
 		return 0, nil
 	}
 	defer in.dispatcher.Rescan()
 	for e, err := range Events(ctx, in, storage.Query{IDs: o.IDs, Whole: true}) {
 		if err != nil {
-			return admitted, err
+			return accepted, err
 		}
-		taken, err := in.handler.Admit(e)
+		ok, err := in.handler.Admit(e)
 		if err != nil {
-			return admitted, err
+			return accepted, err
 		}
-		if taken {
-			admitted++
+		if ok {
+			accepted++
 		}
 	}
-	return admitted, nil
+	return accepted, nil
 }
 
 // Endpoints implements Service.
@@ -89,7 +90,7 @@ func (in *Inspector) Endpoints(context.Context) ([]capture.Endpoint, error) {
 	return in.endpoints(), nil
 }
 
-// endpoints are the configured ones, with the secrets in force.
+// endpoints returns the configured ones, with their current secrets.
 func (in *Inspector) endpoints() []capture.Endpoint {
 	endpoints := slices.Clone(in.config.Endpoints)
 	for i := range endpoints {

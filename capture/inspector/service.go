@@ -4,6 +4,7 @@ package inspector
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
@@ -16,8 +17,8 @@ import (
 	"hookloupe/storage/event"
 )
 
-// Service is what a front end can ask of a database and of the process that
-// listens on it. Every call but a compaction is short, so none needs to stream.
+// Service is the set of calls that a front end can make on a database and on its
+// listener. Every call but a compaction is short, so none needs to stream.
 type Service interface {
 	Status(ctx context.Context) (Status, error)
 	Page(ctx context.Context, q storage.Query) (storage.Page, error)
@@ -25,14 +26,26 @@ type Service interface {
 	Record(ctx context.Context, o storage.Outcome) error
 	// Import stores events from elsewhere, and returns the first one's new id.
 	Import(ctx context.Context, events []storage.Imported) (event.ID, error)
-	// Do carries out an order, and returns how many events it changed.
+	// Do performs an action, and returns how many events it changed. The error
+	// wraps ErrNotListening if the action needs a listener and none is running.
 	Do(ctx context.Context, o Order) (int, error)
 	// Endpoints returns the listener's settings, secrets included, so that a
 	// replay signs as the queue would. It is empty where nothing listens.
 	Endpoints(ctx context.Context) ([]capture.Endpoint, error)
 }
 
-// Action is a kind of Order.
+// Errors that can be tested for with errors.Is, whether the Service is a File, an
+// Inspector or a client of the control socket.
+var (
+	// ErrNoEvent means that the database has no event with the given id.
+	ErrNoEvent = errors.New("there is no event")
+	// ErrNotListening means that the call needs a listener, and none is running.
+	ErrNotListening = errors.New("nothing is listening")
+	// ErrUnknownAction means that this version does not have the Order's action.
+	ErrUnknownAction = errors.New("unknown action")
+)
+
+// Action is an operation that Service.Do can perform.
 type Action string
 
 // The actions.
@@ -45,11 +58,12 @@ const (
 	Compact Action = "compact"
 	// Reload reads the secrets again, and counts the refused events that verify now.
 	Reload Action = "reload"
-	// Admit queues those of the refused events that do.
+	// Admit queues those of the given refused events that verify now.
 	Admit Action = "admit"
 )
 
-// Order is an action, with the events that it is about.
+// Order is an action, with the events that it applies to. An empty or nil IDs
+// selects no event.
 type Order struct {
 	Action Action
 	IDs    []event.ID
@@ -68,11 +82,11 @@ type Status struct {
 	// Trouble says why events cannot be stored now, if that is so.
 	Trouble string
 	Tunnel  tunnel.State
-	// Traffic counts arrivals in the last minute, five seconds apiece, oldest first.
+	// Traffic counts arrivals in the last minute, in slots of five seconds, oldest first.
 	Traffic [trafficSlots]int
-	// TurnedAway counts the requests that got 503 because they were not stored.
+	// TurnedAway counts the requests that were rejected with 503 because they could not be stored.
 	TurnedAway int64
-	// Warnings are what the user should know now, the gravest first.
+	// Warnings are what the user should know now, the most serious first.
 	Warnings []string
 }
 
@@ -88,11 +102,12 @@ func (s *Status) URL() string {
 type Target struct {
 	replay.TargetState
 	Queued int64
-	// Configured is false for a target that only has entries from another run.
+	// Configured is false for a target that only has queue entries from another run.
 	Configured bool
 }
 
-// Event fetches one event whole.
+// Event fetches one event with its request and deliveries. The error wraps
+// ErrNoEvent if there is none with that id.
 func Event(ctx context.Context, s Service, id event.ID) (*event.Event, error) {
 	if id > 0 {
 		page, err := s.Page(ctx, storage.Query{From: id, To: id, Whole: true})
@@ -106,17 +121,18 @@ func Event(ctx context.Context, s Service, id event.ID) (*event.Event, error) {
 	return nil, NoEvent(id)
 }
 
-// NoEvent is the error for an id that the database does not have.
+// NoEvent is the error for an id that the database does not have. It wraps ErrNoEvent.
 func NoEvent(id event.ID) error {
-	return fmt.Errorf("there is no event %d; 'hookloupe list' shows the ids", id)
+	return fmt.Errorf("%w %d; 'hookloupe list' shows the ids", ErrNoEvent, id)
 }
 
-// DoAll carries out an action on any number of events, in commits small enough
-// not to hold up capture.
+// DoAll performs an action on any number of events, in commits small enough
+// not to delay capture.
 func DoAll(ctx context.Context, s Service, action Action, ids []event.ID) (changed int, err error) {
 	for batch := range slices.Chunk(ids, 2000) {
 		n, err := s.Do(ctx, Order{Action: action, IDs: batch})
-		if changed += n; err != nil {
+		changed += n
+		if err != nil {
 			return changed, err
 		}
 	}
@@ -140,12 +156,13 @@ func Events(ctx context.Context, s Service, q storage.Query) iter.Seq2[*event.Ev
 					return
 				}
 			}
-			q, more = page.Rest, page.More
+			q = page.Rest
+			more = page.More
 		}
 	}
 }
 
-// Matching returns the ids of all events that a filter takes.
+// Matching returns the ids of all events that match a filter.
 func Matching(ctx context.Context, s Service, filter string) (ids []event.ID, err error) {
 	for e, err := range Events(ctx, s, storage.Query{Filter: filter}) {
 		if err != nil {

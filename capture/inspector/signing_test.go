@@ -21,7 +21,7 @@ func (c call) verdict(t *testing.T) verify.Verdict {
 	return verifier.Check(&verify.Request{Method: c.Method, Headers: verify.HeadersOf(c.Header), Body: []byte(c.body)}, time.Now()).Verdict
 }
 
-func TestQueueSignsAfreshOnlyWhatVerifies(t *testing.T) {
+func TestQueueResignsOnlyWhatVerifies(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, nil)
 	ep := guarded(a.URL)

@@ -26,7 +26,7 @@ func (in *Inspector) openSources() error {
 		}
 		for _, target := range in.dispatcher.Targets() {
 			if target.Name == name {
-				return fmt.Errorf("%s is both a source and a target, so events would go round; give each its own stream or queue", name)
+				return fmt.Errorf("%s is both a source and a target, so events would loop; give each its own stream or queue", name)
 			}
 		}
 		s := &source{broker: b}
@@ -36,24 +36,25 @@ func (in *Inspector) openSources() error {
 	return nil
 }
 
-// follow reads a source until ctx ends, and rides out whatever fails.
-func (in *Inspector) follow(ctx context.Context, s *source) {
+// consume reads a source until ctx ends, and retries a second after any error.
+func (in *Inspector) consume(ctx context.Context, s *source) {
 	defer s.broker.Close()
 	name := s.state.Load().Name
 	report := func(health replay.Health, reason string) {
 		if s.state.Load().Health != health {
 			s.state.Store(&replay.TargetState{Name: name, Health: health, Since: time.Now(), Reason: reason})
 			if health == replay.Down {
-				in.monitor.tell(Notice{Warning: sourceWarning(s.state.Load())})
+				in.monitor.notify(Notice{Warning: sourceWarning(s.state.Load())})
 			}
 		}
 	}
-	// The same name after a restart, to get back what was never acknowledged.
+	// The name is the same after a restart, so that unacknowledged messages are redelivered.
 	host, _ := os.Hostname()
 	reader := fmt.Sprintf("%s-%.4x", host, sha256.Sum256([]byte(in.config.DB)))
 	for {
 		err := s.broker.Consume(ctx, reader, func(messages [][]byte) error {
-			if report(replay.Up, ""); len(messages) == 0 {
+			report(replay.Up, "")
+			if len(messages) == 0 {
 				return nil
 			}
 			unreadable, err := in.handler.Ingest(name, messages)

@@ -8,8 +8,8 @@ import (
 	"hookloupe/storage/event"
 )
 
-// standingWarnings follow from the settings and the backlog.
-func (in *Inspector) standingWarnings(status *Status) []string {
+// persistentWarnings returns the warnings that follow from the settings and the backlog.
+func (in *Inspector) persistentWarnings(status *Status) []string {
 	warnings := in.senders.Warnings()
 	for _, endpoint := range in.endpoints() {
 		if !endpoint.Unguarded() || len(endpoint.Targets) == 0 {
@@ -31,13 +31,14 @@ func (in *Inspector) standingWarnings(status *Status) []string {
 	}
 	for _, target := range status.Targets {
 		if !target.Configured {
-			warnings = append(warnings, fmt.Sprintf("%d queued for %s, which is not a target now; start with that -f to deliver them", target.Queued, target.Name))
+			backlog := fmt.Sprintf("%d queued for %s", target.Queued, target.Name)
+			warnings = append(warnings, backlog+", which is not a target now; start with that -f to deliver them")
 		}
 	}
 	return warnings
 }
 
-// attempted passes on an attempt by the queue, with what its status does not show.
+// attempted sends the notice of an attempt by the queue, and any advice about its response.
 func (in *Inspector) attempted(s event.Summary, o storage.Outcome) {
 	in.monitor.attempted(s, o)
 	if sender := in.senders.For(s.URL); sender != nil {

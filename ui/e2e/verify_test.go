@@ -96,10 +96,10 @@ func TestFixingASecretWithoutARestart(t *testing.T) {
 
 	save("")
 	require.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
-	require.Eventually(t, func() bool { return strings.Contains(u.run("status"), "the old secrets stay") }, patience, tick)
+	require.Eventually(t, func() bool { return strings.Contains(u.run("status"), "the old secrets are still in use") }, patience, tick)
 	save("second")
 	require.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
-	require.Eventually(t, func() bool { return strings.Contains(u.run("status"), "1 refused now verify") }, patience, tick)
+	require.Eventually(t, func() bool { return strings.Contains(u.run("status"), "1 of the refused events now verify") }, patience, tick)
 	u.run("queue", "retry", "--filter", "state:refused")
 	assert.Equal(t, "by second", h.await(2)[1].Body)
 	assert.Equal(t, "refused", u.list("1")[0].State)

@@ -5,14 +5,16 @@ import (
 	"time"
 )
 
-// retain deletes events as they pass the configured age, until ctx ends.
-func (in *Inspector) retain(ctx context.Context) {
-	age, began := in.config.Retain, time.Now()
+// deleteExpired deletes events as they pass the configured age, until ctx ends.
+func (in *Inspector) deleteExpired(ctx context.Context) {
+	age := in.config.Retain
+	began := time.Now()
 	ticker := time.NewTicker(min(max(age/4, 100*time.Millisecond), time.Minute))
 	defer ticker.Stop()
 	for {
-		if _, err := in.store.Expire(earlierClock(began, time.Since(began), time.Now()).Add(-age)); err != nil {
-			in.monitor.setTrouble("old events cannot be deleted: " + plainCause(err))
+		now := earlierClock(began, time.Since(began), time.Now())
+		if _, err := in.store.Expire(now.Add(-age)); err != nil {
+			in.monitor.setStorageError("old events cannot be deleted: " + describeStorageError(err))
 		}
 		select {
 		case <-ticker.C:
@@ -25,8 +27,8 @@ func (in *Inspector) retain(ctx context.Context) {
 // earlierClock is the time by the wall clock or by the time that has really
 // passed, whichever is earlier, so that a clock that jumps ahead deletes nothing.
 func earlierClock(began time.Time, passed time.Duration, wall time.Time) time.Time {
-	if steady := began.Round(0).Add(passed); steady.Before(wall) {
-		return steady
+	if monotonic := began.Round(0).Add(passed); monotonic.Before(wall) {
+		return monotonic
 	}
 	return wall
 }
