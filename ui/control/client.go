@@ -2,6 +2,7 @@ package control
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -18,17 +19,22 @@ import (
 	"hookloupe/storage/event"
 )
 
-// patience bounds a call, so that a stopped listener hangs no command.
-const patience = 15 * time.Second
+const (
+	// callTimeout bounds a call, so that a suspended listener cannot hang a command.
+	callTimeout = 15 * time.Second
+	// compactTimeout is longer, because a compaction copies the whole file.
+	compactTimeout = 24 * time.Hour
+)
 
-var errNobody = errors.New("nothing listens on the socket")
+var errNoSocket = errors.New("nothing listens on the socket")
 
-// Client is the Service of a database, whoever has it: each call goes to the
-// listening process if there is one, and else to the file. So a screen or a
-// --follow carries on as listeners come and go.
+// Client is the Service of a database. Each call goes to the listener if one is
+// running, and otherwise to the file, so a screen or a --follow keeps working
+// when a listener starts or stops. errors.Is and errors.As find the same errors
+// in both cases, unless the listener is of the first release, which sends only text.
 type Client struct {
-	file *inspector.File
-	wire *http.Transport
+	file      *inspector.File
+	transport *http.Transport
 }
 
 // Connect returns the Client for a database. It opens nothing yet.
@@ -37,89 +43,134 @@ func Connect(db string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{file: &inspector.File{Path: db}, wire: &http.Transport{
+	return &Client{file: &inspector.File{Path: db}, transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
 			if err != nil {
-				return nil, errNobody
+				return nil, errNoSocket
 			}
 			return conn, nil
 		},
 	}}, nil
 }
 
-func call[In, Out any](ctx context.Context, c *Client, name string, limit time.Duration, in In, direct func(context.Context, In) (Out, error)) (Out, error) {
-	out, err := remote[In, Out](ctx, c, name, limit, in)
-	if !errors.Is(err, errNobody) {
+// invoke makes the call on the socket, or calls direct if no listener is running.
+func invoke[In, Out any](
+	ctx context.Context, c *Client, call call[In, Out], in In, direct func(context.Context, In) (Out, error),
+) (Out, error) {
+	out, err := invokeRemote(ctx, c, call, in)
+	if !errors.Is(err, errNoSocket) {
 		return out, err
 	}
-	if out, err = direct(ctx, in); errors.Is(err, storage.ErrLocked) {
-		// A listener may have started between the two looks.
-		if late, lateErr := remote[In, Out](ctx, c, name, limit, in); !errors.Is(lateErr, errNobody) {
-			return late, lateErr
+	out, err = direct(ctx, in)
+	if errors.Is(err, storage.ErrLocked) {
+		// A listener may have started since the socket was tried.
+		if retried, retryErr := invokeRemote(ctx, c, call, in); !errors.Is(retryErr, errNoSocket) {
+			return retried, retryErr
 		}
 	}
 	return out, err
 }
 
-func remote[In, Out any](ctx context.Context, c *Client, name string, limit time.Duration, in In) (out Out, err error) {
+// invokeRemote makes the call on the socket. The error wraps errNoSocket if no
+// listener is running.
+func invokeRemote[In, Out any](ctx context.Context, c *Client, call call[In, Out], in In) (out Out, err error) {
 	var body bytes.Buffer
 	if err := gob.NewEncoder(&body).Encode(in); err != nil {
 		return out, err
 	}
-	bounded, cancel := context.WithTimeout(ctx, limit)
+	bounded, cancel := context.WithTimeout(ctx, cmp.Or(call.timeout, callTimeout))
 	defer cancel()
-	req, err := http.NewRequestWithContext(bounded, http.MethodPost, "http://hookloupe/"+name, &body)
+	req, err := http.NewRequestWithContext(bounded, http.MethodPost, "http://hookloupe"+call.path(), &body)
 	if err != nil {
 		return out, err
 	}
-	resp, err := c.wire.RoundTrip(req)
-	if err == nil {
-		defer resp.Body.Close()
-		if resp.StatusCode != http.StatusOK {
-			text, _ := io.ReadAll(resp.Body)
-			return out, errors.New(strings.TrimSpace(string(text)))
-		}
-		err = gob.NewDecoder(resp.Body).Decode(&out)
+	setProtocol(req.Header)
+	resp, err := c.transport.RoundTrip(req)
+	if err != nil {
+		return out, c.transportError(ctx, err)
 	}
-	if err == nil || errors.Is(err, errNobody) || ctx.Err() != nil {
-		return out, err
+	defer resp.Body.Close()
+
+	listenerProtocol := protocolOf(resp.Header)
+	switch {
+	case resp.StatusCode == http.StatusOK:
+		err := gob.NewDecoder(resp.Body).Decode(&out)
+		return out, c.transportError(ctx, err)
+	case resp.StatusCode == http.StatusNotFound && listenerProtocol > currentProtocol:
+		return out, fmt.Errorf("%w than the listener on %s; restart the command with the listener's version", ErrClientOutdated, c.file.Path)
+	case resp.StatusCode == http.StatusNotFound:
+		return out, fmt.Errorf("%w; restart it with this version of hookloupe (it listens on %s)", ErrListenerOutdated, c.file.Path)
+	case listenerProtocol < typedErrorsProtocol:
+		text, _ := io.ReadAll(resp.Body) // a part of the message is better than none
+		return out, errors.New(strings.TrimSpace(string(text)))
 	}
-	return out, fmt.Errorf("the hookloupe that listens on %s did not answer (%w); if it is suspended, resume or stop it", c.file.Path, err)
+	var failed failure[Out]
+	if err := gob.NewDecoder(resp.Body).Decode(&failed); err != nil {
+		return out, c.transportError(ctx, err)
+	}
+	return failed.Result, failed.Err.decode()
+}
+
+// transportError adds the next step to an error from the connection.
+func (c *Client) transportError(ctx context.Context, err error) error {
+	if err == nil || errors.Is(err, errNoSocket) || ctx.Err() != nil {
+		return err
+	}
+	return fmt.Errorf("the listener on %s did not respond (%w); if it is suspended, resume or stop it", c.file.Path, err)
 }
 
 // Status implements inspector.Service.
 func (c *Client) Status(ctx context.Context) (inspector.Status, error) {
-	return call(ctx, c, "status", patience, none{}, func(ctx context.Context, _ none) (inspector.Status, error) { return c.file.Status(ctx) })
+	return invoke(ctx, c, statusCall, none{}, func(ctx context.Context, _ none) (inspector.Status, error) {
+		return c.file.Status(ctx)
+	})
 }
 
 // Page implements inspector.Service.
 func (c *Client) Page(ctx context.Context, q storage.Query) (storage.Page, error) {
-	return call(ctx, c, "page", patience, q, c.file.Page)
+	needed := queryProtocol(q)
+	request := selection{Query: q, AllEvents: q.IDs == nil}
+	page, err := invoke(ctx, c, selectCall.needing(needed), request, func(ctx context.Context, s selection) (storage.Page, error) {
+		return c.file.Page(ctx, s.query())
+	})
+	if needed > firstProtocol || !errors.Is(err, ErrListenerOutdated) {
+		return page, err
+	}
+	// A listener of the first protocol takes an empty list for all events, so
+	// give it a list of one id that no event has.
+	if !request.AllEvents && len(q.IDs) == 0 {
+		q.IDs = []event.ID{0}
+	}
+	return invoke(ctx, c, pageCall, q, c.file.Page)
 }
 
 // Record implements inspector.Service.
 func (c *Client) Record(ctx context.Context, o storage.Outcome) error {
-	_, err := call(ctx, c, "record", patience, o, func(ctx context.Context, o storage.Outcome) (none, error) { return none{}, c.file.Record(ctx, o) })
+	_, err := invoke(ctx, c, recordCall, o, func(ctx context.Context, o storage.Outcome) (none, error) {
+		return none{}, c.file.Record(ctx, o)
+	})
 	return err
 }
 
 // Import implements inspector.Service.
 func (c *Client) Import(ctx context.Context, events []storage.Imported) (event.ID, error) {
-	return call(ctx, c, "import", patience, events, c.file.Import)
+	return invoke(ctx, c, importCall, events, c.file.Import)
 }
 
 // Do implements inspector.Service.
 func (c *Client) Do(ctx context.Context, o inspector.Order) (int, error) {
-	limit := patience
+	call := doCall.needing(orderProtocol(o))
 	if o.Action == inspector.Compact {
-		limit = 24 * time.Hour // it copies the whole file
+		call.timeout = compactTimeout
 	}
-	return call(ctx, c, "do", limit, o, c.file.Do)
+	return invoke(ctx, c, call, o, c.file.Do)
 }
 
 // Endpoints implements inspector.Service.
 func (c *Client) Endpoints(ctx context.Context) ([]capture.Endpoint, error) {
-	return call(ctx, c, "endpoints", patience, none{}, func(ctx context.Context, _ none) ([]capture.Endpoint, error) { return c.file.Endpoints(ctx) })
+	return invoke(ctx, c, endpointsCall, none{}, func(ctx context.Context, _ none) ([]capture.Endpoint, error) {
+		return c.file.Endpoints(ctx)
+	})
 }

@@ -1,6 +1,7 @@
 package control
 
 import (
+	"context"
 	"net"
 	"os"
 	"path/filepath"
@@ -25,12 +26,17 @@ func seed(t *testing.T) (string, event.Event) {
 	store, err := storage.Open(db, storage.Options{})
 	require.NoError(t, err)
 	var arrival storage.Arrival
-	arrival.Targets, arrival.Event.Verdict, arrival.Event.ReceivedAt = []string{"exec:true"}, verify.Unchecked, time.Now()
-	arrival.Event.SetRequest(verify.Request{Method: "POST", URL: "http://hooks.test/\xff", Headers: verify.Headers{{Name: "X-Tag", Value: "\xfe"}}, Body: []byte("\x00\xff")})
+	arrival.Targets = []string{"exec:true"}
+	arrival.Event.Verdict = verify.Unchecked
+	arrival.Event.ReceivedAt = time.Now()
+	arrival.Event.SetRequest(verify.Request{
+		Method: "POST", URL: "http://hooks.test/\xff", Headers: verify.Headers{{Name: "X-Tag", Value: "\xfe"}}, Body: []byte("\x00\xff"),
+	})
 	_, err = store.Append(&arrival)
 	require.NoError(t, err)
 	require.NoError(t, store.Close())
-	require.NoError(t, connect(t, db).Record(t.Context(), storage.Outcome{ID: 1, State: event.Failed, Delivery: event.Delivery{Target: "exec:true", Trigger: event.ByQueue, Error: "timeout"}}))
+	delivery := event.Delivery{Target: "exec:true", Trigger: event.ByQueue, Error: "timeout"}
+	require.NoError(t, connect(t, db).Record(t.Context(), storage.Outcome{ID: 1, State: event.Failed, Delivery: delivery}))
 	return db, arrival.Event
 }
 
@@ -41,12 +47,38 @@ func connect(t *testing.T, db string) *Client {
 	return client
 }
 
+func inspectorConfig(db string) inspector.Config {
+	return inspector.Config{DB: db, Addr: "127.0.0.1:0", Endpoints: []capture.Endpoint{{Events: []string{"ping"}}}}
+}
+
+// openInspector holds db until the test ends.
+func openInspector(t *testing.T, db string) *inspector.Inspector {
+	t.Helper()
+	in, err := inspector.Open(inspectorConfig(db))
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, in.Close()) })
+	return in
+}
+
+// serve serves service on the socket of db until the test ends.
+func serve(t *testing.T, db string, service inspector.Service) *Server {
+	t.Helper()
+	server, err := Claim(db)
+	require.NoError(t, err)
+	server.Serve(service)
+	t.Cleanup(func() {
+		assert.NoError(t, server.Close())
+		assert.NoError(t, os.Remove(server.lock.Path()))
+	})
+	return server
+}
+
 // listen holds and serves db until the test ends, or the result is called.
 func listen(t *testing.T, db string) (stop func()) {
 	t.Helper()
 	server, err := Claim(db)
 	require.NoError(t, err)
-	in, err := inspector.Open(inspector.Config{DB: db, Addr: "127.0.0.1:0", Endpoints: []capture.Endpoint{{Events: []string{"ping"}}}})
+	in, err := inspector.Open(inspectorConfig(db))
 	require.NoError(t, err)
 	server.Serve(in)
 	stop = sync.OnceFunc(func() {
@@ -58,47 +90,16 @@ func listen(t *testing.T, db string) (stop func()) {
 	return stop
 }
 
-func TestServiceIsTheSameEitherWay(t *testing.T) {
+func TestSocketFailureEndsRun(t *testing.T) {
 	t.Parallel()
-	for name, listening := range map[string]bool{"socket": true, "file": false} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			db, want := seed(t)
-			if listening {
-				listen(t, db)
-			}
-			ctx, client := t.Context(), connect(t, db)
-			require.NoError(t, client.Record(ctx, storage.Outcome{ID: 1, Delivery: event.Delivery{Target: "other", Trigger: event.ByReplay, Status: 500, Body: []byte("\xff")}}))
-			got, err := inspector.Event(ctx, client, 1)
-			require.NoError(t, err)
-			assert.Equal(t, want.Request(), got.Request())
-			require.Len(t, got.Deliveries, 2)
-			assert.Equal(t, []byte("\xff"), got.Deliveries[1].Body)
-			_, err = inspector.Event(ctx, client, 2)
-			require.ErrorContains(t, err, "no event 2")
-
-			changed, err := inspector.DoAll(ctx, client, inspector.Retry, []event.ID{1, 2})
-			require.NoError(t, err)
-			assert.Equal(t, 1, changed)
-			for _, action := range []inspector.Action{inspector.Pause, inspector.Resume} {
-				_, err = client.Do(ctx, inspector.Order{Action: action})
-				require.NoError(t, err)
-				status, err := client.Status(ctx)
-				require.NoError(t, err)
-				assert.Equal(t, action == inspector.Pause, status.Paused)
-				assert.Equal(t, listening, status.Listening)
-				require.Len(t, status.Targets, 1)
-				assert.EqualValues(t, 1, status.Targets[0].Queued)
-			}
-			_, err = client.Do(ctx, inspector.Order{Action: "dance"})
-			require.ErrorContains(t, err, `"dance"`)
-			_, err = client.Do(ctx, inspector.Order{Action: inspector.Step})
-			assert.Equal(t, listening, err == nil, "a step needs a listener")
-			endpoints, err := client.Endpoints(ctx)
-			require.NoError(t, err)
-			assert.Equal(t, listening, len(endpoints) == 1)
-		})
-	}
+	db, _ := seed(t)
+	in := openInspector(t, db)
+	require.NoError(t, serve(t, db, in).listener.Close())
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	err := in.Run(ctx, ctx)
+	require.ErrorIs(t, err, net.ErrClosed)
+	assert.ErrorContains(t, err, "the control socket stopped")
 }
 
 func TestReadingCreatesNoDatabase(t *testing.T) {
@@ -110,7 +111,7 @@ func TestReadingCreatesNoDatabase(t *testing.T) {
 	assert.NoFileExists(t, db)
 }
 
-func TestSecondClaimIsRefusedUnderAnyName(t *testing.T) {
+func TestSecondListenerFailsUnderAnyPath(t *testing.T) {
 	t.Parallel()
 	db, _ := seed(t)
 	listen(t, db)

@@ -10,5 +10,5 @@ func socketDir() (string, error) {
 	return filepath.Join(dir, "hookloupe"), err
 }
 
-// checkPrivate has nothing to check: the folder inherits the profile's rights.
+// checkPrivate has nothing to check: the folder inherits the profile's permissions.
 func checkPrivate(string) error { return nil }

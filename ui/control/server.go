@@ -25,22 +25,27 @@ type Server struct {
 	lock     *flock.Flock
 	listener net.Listener
 	http     *http.Server
+	// failed receives the error that stopped a server without a supervisor.
+	failed chan error
 }
 
-// Claim takes the database's socket. Call it before opening the file: from
-// then on other commands wait at the socket, and leave the file's lock free.
+// Claim locks and binds the database's socket. Call it before opening the file:
+// other commands then wait at the socket, and leave the file's lock free.
 func Claim(db string) (*Server, error) {
 	path, err := socketPath(db)
 	if err != nil {
 		return nil, err
 	}
 	lock := flock.New(path + ".lock")
-	if mine, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, err
-	} else if !mine {
-		return nil, fmt.Errorf("another hookloupe is listening on %s; watch it with 'hookloupe browse', stop it, or choose another file with --db", db)
 	}
-	// With the lock in hand, a socket that is there was left by a crash.
+	if !locked {
+		return nil, fmt.Errorf("another hookloupe is listening on %s; "+
+			"watch it with 'hookloupe browse', stop it, or choose another file with --db", db)
+	}
+	// We hold the lock, so an existing socket file was left by a crash.
 	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.Join(err, lock.Unlock())
 	}
@@ -48,43 +53,85 @@ func Claim(db string) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
-	return &Server{lock: lock, listener: listener, http: &http.Server{ErrorLog: log.New(io.Discard, "", 0), ReadHeaderTimeout: time.Minute}}, nil
+	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), ReadHeaderTimeout: time.Minute}
+	return &Server{lock: lock, listener: listener, http: server, failed: make(chan error, 1)}, nil
 }
 
-// none is the argument or result of a call that has none. Gob needs a field.
-type none struct{ None bool }
+// supervisor is a Service that stops when one of its servers fails, as an
+// *inspector.Inspector does.
+type supervisor interface {
+	Supervise(name string, server *http.Server, l net.Listener)
+}
 
-// Serve answers for service in the background, until Close.
+var _ supervisor = (*inspector.Inspector)(nil)
+
+// Serve serves the calls of service in the background, until Close. If the socket
+// fails and service is an *inspector.Inspector, its Run returns the error. For
+// any other service, Close returns it.
 func (s *Server) Serve(service inspector.Service) {
-	mux := http.NewServeMux()
-	handle(mux, "status", func(ctx context.Context, _ none) (inspector.Status, error) { return service.Status(ctx) })
-	handle(mux, "page", service.Page)
-	handle(mux, "record", func(ctx context.Context, o storage.Outcome) (none, error) { return none{}, service.Record(ctx, o) })
-	handle(mux, "import", service.Import)
-	handle(mux, "do", service.Do)
-	handle(mux, "endpoints", func(ctx context.Context, _ none) ([]capture.Endpoint, error) { return service.Endpoints(ctx) })
-	s.http.Handler = mux
-	go func() { _ = s.http.Serve(s.listener) }() // it ends with Close
+	s.http.Handler = newHandler(service)
+	if owner, ok := service.(supervisor); ok {
+		owner.Supervise("the control socket", s.http, s.listener)
+		return
+	}
+	go func() {
+		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
+			s.failed <- fmt.Errorf("the control socket stopped accepting connections: %w", err)
+		}
+	}()
 }
 
-// handle speaks gob, which unlike JSON carries any bytes in a string.
-func handle[In, Out any](mux *http.ServeMux, name string, call func(context.Context, In) (Out, error)) {
-	mux.HandleFunc("POST /"+name, func(w http.ResponseWriter, r *http.Request) {
+// newHandler routes each call to service. An unknown call, or one that needs a
+// later protocol, gets 404 and has no effect.
+func newHandler(service inspector.Service) http.Handler {
+	mux := http.NewServeMux()
+	handle(mux, statusCall, func(ctx context.Context, _ none) (inspector.Status, error) {
+		return service.Status(ctx)
+	})
+	handle(mux, pageCall, service.Page)
+	handle(mux, selectCall, func(ctx context.Context, s selection) (storage.Page, error) {
+		return service.Page(ctx, s.query())
+	})
+	handle(mux, recordCall, func(ctx context.Context, o storage.Outcome) (none, error) {
+		return none{}, service.Record(ctx, o)
+	})
+	handle(mux, importCall, service.Import)
+	handle(mux, doCall, service.Do)
+	handle(mux, endpointsCall, func(ctx context.Context, _ none) ([]capture.Endpoint, error) {
+		return service.Endpoints(ctx)
+	})
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		setProtocol(w.Header())
+		mux.ServeHTTP(w, r)
+	})
+}
+
+// handle serves a call under every protocol from its first to the current one.
+func handle[In, Out any](mux *http.ServeMux, c call[In, Out], run func(context.Context, In) (Out, error)) {
+	handler := func(w http.ResponseWriter, r *http.Request) {
 		var in In
 		var out Out
 		err := gob.NewDecoder(r.Body).Decode(&in)
 		if err == nil {
-			out, err = call(r.Context(), in)
+			out, err = run(r.Context(), in)
 		}
-		if err != nil {
+		// If encoding fails, the client reports the incomplete body.
+		switch {
+		case err == nil:
+			_ = gob.NewEncoder(w).Encode(out)
+		case protocolOf(r.Header) < typedErrorsProtocol:
 			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
+		default:
+			w.WriteHeader(http.StatusInternalServerError)
+			_ = gob.NewEncoder(w).Encode(failure[Out]{Result: out, Err: encodeError(err)})
 		}
-		_ = gob.NewEncoder(w).Encode(out) // the caller sees a broken answer
-	})
+	}
+	for version := c.minProtocol; version <= currentProtocol; version++ {
+		mux.HandleFunc("POST "+c.needing(version).path(), handler)
+	}
 }
 
-// Close lets the calls in flight finish, briefly, and removes the socket.
+// Close waits up to a second for the calls in flight, and removes the socket.
 func (s *Server) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
@@ -92,5 +139,10 @@ func (s *Server) Close() error {
 		_ = s.http.Close()
 	}
 	_ = s.listener.Close() // if it was never served
-	return s.lock.Unlock()
+	select {
+	case err := <-s.failed:
+		return errors.Join(err, s.lock.Unlock())
+	default:
+		return s.lock.Unlock()
+	}
 }

@@ -1,5 +1,5 @@
 // Package control carries an inspector.Service over a Unix socket, because
-// bbolt locks everyone else out of the file that a listener holds.
+// bbolt lets no other process open the file while a listener holds it.
 package control
 
 import (
@@ -28,17 +28,17 @@ func socketPath(db string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	sum := sha256.Sum256([]byte(resolve(absolute)))
+	sum := sha256.Sum256([]byte(resolveLinks(absolute)))
 	return filepath.Join(dir, hex.EncodeToString(sum[:10])+".sock"), nil
 }
 
-// resolve follows the links in a path whose end may not exist yet.
-func resolve(path string) string {
+// resolveLinks follows the links in a path whose end may not exist yet.
+func resolveLinks(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
+		return filepath.Join(resolveLinks(parent), filepath.Base(path))
 	}
 	return path
 }
