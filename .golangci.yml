@@ -3,7 +3,7 @@ run:
   timeout: 15m
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, forbidigo, gocritic, misspell, nolintlint, revive, unconvert, usestdlibvars, wastedassign]
   settings:
     errcheck:
       # Closing what was only read has no error worth handling, and a buffered writer keeps its own.
@@ -11,6 +11,18 @@ linters:
     usestdlibvars:
       http-status-code: false
       http-method: false
+    forbidigo:
+      # The commands and the screens may name the types that ops returns, but not do its work.
+      analyze-types: true
+      forbid:
+        - pattern: ^inspector\.(Service|File|Inspector|Open|Order|Event|Events|Matching|DoAll|Replay|Explain|NewImporter|NewRace)($|\.)
+          msg: reach the database through ops.Session
+        - pattern: ^(replay\.(NewSenders?|Senders?|Route|Match)|config\.Settings\.(Routes|Endpoints)|drill\.(Run|Config))($|\.)
+          msg: only ops resolves targets and sends
+        - pattern: ^(event\.(Mask\w+|IsCredential|\w+\.(Mask\w+|WithoutCredentials))|pretty\.Private)$
+          msg: only ops masks; use ops.View
+        - pattern: ^(filter\.Parse|diff\.(Compare|Previous)|archive\.(Read|NewWriter|Curl))$
+          msg: only ops selects, compares and exports
     depguard:
       # Imports run one way: main → ui → capture → replay → storage → verify.
       rules:
@@ -32,11 +44,19 @@ linters:
         ngrok:
           files: ["$all", "!**/capture/tunnel/**"]
           deny: [{pkg: golang.ngrok.com, desc: only capture/tunnel speaks to ngrok}]
+        front-ends:
+          files: ["**/ui/cli/**", "**/ui/internal/screen/**", "**/ui/internal/widget/**", "**/ui/internal/report/**", "!$test"]
+          deny:
+            - {pkg: hookloupe/storage$, desc: reach the database through ops}
+            - {pkg: hookloupe/ui/control, desc: reach the listener through ops}
+            - {pkg: hookloupe/ui/export, desc: export through ops}
         bubbletea:
-          files: ["**/ui/pretty/**", "**/ui/diff/**"]
+          files: ["**/ui/pretty/**", "**/ui/diff/**", "**/ui/internal/ops/**", "**/ui/internal/report/**"]
           deny: [{pkg: charm.land/bubble, desc: the commands share these packages}]
   exclusions:
     rules:
+      - {linters: [forbidigo], path-except: '^ui/(cli|internal/(screen|widget|report))/'}
+      - {linters: [forbidigo], path: _test\.go$}
       - {linters: [errcheck], source: '^\s*defer \w+\.Close\(\)$'} # a file that was only read
 issues:
   max-issues-per-linter: 0

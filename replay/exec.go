@@ -39,6 +39,7 @@ func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
 	for line := range strings.Lines(string(stderr.Kept)) {
 		res.Headers = append(res.Headers, verify.Header{Name: "Stderr", Value: strings.TrimRight(line, "\r\n")})
 	}
+	res.MaskEchoes("", t.options.Headers) // they are not stored, so no view could mask them later
 	switch {
 	case err == nil, LeftRunning(err):
 	case ctx.Err() != nil:

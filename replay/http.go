@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -26,14 +28,18 @@ import (
 // a Client, so there are no redirects, no cookies and no proxy.
 type httpTransport struct {
 	address verify.URL
-	user    *url.Userinfo
 	headers verify.Headers
 	base    *http.Transport
 }
 
 func newHTTPTransport(address verify.URL, user *url.Userinfo, options Options) (*httpTransport, error) {
+	headers := slices.Clone(options.Headers)
+	if _, given := headers.Lookup("Authorization"); user != nil && !given {
+		password, _ := user.Password()
+		headers.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
 	base, err := NewWire(options)
-	return &httpTransport{address: address, user: user, headers: options.Headers, base: base}, err
+	return &httpTransport{address: address, headers: headers, base: base}, err
 }
 
 // NewWire returns a transport with the options' TLS settings, that uses no
@@ -88,6 +94,7 @@ func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
 		res.Truncated = err != nil || len(res.Body) > m.responseLimit
 		res.Body = res.Body[:min(len(res.Body), m.responseLimit)]
 	}
+	res.MaskEchoes("", t.headers) // they are not stored, so no view could mask them later
 	res.final = res.Status < 500 && res.Status != http.StatusRequestTimeout && res.Status != http.StatusTooManyRequests
 	res.retryAfter, _ = RetryAfter(resp.Header, time.Now())
 	return res
@@ -116,10 +123,6 @@ func (t *httpTransport) build(m *message) (*http.Request, error) {
 		if h.Value != "" {
 			req.Header.Set(h.Name, h.Value)
 		}
-	}
-	if t.user != nil {
-		password, _ := t.user.Password()
-		req.SetBasicAuth(t.user.Username(), password)
 	}
 	SetHeaders(req, t.headers)
 	// net/http adds a user agent if there is none, and writes only the first of several.

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +21,47 @@ type Route struct {
 	Verify  verify.Config
 	Targets []string
 	Options Options
+	// PerTarget holds the settings that belong to one target alone.
+	PerTarget []TargetOptions
+}
+
+// TargetOptions are the settings of one target.
+type TargetOptions struct {
+	// Target is the target's address, in any of its spellings.
+	Target string
+	// Headers replace those of the same name in the route's Options.
+	Headers verify.Headers
+}
+
+// WithTargets returns the route with other targets. Headers may be credentials,
+// so they stay with the targets that they were set for, and no other target
+// gets them. Only a route that has no target yet passes its headers on.
+func (r Route) WithTargets(targets []string) Route {
+	if len(r.Targets) > 0 && len(r.Options.Headers) > 0 {
+		var own []TargetOptions
+		for _, target := range r.Targets {
+			own = append(own, TargetOptions{Target: target, Headers: r.Options.Headers})
+		}
+		r.PerTarget = append(own, r.PerTarget...)
+		r.Options.Headers = nil
+	}
+	r.Targets = targets
+	return r
+}
+
+// HeadersFor returns the headers that the route adds to deliveries to a target.
+func (r Route) HeadersFor(target string) verify.Headers {
+	headers := slices.Clone(r.Options.Headers)
+	for _, own := range r.PerTarget {
+		if nameOf(own.Target) != nameOf(target) {
+			continue
+		}
+		for _, h := range own.Headers {
+			headers.Del(h.Name)
+		}
+		headers = append(headers, own.Headers...)
+	}
+	return headers
 }
 
 // Options configure the deliveries of a route.

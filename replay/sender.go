@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -31,7 +32,9 @@ func NewSender(route Route) (*Sender, error) {
 	}
 	s.verifier.Store(verifier)
 	for _, text := range route.Targets {
-		target, err := newTarget(text, route.Options)
+		options := route.Options
+		options.Headers = route.HeadersFor(text)
+		target, err := newTarget(text, options)
 		if err != nil {
 			return nil, err
 		}
@@ -221,15 +224,26 @@ func (ss Senders) Close() {
 	}
 }
 
-// Warnings describes the secrets that look wrong, each once.
+// Warnings describes the settings that look wrong, each once.
 func (ss Senders) Warnings() []string {
 	var warnings []string
 	for _, s := range ss {
-		for _, warning := range s.Verifier().Warnings() {
+		for _, warning := range slices.Concat(s.Verifier().Warnings(), s.withheldHeaders()) {
 			if !slices.Contains(warnings, warning) {
 				warnings = append(warnings, warning)
 			}
 		}
 	}
 	return warnings
+}
+
+// withheldHeaders warns of headers that are not sent, because their target was replaced.
+func (s *Sender) withheldHeaders() []string {
+	for _, own := range s.Route.PerTarget {
+		if name := nameOf(own.Target); len(own.Headers) > 0 && s.target(name) == nil {
+			return []string{fmt.Sprintf("the header %s is set for %s, so no other target gets it; pass -H to send one",
+				own.Headers[0].Name, name)}
+		}
+	}
+	return nil
 }

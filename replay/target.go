@@ -131,3 +131,13 @@ func parseAddress(text string) (verify.URL, *url.Userinfo, error) {
 	address.Origin = parsed.Scheme + "://" + parsed.Host
 	return address, parsed.User, nil
 }
+
+// nameOf returns the Name that a target with this address has, or the text itself if it is no address.
+func nameOf(text string) string {
+	target, err := newTarget(text, Options{})
+	if err != nil {
+		return text
+	}
+	target.transport.close()
+	return target.Name
+}

@@ -1,6 +1,7 @@
 package event
 
 import (
+	"bytes"
 	"net/url"
 	"regexp"
 	"slices"
@@ -24,16 +25,18 @@ func IsCredential(name string) bool {
 	return credentialName.MatchString(name) && !strings.HasSuffix(strings.ToLower(name), "idempotency-token")
 }
 
-// MaskURL masks the credentials in a URL's query and leaves every other byte.
+// MaskURL masks a URL's password and the credentials in its query, and leaves every other byte.
 func MaskURL(raw string) string {
 	u := verify.SplitURL(raw)
+	if strings.Contains(u.Origin, "@") {
+		u.Origin = passwordInURL.ReplaceAllString(u.Origin, "${1}"+Mask+"@")
+	}
 	if u.Query == "" {
-		return raw
+		return u.String()
 	}
 	pairs := strings.Split(u.Query[1:], "&")
 	for i, pair := range pairs {
-		name, value, _ := strings.Cut(pair, "=")
-		if decoded, err := url.QueryUnescape(name); err == nil && value != "" && IsCredential(decoded) {
+		if name, value, _ := strings.Cut(pair, "="); value != "" && isCredentialParameter(name) {
 			pairs[i] = name + "=" + Mask
 		}
 	}
@@ -41,23 +44,81 @@ func MaskURL(raw string) string {
 	return u.String()
 }
 
-// Masked returns the summary without the credentials in its URL.
+func isCredentialParameter(name string) bool {
+	decoded, err := url.QueryUnescape(name)
+	return err == nil && IsCredential(decoded)
+}
+
+var (
+	passwordInURL = regexp.MustCompile(`(://[^:/?#@\s]*:)[^/?#\s]+@`)
+	assignedName  = regexp.MustCompile(`[\w%.-]+=`)
+	// assignedValue leaves out the punctuation that ends a clause.
+	assignedValue = regexp.MustCompile(`^("[^"]+"|'[^']+'|[^&\s"']*[^&\s"',;)])`)
+)
+
+// MaskText masks the credentials in a message or a target: the password of a
+// URL, and the value of each name=value whose name is that of a credential.
+func MaskText(text string) string {
+	if strings.Contains(text, "@") {
+		text = passwordInURL.ReplaceAllString(text, "${1}"+Mask+"@")
+	}
+	var masked strings.Builder
+	copied := 0
+	for _, value := range assignedCredentials(text) {
+		masked.WriteString(text[copied:value.start] + Mask)
+		copied = value.end
+	}
+	return masked.String() + text[copied:]
+}
+
+type position struct{ start, end int }
+
+// assignedCredentials finds the values of the credentials that text writes as name=value.
+func assignedCredentials(text string) []position {
+	if !strings.Contains(text, "=") {
+		return nil
+	}
+	var values []position
+	end := 0
+	for _, name := range assignedName.FindAllStringIndex(text, -1) {
+		start := name[1]
+		if name[0] < end || !isCredentialParameter(text[name[0]:start-1]) {
+			continue
+		}
+		if value := assignedValue.FindString(text[start:]); value != "" {
+			end = start + len(value)
+			values = append(values, position{start, end})
+		}
+	}
+	return values
+}
+
+// Masked returns the summary without the credentials in its URL, its reason and its targets.
 func (s Summary) Masked() Summary {
 	s.URL = MaskURL(s.URL)
+	s.Reason = MaskText(s.Reason)
+	s.Legs = slices.Clone(s.Legs)
+	for i := range s.Legs {
+		s.Legs[i].Target = MaskText(s.Legs[i].Target)
+	}
 	return s
 }
 
 // Masked returns a copy for viewing, with Mask in place of each credential.
 func (e Event) Masked() Event {
-	return e.withHeaders(MaskHeaders)
+	return e.masked(MaskHeaders)
 }
 
-// MaskHeaders returns a copy with Mask in place of each credential.
+// MaskHeaders returns a copy with Mask in place of each credential, also of one
+// in a header that holds a URL, such as Location.
 func MaskHeaders(headers verify.Headers) verify.Headers {
 	headers = slices.Clone(headers)
 	for i, h := range headers {
-		if IsCredential(h.Name) {
+		switch {
+		case IsCredential(h.Name):
 			headers[i].Value = Mask
+		case strings.ContainsAny(h.Value, "?@"):
+			headers[i].Value = MaskText(h.Value)
 		}
 	}
 	return headers
@@ -68,8 +129,8 @@ func MaskHeaders(headers verify.Headers) verify.Headers {
 // Mask as a credential.
 func (e Event) WithoutCredentials() (Event, []string) {
 	var removed []string
-	clean := e.withHeaders(func(headers verify.Headers) verify.Headers {
-		return slices.DeleteFunc(slices.Clone(headers), func(h verify.Header) bool {
+	clean := e.masked(func(headers verify.Headers) verify.Headers {
+		return slices.DeleteFunc(MaskHeaders(headers), func(h verify.Header) bool {
 			if !IsCredential(h.Name) {
 				return false
 			}
@@ -83,12 +144,50 @@ func (e Event) WithoutCredentials() (Event, []string) {
 	return clean, removed
 }
 
-func (e Event) withHeaders(change func(verify.Headers) verify.Headers) Event {
-	e.Summary = e.Summary.Masked()
-	e.Headers = change(e.Headers)
+// masked returns a copy without credentials, whose headers have gone through maskHeaders.
+func (e Event) masked(maskHeaders func(verify.Headers) verify.Headers) Event {
 	e.Deliveries = slices.Clone(e.Deliveries)
 	for i := range e.Deliveries {
-		e.Deliveries[i].Headers = change(e.Deliveries[i].Headers)
+		d := &e.Deliveries[i]
+		d.MaskEchoes(e.URL+" "+d.Target, e.Headers)
+		d.Target = MaskText(d.Target)
+		d.Error = MaskText(d.Error)
+		d.Headers = maskHeaders(d.Headers)
 	}
+	e.Summary = e.Summary.Masked()
+	e.Headers = maskHeaders(e.Headers)
 	return e
+}
+
+// minEchoLength keeps a short value, such as token=1, from masking unrelated text.
+const minEchoLength = 6
+
+// MaskEchoes masks the credentials of a request wherever the response quotes
+// them, as debug pages do. address holds the request's URL. The response's
+// headers and body are replaced, never changed in place.
+func (d *Delivery) MaskEchoes(address string, headers verify.Headers) {
+	var values []string
+	for _, at := range assignedCredentials(address) {
+		value := strings.Trim(address[at.start:at.end], `"'`)
+		decoded, _ := url.QueryUnescape(value) // empty on an error, and so too short
+		values = append(values, value, decoded)
+	}
+	for _, h := range headers {
+		if IsCredential(h.Name) {
+			// Of "Bearer TOKEN", the token is the credential.
+			values = append(values, h.Value[strings.LastIndexByte(h.Value, ' ')+1:])
+		}
+	}
+	for _, value := range values {
+		if len(value) < minEchoLength {
+			continue
+		}
+		if bytes.Contains(d.Body, []byte(value)) {
+			d.Body = bytes.ReplaceAll(d.Body, []byte(value), []byte(Mask))
+		}
+		d.Headers = slices.Clone(d.Headers)
+		for i, h := range d.Headers {
+			d.Headers[i].Value = strings.ReplaceAll(h.Value, value, Mask)
+		}
+	}
 }

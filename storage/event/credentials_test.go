@@ -48,3 +48,32 @@ func TestCopiesLeaveTheEventWhole(t *testing.T) {
 	assert.Equal(t, []string{"Authorization", "Set-Cookie", "a credential in the query"}, removed)
 	assert.Equal(t, sample(), e)
 }
+
+func TestMaskText(t *testing.T) {
+	for text, want := range map[string]string{
+		"3 queued for http://h/a?x=1&token=abc, which is gone": "3 queued for http://h/a?x=1&token=" + Mask + ", which is gone",
+		"(to /login?next=/a?api_key=abc)":                      "(to /login?next=/a?api_key=" + Mask + ")",
+		`exec:API_KEY="a b" ./run --password=c --mode=d`:       "exec:API_KEY=" + Mask + " ./run --password=" + Mask + " --mode=d",
+		"https://me:abc@h/a and me@example.com":                "https://me:" + Mask + "@h/a and me@example.com",
+		"t=1,v1=abc token= =":                                  "t=1,v1=abc token= =",
+	} {
+		assert.Equal(t, want, MaskText(text))
+		assert.Equal(t, want, MaskText(want))
+	}
+}
+
+func TestAResponseThatQuotesACredentialIsMasked(t *testing.T) {
+	body := "sender-token, target token, target%20token and the number 1"
+	e := Event{
+		Summary: Summary{URL: "/?token=1"},
+		Headers: verify.Headers{{Name: "Authorization", Value: "Bearer sender-token"}},
+		Deliveries: []Delivery{{
+			Target: "http://h/?token=target%20token", Body: []byte(body), Headers: verify.Headers{{Name: "Stderr", Value: body}},
+		}},
+	}
+	want := Mask + ", " + Mask + ", " + Mask + " and the number 1"
+	assert.Equal(t, want, string(e.Masked().Deliveries[0].Body))
+	assert.Equal(t, want, e.Masked().Deliveries[0].Headers.Get("Stderr"))
+	assert.Equal(t, body, string(e.Deliveries[0].Body))
+	assert.Equal(t, body, e.Deliveries[0].Headers.Get("Stderr"))
+}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -11,23 +10,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hookloupe/replay"
 	"hookloupe/replay/drill"
-	"hookloupe/storage"
-	"hookloupe/ui"
 	"hookloupe/ui/config"
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
 	"hookloupe/ui/pretty"
 )
 
 type checker struct {
 	*app
-	drills drill.Config
+	drills ops.CheckOptions
 	junit  string
 	yes    bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
-	c := &checker{app: a, drills: drill.Config{SameBody: ui.SameBody}}
+	c := &checker{app: a}
 	cmd := &cobra.Command{
 		Use: "check [IDS] -f TARGET", Short: "Test a handler with captured events",
 		Long: "Runs drills against your handler: " + strings.Join(drill.Names(), ", ") + ".\n" +
@@ -53,39 +51,41 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	if _, err := os.Stat(filepath.Dir(c.junit)); err != nil {
 		return fmt.Errorf("cannot save --junit there: %w", err)
 	}
-	source, err := c.selectEvents(ctx, args)
+	selection, err := c.selectEvents(ctx, args)
 	if err != nil {
 		return err
 	}
-	defer source.close()
-	if !source.chosen {
+	defer selection.Close()
+	if !selection.Explicit() {
 		return errors.New("say what to test with: ids such as 7, 3..9 or last, --filter or --file")
 	}
-	if c.drills.Senders, err = c.senders(ctx, source); err != nil {
-		return err
-	}
-	defer c.drills.Senders.Close()
-	if cmd.Flags().Changed("secret") {
-		c.drills.Signing = replay.Always
-	}
+	c.drills.Signing = signing(cmd)
+	c.drills.Warn = c.warning
 	if c.drills.Seed == 0 && !cmd.Flags().Changed("seed") {
-		c.drills.Seed = ui.NewSeed()
+		c.drills.Seed = ops.NewSeed()
 	}
-	if err := c.gather(ctx, source); err != nil {
+	check, err := selection.PrepareCheck(ctx, c.drills)
+	if err != nil {
 		return err
 	}
-	c.say(pretty.Warn, "side effects: %s", ui.SideEffects)
-	if source.service != nil && !c.yes && isTerminal(os.Stdin) {
-		if err := c.confirm("Run them with "+pretty.Count(len(c.drills.Events), "event")+"?", "nothing was sent"); err != nil {
+	defer check.Close()
+	if check.LeftOut > 0 {
+		c.say(pretty.Dim, "left out %d that were duplicates, handshakes or refused; name one by its id to use it", check.LeftOut)
+	}
+	events := pretty.Count(check.Events, "event")
+	c.say(pretty.Warn, "side effects: %s", report.SideEffects)
+	if c.file == "" && !c.yes && isTerminal(os.Stdin) {
+		if err := c.confirm("Run them with "+events+"?", "nothing was sent"); err != nil {
 			return err
 		}
 	}
-	var results []drill.Result
-	if err := drill.Run(ctx, c.drills, func(r drill.Result) { results = append(results, r); c.report(&r) }); err != nil {
+
+	results, err := check.Run(ctx, c.report)
+	if err != nil {
 		return err
 	}
 	if !c.settings.JSON {
-		c.out.lines(nil, pretty.Text(pretty.Bold, ui.Tally(results)).Addf(pretty.Dim, "; %s, seed %d", pretty.Count(len(c.drills.Events), "event"), c.drills.Seed))
+		c.out.lines(nil, pretty.Text(pretty.Bold, report.Tally(results)).Addf(pretty.Dim, "; %s, seed %d", events, c.drills.Seed))
 	}
 	if c.junit != "" {
 		if err := writeJUnit(c.junit, results, c.drills.Seed); err != nil {
@@ -96,24 +96,6 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 		return errFound
 	}
 	return nil
-}
-
-func (c *checker) gather(ctx context.Context, source *source) error {
-	left := 0
-	for e, err := range source.events(ctx, storage.Query{Whole: true}) {
-		if err != nil {
-			return err
-		}
-		if !source.sendable(e) || !e.named && !drill.Suits(&e.Summary) {
-			left++
-		} else if err := c.drills.Add(e.Event); err != nil {
-			return err
-		}
-	}
-	if left > 0 {
-		c.say(pretty.Dim, "left out %d that were repeats, handshakes or refused; name one by its id to use it", left)
-	}
-	return c.drills.Check()
 }
 
 type drillLine struct {
@@ -129,14 +111,14 @@ func (c *checker) report(r *drill.Result) {
 	if c.settings.JSON {
 		_ = c.out.json.Encode(drillLine{r.Drill, r.Outcome, r.Detail, r.Fix, evidence(r), c.drills.Seed}) // Main reports it
 	} else {
-		c.out.lines(ui.Score(r, c.drills.Seed, c.out.width())...)
+		c.out.lines(report.Score(r, c.drills.Seed, c.out.width())...)
 	}
 	_ = c.out.flush()
 }
 
 func evidence(r *drill.Result) string {
 	var text strings.Builder
-	for _, line := range ui.Evidence(r, 0) {
+	for _, line := range report.Evidence(r, 0) {
 		text.WriteString(line.String() + "\n")
 	}
 	return text.String()

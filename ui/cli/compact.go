@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hookloupe/capture/inspector"
 	"hookloupe/ui/pretty"
 )
 
@@ -25,11 +24,11 @@ func (a *app) compactCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("there is nothing to compact: %w", err)
 			}
-			client, err := a.connect()
+			session, err := a.session()
 			if err != nil {
 				return err
 			}
-			if _, err := client.Do(cmd.Context(), inspector.Order{Action: inspector.Compact}); err != nil {
+			if err := session.Compact(cmd.Context()); err != nil {
 				return err
 			}
 			after, err := os.Stat(a.settings.DB)

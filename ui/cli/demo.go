@@ -10,10 +10,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"hookloupe/ui/internal/report"
+	demoscreen "hookloupe/ui/internal/screen/demo"
+
 	"github.com/spf13/cobra"
 
 	"hookloupe/capture/demo"
-	"hookloupe/ui"
 	"hookloupe/ui/config"
 	"hookloupe/ui/pretty"
 )
@@ -66,7 +68,7 @@ func (a *app) demo(ctx context.Context, settings demo.Settings, svg string) erro
 		case <-life.stop.Done():
 		}
 	} else {
-		err = ui.RunDemo(life.stop, stage)
+		err = demoscreen.Run(life.stop, stage)
 	}
 	closeErr := stage.Close()
 	run := stage.Snapshot()
@@ -76,7 +78,7 @@ func (a *app) demo(ctx context.Context, settings demo.Settings, svg string) erro
 	if a.settings.JSON {
 		err = a.out.json.Encode(newDemoSummary(&run))
 	} else if run.Finished {
-		a.out.lines(append([]pretty.Line{nil}, ui.DemoSummary(&run)...)...)
+		a.out.lines(append([]pretty.Line{nil}, report.DemoSummary(&run)...)...)
 		a.out.lines(nil, pretty.Textf(pretty.Dim, " The service's own log: %s (%d processing, %d completed), %s.",
 			pretty.Count(run.Service.StatusRequests, "status request"), run.Service.Processing, run.Service.Completed, pretty.Count(run.Service.Webhooks, "webhook")))
 	}

@@ -108,6 +108,7 @@ func (l *eventLog) close(abort context.Context) {
 }
 
 func (l *eventLog) print(n inspector.Notice) {
+	n = l.view().Notice(n)
 	switch {
 	case n.Event != nil:
 		l.printEvent(n.At, *n.Event)
@@ -116,9 +117,9 @@ func (l *eventLog) print(n inspector.Notice) {
 	case n.Tunnel != nil:
 		l.printTunnel(n.At, n.Tunnel)
 	case n.Target != nil && n.Target.Health == replay.Down:
-		l.printWarning(n.At, fmt.Sprintf("%s is down (%s); events wait in the queue", event.MaskURL(n.Target.Name), n.Target.Reason))
+		l.printWarning(n.At, fmt.Sprintf("%s is down (%s); events wait in the queue", n.Target.Name, n.Target.Reason))
 	case n.Target != nil && !l.settings.JSON:
-		l.record(n.At, slog.LevelInfo, "target up", slog.String("target", event.MaskURL(n.Target.Name)))
+		l.record(n.At, slog.LevelInfo, "target up", slog.String("target", n.Target.Name))
 	case n.Warning != "":
 		l.printWarning(n.At, n.Warning)
 	}
@@ -133,9 +134,6 @@ func (l *eventLog) printWarning(at time.Time, text string) {
 }
 
 func (l *eventLog) printEvent(at time.Time, s event.Summary) {
-	if !l.reveal {
-		s = s.Masked()
-	}
 	if l.settings.JSON {
 		_ = l.out.json.Encode(archive.NewEventLine(&s))
 		return
@@ -146,7 +144,9 @@ func (l *eventLog) printEvent(at time.Time, s event.Summary) {
 }
 
 func (l *eventLog) printDelivery(at time.Time, n *inspector.DeliveryNotice) {
-	line := newDeliveryLine(n.Outcome, "")
+	line := newDeliveryLine(n.Outcome.ID, &n.Outcome.Delivery, "")
+	line.State = n.Outcome.State
+	line.RetryAt = n.Outcome.Due.UTC()
 	if l.settings.JSON {
 		_ = l.out.json.Encode(line)
 		return

@@ -6,7 +6,6 @@ import (
 	"hookloupe/capture/inspector"
 	"hookloupe/capture/tunnel"
 	"hookloupe/replay"
-	"hookloupe/storage"
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
 )
@@ -43,9 +42,8 @@ type deliveryLine struct {
 	Note    string      `json:"note,omitempty"`
 }
 
-func newDeliveryLine(o storage.Outcome, note string) deliveryLine {
-	o.Delivery.Target = event.MaskURL(o.Delivery.Target)
-	return deliveryLine{"delivery", o.ID, archive.NewAttempt(&o.Delivery), o.State, o.Due.UTC(), note}
+func newDeliveryLine(id event.ID, d *event.Delivery, note string) deliveryLine {
+	return deliveryLine{Kind: "delivery", ID: id, Attempt: archive.NewAttempt(d), Note: note}
 }
 
 type statusLine struct {
@@ -88,7 +86,7 @@ func newStatusLine(s *inspector.Status) statusLine {
 		line.Sources = append(line.Sources, targetLine{t.Name, true, t.Health, t.Since.UTC(), t.Reason, 0})
 	}
 	for _, t := range s.Targets {
-		line.Targets = append(line.Targets, targetLine{event.MaskURL(t.Name), t.Configured, t.Health, t.Since.UTC(), t.Reason, t.Queued})
+		line.Targets = append(line.Targets, targetLine{t.Name, t.Configured, t.Health, t.Since.UTC(), t.Reason, t.Queued})
 	}
 	return line
 }

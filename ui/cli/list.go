@@ -3,15 +3,14 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"hookloupe/storage"
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
+	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 	"hookloupe/verify"
 )
@@ -38,11 +37,11 @@ func (a *app) listCommand() *cobra.Command {
 			case limit == 0 && !cmd.Flags().Changed("limit") && a.out.terminal:
 				limit = terminalLimit
 			}
-			source, err := a.selectEvents(cmd.Context(), args)
+			selection, err := a.selectEvents(cmd.Context(), args)
 			if err != nil {
 				return err
 			}
-			l := &lister{app: a, source: source.sorted(), idWidth: max(len(strconv.Itoa(int(source.last))), 3)}
+			l := &lister{app: a, selection: selection, idWidth: max(len(strconv.Itoa(int(selection.Last()))), 3)}
 			if err := l.print(cmd.Context(), limit); err != nil {
 				return err
 			}
@@ -63,37 +62,26 @@ func (a *app) listCommand() *cobra.Command {
 
 type lister struct {
 	*app
-	source  *source
-	idWidth int
-	printed int
+	selection *ops.Selection
+	idWidth   int
+	printed   int
 }
 
 func (l *lister) print(ctx context.Context, limit int) error {
-	var newest []*event.Summary
-	for e, err := range l.source.events(ctx, storage.Query{Backward: limit > 0, Limit: limit}) {
+	for s, err := range l.selection.Summaries(ctx, limit) {
 		if err != nil {
 			return err
 		}
-		if limit == 0 {
-			l.row(&e.Summary)
-		} else if newest = append(newest, &e.Summary); len(newest) == limit {
-			break
-		}
-	}
-	for _, s := range slices.Backward(newest) {
-		l.row(s)
+		l.row(&s)
 	}
 	return l.out.flush()
 }
 
-func (l *lister) follow(ctx context.Context) error {
+func (l *lister) follow(ctx context.Context) (err error) {
 	for range time.Tick(followEvery) {
-		status, err := l.source.service.Status(ctx)
-		if err != nil {
+		if l.selection, err = l.selection.Newer(ctx); err != nil {
 			return err
 		}
-		l.source.spans = []span{{from: l.source.last + 1, to: status.Last}}
-		l.source.last = max(l.source.last, status.Last)
 		if err := l.print(ctx, 0); err != nil {
 			return err
 		}
@@ -102,9 +90,6 @@ func (l *lister) follow(ctx context.Context) error {
 }
 
 func (l *lister) row(s *event.Summary) {
-	if !l.reveal {
-		*s = s.Masked()
-	}
 	l.printed++
 	if l.settings.JSON {
 		_ = l.out.json.Encode(archive.NewEventLine(s)) // flush reports it
@@ -114,7 +99,7 @@ func (l *lister) row(s *event.Summary) {
 	line := pretty.Text(pretty.Dim, strconv.Itoa(int(s.ID))).Right(max(l.idWidth, len(strconv.Itoa(int(s.ID))))).Join(
 		gap, pretty.Text(pretty.Dim, pretty.Clock(s.ReceivedAt, now)),
 		gap, pretty.Verdict(s.Verdict).Fit(11),
-		gap, pretty.Outcome(s, now).Pad(14),
+		gap, pretty.Outcome(s, now).Pad(17),
 		gap, pretty.Text(pretty.Accent, s.Provider).Pad(8),
 		gap, pretty.Text(pretty.Bold, s.Type).Pad(20),
 		gap, pretty.Text(pretty.Dim, s.Method+" ").Add(pretty.Plain, verify.SplitURL(s.URL).Path),

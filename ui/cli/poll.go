@@ -7,12 +7,15 @@ import (
 	"strings"
 	"time"
 
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
+	pollscreen "hookloupe/ui/internal/screen/poll"
+
 	"github.com/spf13/cobra"
 
 	"hookloupe/capture/inspector"
 	"hookloupe/replay/poll"
 	"hookloupe/storage/event"
-	"hookloupe/ui"
 	"hookloupe/ui/config"
 	"hookloupe/ui/pretty"
 )
@@ -22,7 +25,7 @@ const foldEvery = time.Minute
 
 type poller struct {
 	*app
-	job      ui.PollJob
+	job      ops.PollJob
 	interval string
 }
 
@@ -67,10 +70,10 @@ func (p *poller) run(cmd *cobra.Command, args []string) (err error) {
 		result = p.printLog(life)
 	default:
 		var last []pretty.Line
-		if result, last, err = ui.RunPoll(life.stop, p.job); err != nil {
+		if result, last, err = pollscreen.Run(life.stop, p.job); err != nil {
 			return err
 		}
-		p.out.lines(append(last, ui.PollSummary(&result)...)...)
+		p.out.lines(append(last, report.PollSummary(&result)...)...)
 	}
 	switch {
 	case result.Err != nil:
@@ -94,14 +97,15 @@ func (p *poller) prepare(ctx context.Context, url string) (err error) {
 	if o.Wire, err = p.settings.PollOptions(); err != nil {
 		return err
 	}
-	o.URL, o.Timeout, p.job.Reveal = url, o.Wire.Timeout, p.reveal
-	var service inspector.Service
+	o.URL = url
+	o.Timeout = o.Wire.Timeout
+	session := ops.WithoutDatabase(p.settings, p.view())
 	if p.job.Push != "" {
-		if service, err = p.connect(); err != nil {
+		if session, err = p.session(); err != nil {
 			return err
 		}
 	}
-	p.job.Race, err = inspector.NewRace(ctx, service, *o, p.job.Push)
+	p.job, err = session.PreparePoll(ctx, *o, p.job.Push)
 	return err
 }
 
@@ -115,8 +119,8 @@ func (p *poller) stream(life *lifetime, write func(inspector.RaceNotice)) inspec
 }
 
 func (p *poller) printLog(life *lifetime) inspector.RaceResult {
-	log := ui.PollLog{Reveal: p.reveal}
-	p.out.lines(pretty.Text(pretty.Title, "Polling ").Add(pretty.Plain, log.URL(p.job.Race.Poller.URL())+" ").Join(p.job.Terms()))
+	log := report.PollLog{View: p.view()}
+	p.out.lines(pretty.Text(pretty.Title, "Polling ").Add(pretty.Plain, log.View.PollURL(p.job.Race.Poller.URL())+" ").Join(report.PollTerms(p.job)))
 	_ = p.out.flush() // Main reports it
 	// A log cannot rewrite a line, so the count is held back until it is final.
 	var held []pretty.Line
@@ -132,6 +136,6 @@ func (p *poller) printLog(life *lifetime) inspector.RaceResult {
 		p.out.lines(entry.Lines...)
 		held, printed = nil, time.Now()
 	})
-	p.out.lines(append(held, ui.PollSummary(&result)...)...)
+	p.out.lines(append(held, report.PollSummary(&result)...)...)
 	return result
 }

@@ -7,8 +7,8 @@ import (
 	"hookloupe/capture/inspector"
 	"hookloupe/replay/poll"
 	"hookloupe/storage/event"
-	"hookloupe/ui"
 	"hookloupe/ui/diff"
+	"hookloupe/ui/internal/report"
 )
 
 // The lines of poll --json. A field may be added, but never renamed or removed.
@@ -44,7 +44,7 @@ type pollSummaryLine struct {
 }
 
 func (p *poller) printJSON(life *lifetime) inspector.RaceResult {
-	log := ui.PollLog{Reveal: p.reveal}
+	log := report.PollLog{View: p.view()}
 	result := p.stream(life, func(n inspector.RaceNotice) {
 		if n.Step != nil {
 			_ = p.out.json.Encode(newPollLine(&log, n.Step))
@@ -63,20 +63,20 @@ func (p *poller) printJSON(life *lifetime) inspector.RaceResult {
 		line.Error = result.Err.Error()
 	}
 	if result.PushErr != nil {
-		p.warn(ui.PollSummary(&result)[1])
+		p.warn(report.PollSummary(&result)[1])
 	}
 	_ = p.out.json.Encode(line)
 	return result
 }
 
-func newPollLine(log *ui.PollLog, step *poll.Step) pollLine {
+func newPollLine(log *report.PollLog, step *poll.Step) pollLine {
 	line := pollLine{
-		Kind: "poll", N: step.Polls, At: step.At.UTC(), URL: log.URL(step.URL), Status: step.Status, Error: step.Error,
+		Kind: "poll", N: step.Polls, At: step.At.UTC(), URL: log.View.PollURL(step.URL), Status: step.Status, Error: step.Error,
 		DurationMS: step.Took.Milliseconds(), Bytes: step.Size, Truncated: step.Truncated, Changed: step.After != nil,
-		Follows: log.URL(step.Follows), WaitMS: step.Wait.Milliseconds(), WaitReason: strings.ToLower(string(step.Why)),
+		Follows: log.View.PollURL(step.Follows), WaitMS: step.Wait.Milliseconds(), WaitReason: strings.ToLower(string(step.Why)),
 	}
 	if step.Before != nil {
-		line.Changes = log.Compare(step).Changes
+		line.Changes = log.View.CompareResponses(step.Before, step.After).Changes
 	}
 	return line
 }

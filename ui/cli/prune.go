@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,9 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"hookloupe/capture/inspector"
-	"hookloupe/storage"
-	"hookloupe/storage/event"
 	"hookloupe/ui/pretty"
 )
 
@@ -20,43 +18,39 @@ func (a *app) pruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "prune [IDS]", Short: "Delete events",
 		Example: "  hookloupe prune --filter 'until:30d -state:queued'\n  hookloupe prune 1..last --yes",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			source, err := a.selectEvents(cmd.Context(), args)
-			if err != nil {
-				return err
-			}
-			if !source.chosen {
-				return errors.New("say what to delete: ids, or --filter; 1..last is everything")
-			}
-			var ids []event.ID
-			waiting := 0
-			for e, err := range source.sorted().events(cmd.Context(), storage.Query{}) {
-				if err != nil {
-					return err
-				}
-				if ids = append(ids, e.ID); e.Waiting() {
-					waiting++
-				}
-			}
-			question := "Delete " + pretty.Count(len(ids), "event") + " for good?"
-			if waiting > 0 {
-				question += fmt.Sprintf(" %d of them are still queued.", waiting)
-			}
-			if len(ids) > 0 && !yes {
-				if err := a.confirm(question, "nothing was deleted"); err != nil {
-					return err
-				}
-			}
-			n, err := inspector.DoAll(cmd.Context(), source.service, inspector.Delete, ids)
-			if err != nil {
-				return fmt.Errorf("after deleting %d: %w", n, err)
-			}
-			return a.done("prune", n, "deleted "+pretty.Count(n, "event")+"; 'hookloupe compact' gives the space back")
-		},
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.prune(cmd.Context(), args, yes) },
 	}
 	a.addFilter(cmd)
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
+}
+
+func (a *app) prune(ctx context.Context, ids []string, yes bool) error {
+	selection, err := a.selectEvents(ctx, ids)
+	if err != nil {
+		return err
+	}
+	if !selection.Explicit() {
+		return errors.New("say what to delete: ids, or --filter; 1..last is everything")
+	}
+	deletion, err := selection.PrepareDelete(ctx)
+	if err != nil {
+		return err
+	}
+	question := "Delete " + pretty.Count(deletion.Events, "event") + " for good?"
+	if deletion.Queued > 0 {
+		question += fmt.Sprintf(" %d of them are still queued.", deletion.Queued)
+	}
+	if deletion.Events > 0 && !yes {
+		if err := a.confirm(question, "nothing was deleted"); err != nil {
+			return err
+		}
+	}
+	n, err := deletion.Run(ctx)
+	if err != nil {
+		return fmt.Errorf("after deleting %d: %w", n, err)
+	}
+	return a.done("prune", n, "deleted "+pretty.Count(n, "event")+"; 'hookloupe compact' gives the space back")
 }
 
 // confirm asks on standard error, and fails unless the answer is yes.

@@ -3,13 +3,11 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"hookloupe/capture/inspector"
-	"hookloupe/storage"
-	"hookloupe/storage/event"
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
 	"hookloupe/ui/pretty"
 )
 
@@ -21,24 +19,25 @@ func (a *app) queueCommand() *cobra.Command {
 		},
 	}
 	for _, verb := range []struct {
-		action      inspector.Action
+		name        string
+		run         func(*ops.Session, context.Context) error
 		short, done string
 	}{
-		{inspector.Pause, "Hold deliveries; capture goes on", "paused; events wait in the queue"},
-		{inspector.Resume, "Deliver again", "resumed"},
-		{inspector.Step, "Pause, and deliver one event to each target", "delivering one event; the queue is paused"},
+		{"pause", (*ops.Session).Pause, "Hold deliveries; capture goes on", "paused; events wait in the queue"},
+		{"resume", (*ops.Session).Resume, "Deliver again", "resumed"},
+		{"step", (*ops.Session).Step, "Pause, and deliver one event to each target", "delivering one event; the queue is paused"},
 	} {
 		queue.AddCommand(&cobra.Command{
-			Use: string(verb.action), Short: verb.short, Args: takes(0, 0),
+			Use: verb.name, Short: verb.short, Args: takes(0, 0),
 			RunE: func(cmd *cobra.Command, _ []string) error {
-				client, err := a.connect()
+				session, err := a.session()
 				if err == nil {
-					_, err = client.Do(cmd.Context(), inspector.Order{Action: verb.action})
+					err = verb.run(session, cmd.Context())
 				}
 				if err != nil {
 					return err
 				}
-				return a.done(string(verb.action), 0, verb.done)
+				return a.done(verb.name, 0, verb.done)
 			},
 		})
 	}
@@ -51,35 +50,16 @@ func (a *app) queueCommand() *cobra.Command {
 	return queue
 }
 
-func (a *app) retry(ctx context.Context, args []string) error {
-	source, err := a.selectEvents(ctx, args)
+func (a *app) retry(ctx context.Context, ids []string) error {
+	selection, err := a.selectEvents(ctx, ids)
 	if err != nil {
 		return err
 	}
-	var failed, refused []event.ID
-	for e, err := range source.sorted().events(ctx, storage.Query{}) {
-		if err != nil {
-			return err
-		}
-		if e.State == event.Failed {
-			failed = append(failed, e.ID)
-		} else if e.State == event.Refused && source.sendable(e) {
-			refused = append(refused, e.ID)
-		}
-	}
-	n, err := inspector.DoAll(ctx, source.service, inspector.Retry, failed)
+	retried, err := selection.Retry(ctx)
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("queued %s again", pretty.Count(n, "failed event"))
-	admitted, err := inspector.DoAll(ctx, source.service, inspector.Admit, refused)
-	if err != nil {
-		return err
-	}
-	if len(refused) > 0 {
-		text += fmt.Sprintf("; %d of %s verify now, and were accepted", admitted, pretty.Count(len(refused), "refused event"))
-	}
-	return a.done("retry", n+admitted, text)
+	return a.done("retry", retried.Requeued+retried.Accepted, report.Retried(retried))
 }
 
 // done reports what a command changed.

@@ -1,45 +1,25 @@
 package cli
 
 import (
+	"fmt"
 	"maps"
 	"slices"
-	"time"
+	"strings"
 
-	"hookloupe/replay"
 	"hookloupe/storage/archive"
+	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 )
 
-// replayStats sums up a replay.
-type replayStats struct {
-	failed int
-	// answers counts each status, or each way to get none.
-	answers map[string]int
-	took    []time.Duration
-}
-
-func (s *replayStats) add(r *replay.Result) {
-	if s.answers == nil {
-		s.answers = map[string]int{}
+func describeTotals(t *ops.ReplayTotals) pretty.Line {
+	var counts []string
+	for _, outcome := range slices.Sorted(maps.Keys(t.Outcomes)) {
+		counts = append(counts, fmt.Sprintf("%d × %s", t.Outcomes[outcome], outcome))
 	}
-	if s.answers[r.Answer()]++; !r.OK() {
-		s.failed++
-	}
-	s.took = append(s.took, r.Took)
-}
-
-// latency is the time that the given share of answers stayed within.
-func (s *replayStats) latency(share float64) time.Duration {
-	slices.Sort(s.took)
-	return s.took[min(int(share*float64(len(s.took))), len(s.took)-1)]
-}
-
-func (s *replayStats) line() pretty.Line {
-	line, separator := pretty.Textf(pretty.Bold, "%d sent", len(s.took)), ": "
-	for _, answer := range slices.Sorted(maps.Keys(s.answers)) {
-		line, separator = line.Addf(pretty.Plain, "%s%d × %s", separator, s.answers[answer], answer), ", "
-	}
-	return line.Addf(pretty.Dim, "; median %s, 95%% within %s, slowest %s", pretty.Took(s.latency(0.5)), pretty.Took(s.latency(0.95)), pretty.Took(s.latency(1)))
+	return pretty.Textf(pretty.Bold, "%d sent", t.Deliveries()).
+		Add(pretty.Plain, ": "+strings.Join(counts, ", ")).
+		Addf(pretty.Dim, "; median %s, 95%% within %s, slowest %s",
+			pretty.Took(t.Latency(0.5)), pretty.Took(t.Latency(0.95)), pretty.Took(t.Latency(1)))
 }
 
 type replaySummary struct {
@@ -53,22 +33,10 @@ type replaySummary struct {
 	Max      float64        `json:"max_ms"`
 }
 
-func (s *replayStats) summary(skipped int) replaySummary {
-	ms := func(share float64) float64 { return archive.Milliseconds(s.latency(share)) }
-	return replaySummary{"summary", len(s.took), s.failed, skipped, s.answers, ms(0.5), ms(0.95), ms(1)}
-}
-
-// pace keeps the gaps between arrivals. It counts from the first event, so a
-// slow answer delays the next one but not all that follow.
-type pace struct{ first, began time.Time }
-
-// left is how long the event that arrived then must still wait.
-func (p *pace) left(arrived time.Time) time.Duration {
-	if arrived.IsZero() {
-		return 0
+func newReplaySummary(t *ops.ReplayTotals) replaySummary {
+	ms := func(share float64) float64 { return archive.Milliseconds(t.Latency(share)) }
+	return replaySummary{
+		Kind: "summary", Sent: t.Deliveries(), Failed: t.Failed, Skipped: t.Skipped, Statuses: t.Outcomes,
+		Median: ms(0.5), P95: ms(0.95), Max: ms(1),
 	}
-	if p.first.IsZero() {
-		p.first, p.began = arrived, time.Now()
-	}
-	return arrived.Sub(p.first) - time.Since(p.began)
 }

@@ -14,9 +14,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"hookloupe/replay"
 	"hookloupe/ui/config"
-	"hookloupe/ui/control"
 	"hookloupe/ui/pretty"
 )
 
@@ -137,22 +135,6 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-func (a *app) connect() (*control.Client, error) { return control.Connect(a.settings.DB) }
-
-// senders returns the routes that this command sends by: the listener's, if
-// one runs on the database, under this command's own flags.
-func (a *app) senders(ctx context.Context, source *source) (replay.Senders, error) {
-	held, err := source.endpoints(ctx)
-	if err != nil {
-		return nil, err
-	}
-	routes, err := a.settings.Routes(held)
-	if err != nil {
-		return nil, err
-	}
-	return replay.NewSenders(routes)
-}
-
 // say tells the user something on standard error, after all output so far.
 func (a *app) say(role pretty.Role, format string, args ...any) {
 	_ = a.out.flush() // Main reports it
@@ -168,7 +150,7 @@ func (a *app) warn(line pretty.Line) {
 }
 
 func (a *app) fail(err error) {
-	for i, line := range strings.Split(strings.TrimRight(err.Error(), "\n"), "\n") {
+	for i, line := range strings.Split(strings.TrimRight(a.view().Text(err.Error()), "\n"), "\n") {
 		prefix := pretty.Text(pretty.Bad, "hookloupe: ")
 		if i > 0 {
 			prefix = pretty.Space(2)
@@ -176,3 +158,6 @@ func (a *app) fail(err error) {
 		a.warn(prefix.Add(pretty.Plain, strings.TrimLeft(line, "\t")))
 	}
 }
+
+// warning prints a warning about the settings.
+func (a *app) warning(text string) { a.say(pretty.Warn, "%s", text) }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
+	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 )
 
@@ -18,36 +20,44 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "show ID", Short: "Print one event whole", Args: takes(1, 1),
 		Example: "  hookloupe show last\n  hookloupe show 7 --body > body.json",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			e, _, err := a.one(cmd.Context(), args[0])
-			switch {
-			case err != nil:
-				return err
-			case body && curl:
-				return errors.New("--body and --curl cannot go together; choose one")
-			case body:
-				return a.showBody(e)
-			case curl:
-				return a.showCurl(*e)
-			}
-			if !a.reveal {
-				*e = e.Masked()
-			}
-			if a.settings.JSON {
-				return a.out.json.Encode(archive.NewLine(e))
-			}
-			a.out.lines(pretty.Textf(pretty.Title, "Event %d", e.ID))
-			a.out.lines(slices.Concat(pretty.Facts(e), []pretty.Line{nil}, pretty.Headers(e.Headers), []pretty.Line{nil})...)
-			for line := range pretty.Body(e.Headers, e.Body) {
-				a.out.lines(line)
-			}
-			a.out.lines(pretty.Deliveries(e)...)
-			return nil
-		},
+		RunE:    func(cmd *cobra.Command, args []string) error { return a.show(cmd.Context(), args[0], body, curl) },
 	}
 	cmd.Flags().BoolVar(&body, "body", false, "write the body's exact bytes")
 	cmd.Flags().BoolVar(&curl, "curl", false, "print a command that sends the exact request")
 	return cmd
+}
+
+func (a *app) show(ctx context.Context, arg string, body, curl bool) error {
+	if body && curl {
+		return errors.New("--body and --curl cannot go together; choose one")
+	}
+	session, err := a.session()
+	if err != nil {
+		return err
+	}
+	id, err := session.ResolveID(ctx, arg)
+	if err != nil {
+		return err
+	}
+	if curl {
+		return a.showCurl(ctx, session, id)
+	}
+	e, err := session.Event(ctx, id)
+	switch {
+	case err != nil:
+		return err
+	case body:
+		return a.showBody(e)
+	case a.settings.JSON:
+		return a.out.json.Encode(archive.NewLine(e))
+	}
+	a.out.lines(pretty.Textf(pretty.Title, "Event %d", e.ID))
+	a.out.lines(slices.Concat(pretty.Facts(e), []pretty.Line{nil}, pretty.Headers(e.Headers), []pretty.Line{nil})...)
+	for line := range pretty.Body(e.Headers, e.Body) {
+		a.out.lines(line)
+	}
+	a.out.lines(pretty.Deliveries(e)...)
+	return nil
 }
 
 func (a *app) showBody(e *event.Event) error {
@@ -66,14 +76,14 @@ func (a *app) showBody(e *event.Event) error {
 	return err
 }
 
-func (a *app) showCurl(e event.Event) error {
-	var removed []string
-	if !a.reveal {
-		e, removed = e.WithoutCredentials()
+func (a *app) showCurl(ctx context.Context, session *ops.Session, id event.ID) error {
+	command, leftOut, err := session.Curl(ctx, id)
+	if err != nil {
+		return err
 	}
-	_, err := a.out.WriteString(archive.Curl(e.Request()) + "\n")
-	if len(removed) > 0 {
-		a.say(pretty.Warn, "left out: %s; --reveal keeps them", strings.Join(removed, ", "))
+	_, err = a.out.WriteString(command + "\n")
+	if len(leftOut) > 0 {
+		a.say(pretty.Warn, "left out: %s; --reveal keeps them", strings.Join(leftOut, ", "))
 	}
 	return err
 }

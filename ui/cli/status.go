@@ -17,11 +17,11 @@ func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Print the public URL, counts by state and the handlers' health", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			client, err := a.connect()
+			session, err := a.session()
 			if err != nil {
 				return err
 			}
-			status, err := client.Status(cmd.Context())
+			status, err := session.Status(cmd.Context())
 			if err != nil {
 				return err
 			}
@@ -62,7 +62,7 @@ func describeStatus(s *inspector.Status) []pretty.Line {
 		lines = append(lines, pretty.Fact("Queue", pretty.Text(pretty.Warn, "paused").Add(pretty.Dim, "; 'hookloupe queue resume' goes on")))
 	}
 	for _, t := range s.Targets {
-		line := pretty.Text(pretty.Plain, event.MaskURL(t.Name))
+		line := pretty.Text(pretty.Plain, t.Name)
 		if s.Listening {
 			line = line.Join(pretty.Space(2), pretty.Health(&t))
 		}

@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"slices"
-
 	"github.com/spf13/cobra"
 
-	"hookloupe/capture/inspector"
-	"hookloupe/replay"
-	"hookloupe/storage"
 	"hookloupe/storage/event"
 	"hookloupe/ui/config"
+	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 	"hookloupe/verify"
 )
@@ -40,31 +36,20 @@ type verifyLine struct {
 
 func (a *app) verify(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
-	source, err := a.selectEvents(ctx, args)
+	selection, err := a.selectEvents(ctx, args)
 	if err != nil {
 		return err
 	}
-	defer source.close()
-	senders, err := a.senders(ctx, source)
+	defer selection.Close()
+	counts := map[verify.Verdict]int{}
+	failed := false
+	err = selection.Verify(ctx, a.warning, func(v *ops.Verification) {
+		counts[v.Verdict]++
+		failed = failed || v.Failed()
+		a.printVerdict(v)
+	})
 	if err != nil {
 		return err
-	}
-	defer senders.Close()
-	for _, warning := range senders.Warnings() {
-		a.say(pretty.Warn, "%s", warning)
-	}
-	counts, failed := map[verify.Verdict]int{}, false
-	for e, err := range source.events(ctx, storage.Query{Whole: true}) {
-		if err != nil {
-			return err
-		}
-		x := judgeAgain(cmd, source, senders, e.Event)
-		counts[x.Verdict]++
-		failed = failed || x.Verdict != verify.Valid && x.Reason != ""
-		a.printVerdict(e.Event, &x)
-	}
-	if !slices.ContainsFunc(senders, func(s *replay.Sender) bool { return s.Verifier().HasSecret() }) {
-		a.say(pretty.Warn, "no secret is set, so nothing was checked; add --secret")
 	}
 	if !a.settings.JSON {
 		var tally pretty.Line
@@ -81,17 +66,8 @@ func (a *app) verify(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func judgeAgain(cmd *cobra.Command, source *source, senders replay.Senders, e *event.Event) inspector.Explained {
-	if unsigned := e.State == event.Handshake && e.Verdict == verify.Unchecked; unsigned || int64(len(e.Body)) < e.Size {
-		// There is no signature by design, or no body to check it against.
-		return inspector.Explained{Explanation: verify.Explanation{Result: verify.Result{Verdict: verify.Unchecked, Scheme: verify.Builtin(e.Provider)}}}
-	}
-	return inspector.Explain(cmd.Context(), source.service, senders, e)
-}
-
-func (a *app) printVerdict(e *event.Event, x *inspector.Explained) {
-	request := e.Request()
-	identity := x.Scheme.Identify(&request)
+func (a *app) printVerdict(v *ops.Verification) {
+	e, x, identity := v.Event, &v.Explained, v.Identity
 	if a.settings.JSON {
 		_ = a.out.json.Encode(verifyLine{e.ID, x.Verdict, x.Scheme.Name, identity.Type, identity.EventID, append([]verify.Finding{}, x.Findings...), x.Reason, x.Tried}) // Main reports it
 		return

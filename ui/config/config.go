@@ -39,7 +39,8 @@ type Settings struct {
 	dir       string
 	namedFile bool
 	file      document
-	overrides []setting // from the environment, then from the flags
+	// environment and flags override the file, in this order.
+	environment, flags []setting
 }
 
 // Load reads the settings. flags is the running command's parsed flag set; the
@@ -58,8 +59,9 @@ func Load(flags *pflag.FlagSet, isFlag func(name string) bool) (*Settings, error
 			return nil, err
 		}
 	}
-	s.overrides = append(fromEnvironment(flags, dir), fromFlags(flags, dir)...)
-	for _, v := range slices.Concat(s.file.top, s.overrides) {
+	s.environment = fromEnvironment(flags, dir)
+	s.flags = fromFlags(flags, dir)
+	for _, v := range slices.Concat(s.file.top, s.environment, s.flags) {
 		if err := s.apply(v, flags); err != nil {
 			return nil, fmt.Errorf("%s: %w", v.where, err)
 		}
@@ -101,15 +103,17 @@ func findFile(flags *pflag.FlagSet) (path string, named bool) {
 
 // Endpoints returns the endpoints with their secrets read.
 //
-// held is what a listening process runs with, if there is one. It stands in
-// for the config file, unless that was named or the listener only captures.
-func (s *Settings) Endpoints(held []capture.Endpoint) ([]capture.Endpoint, error) {
+// running is the endpoints of the listener on the database, if there is one.
+// They replace the config file's, unless that file was named with --config or
+// the listener has neither targets nor secrets.
+func (s *Settings) Endpoints(running []capture.Endpoint) ([]capture.Endpoint, error) {
 	endpoints, err := s.configured()
 	if err != nil {
 		return nil, err
 	}
-	if !s.namedFile && slices.ContainsFunc(held, func(e capture.Endpoint) bool { return len(e.Targets)+len(e.Verify.Secrets) > 0 }) {
-		if endpoints, err = s.adopt(held, endpoints); err != nil {
+	hasSettings := func(e capture.Endpoint) bool { return len(e.Targets)+len(e.Verify.Secrets) > 0 }
+	if !s.namedFile && slices.ContainsFunc(running, hasSettings) {
+		if endpoints, err = s.overListener(running, endpoints); err != nil {
 			return nil, err
 		}
 	}
@@ -123,33 +127,66 @@ func (s *Settings) Endpoints(held []capture.Endpoint) ([]capture.Endpoint, error
 	return endpoints, nil
 }
 
-// adopt lays this command's overrides over the listener's endpoints. Where one
-// has no target or no secret, our own config can supply it.
-func (s *Settings) adopt(held, own []capture.Endpoint) ([]capture.Endpoint, error) {
+// overListener applies the environment and the flags to the listener's endpoints.
+// Where one has no target or no secret, the command's own config can supply it.
+func (s *Settings) overListener(running, own []capture.Endpoint) ([]capture.Endpoint, error) {
 	paths := make([]string, len(own))
 	for i := range own {
 		paths[i] = own[i].Path
 	}
-	held = slices.Clone(held)
-	for i := range held {
-		e := &held[i]
+	running = slices.Clone(running)
+	for i := range running {
+		e := &running[i]
+		local := s.blank()
 		if j := replay.Match(paths, e.Path); j >= 0 {
-			if len(e.Targets) == 0 {
-				e.Targets, e.Options = own[j].Targets, own[j].Options
-			}
-			if len(e.Verify.Secrets) == 0 {
-				e.Verify.Secrets = own[j].Verify.Secrets
-			}
+			local = own[j]
 		}
-		if slices.ContainsFunc(s.overrides, func(v setting) bool { return v.name == "forward-to" }) {
-			// Another target gets neither the usual one's headers nor its folder.
-			e.Options = s.blank().Options
+		if len(e.Verify.Secrets) == 0 {
+			e.Verify.Secrets = local.Verify.Secrets
 		}
-		if err := applyAll(e, s.overrides); err != nil {
+		switch {
+		case len(e.Targets) == 0:
+			e.Targets, e.Options, e.PerTarget = local.Targets, local.Options, local.PerTarget
+		case sets(s.environment, "forward-to") || sets(s.flags, "forward-to"):
+			// A target of the command's own is sent to as if no listener ran. Only
+			// the headers stay, for the targets that the listener has them for.
+			local.Options.Headers = e.Options.Headers
+			e.Options = local.Options
+			e.PerTarget = slices.Concat(local.PerTarget, e.PerTarget)
+		}
+		if err := s.override(e); err != nil {
 			return nil, err
 		}
 	}
-	return held, nil
+	return running, nil
+}
+
+// WithTarget returns the settings as they would be with -f target.
+func (s *Settings) WithTarget(target string) *Settings {
+	with := *s
+	with.flags = append(slices.Clone(s.flags), setting{name: "forward-to", values: []string{target}, where: "the target", dir: s.dir})
+	return &with
+}
+
+// override applies the environment, and then the flags. When one of them names
+// other targets, the headers from before it are not sent to those.
+func (s *Settings) override(e *capture.Endpoint) error {
+	for _, layer := range [][]setting{s.environment, s.flags} {
+		if sets(layer, "forward-to") {
+			e.Route = e.WithTargets(nil)
+		}
+		if sets(layer, "header") {
+			e.PerTarget = nil
+		}
+		if err := applyAll(e, layer); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sets(layer []setting, name string) bool {
+	return slices.ContainsFunc(layer, func(v setting) bool { return v.name == name })
 }
 
 // Schemes returns the custom schemes from the config file.
@@ -181,13 +218,17 @@ func (s *Settings) configured() ([]capture.Endpoint, error) {
 func (s *Settings) endpoint(table endpointTable) (capture.Endpoint, error) {
 	e := s.blank()
 	e.Path = table.path
-	return e, applyAll(&e, slices.Concat(s.file.top, table.settings, s.overrides))
+	err := applyAll(&e, slices.Concat(s.file.top, table.settings))
+	if err == nil {
+		err = s.override(&e)
+	}
+	return e, err
 }
 
 // Routes returns the routes for sending stored events. Unlike a listener's,
 // they cover every path: what no endpoint takes gets the top-level settings.
-func (s *Settings) Routes(held []capture.Endpoint) ([]replay.Route, error) {
-	endpoints, err := s.Endpoints(held)
+func (s *Settings) Routes(running []capture.Endpoint) ([]replay.Route, error) {
+	endpoints, err := s.Endpoints(running)
 	if err != nil || slices.ContainsFunc(endpoints, func(e capture.Endpoint) bool { return strings.Trim(e.Path, "/") == "" }) {
 		return capture.Routes(endpoints), err
 	}

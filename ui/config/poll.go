@@ -12,7 +12,7 @@ import (
 // file they are meant for the handler, whose token must never reach a status URL.
 func (s *Settings) PollOptions() (replay.Options, error) {
 	var e capture.Endpoint
-	err := applyAll(&e, slices.DeleteFunc(slices.Concat(s.file.top, s.overrides), func(v setting) bool {
+	err := applyAll(&e, slices.DeleteFunc(slices.Concat(s.file.top, s.environment, s.flags), func(v setting) bool {
 		return v.name != "ca-file" && v.where != "--"+v.name
 	}))
 	return e.Options, err

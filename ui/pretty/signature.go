@@ -21,6 +21,9 @@ func Signature(e, shown *event.Event, x *inspector.Explained) []Line {
 	if e.State == event.Handshake && e.Verdict == verify.Unchecked {
 		return []Line{Verdict(e.Verdict).Add(Plain, ": a handshake, which needs no signature.")}
 	}
+	if len(e.Body) == 0 && e.Size > 0 {
+		return []Line{Verdict(e.Verdict).Add(Plain, ": the body was not stored, so there is nothing to verify.")}
+	}
 	lines := verdictLines(e, &res)
 	for _, line := range Explained(x) {
 		lines = append(lines, nil, line)

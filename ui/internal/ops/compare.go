@@ -1,0 +1,137 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/storage/event"
+	"hookloupe/ui/diff"
+	"hookloupe/ui/pretty"
+	"hookloupe/verify"
+)
+
+// CompareOptions says what to compare an event with.
+type CompareOptions struct {
+	// From is the event to compare with. Zero means the previous event of the
+	// same type or, for responses, the event itself.
+	From event.ID
+	// Responses compares the handler's responses instead of the requests: the
+	// last of each event, or two successive ones of a single event.
+	Responses bool
+	// Attempt is the later of those two successive responses, from 2. Zero means the last.
+	Attempt int
+	// Ignore and Stable are as in diff.Options.
+	Ignore []string
+	Stable bool
+}
+
+// Compared is one side of a comparison.
+type Compared struct {
+	Event event.Summary
+	// Attempt is the position of Response among the event's deliveries, from 1.
+	// Neither is set when requests are compared.
+	Attempt  int
+	Response *event.Delivery
+}
+
+// Comparison is the difference between two requests or two responses.
+type Comparison struct {
+	From, To Compared
+	*diff.Result
+}
+
+// TooFewResponsesError is returned for an event that lacks the responses to compare.
+type TooFewResponsesError struct {
+	ID        event.ID
+	Responses int
+}
+
+func (e *TooFewResponsesError) Error() string {
+	return fmt.Sprintf("event %d has %s, too few to compare", e.ID, pretty.Count(e.Responses, "response"))
+}
+
+// Compare finds what changed between another event, or response, and event id's.
+func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptions) (*Comparison, error) {
+	to, err := inspector.Event(ctx, s.service, id)
+	if err != nil {
+		return nil, err
+	}
+	from := to
+	switch {
+	case options.From != 0:
+		from, err = inspector.Event(ctx, s.service, options.From)
+	case !options.Responses:
+		from, err = diff.Previous(ctx, s.service, &to.Summary)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	var fromAttempt, toAttempt int
+	if options.Responses {
+		toAttempt = min(cmp.Or(options.Attempt, len(to.Deliveries)), len(to.Deliveries))
+		fromAttempt = len(from.Deliveries)
+		if options.From == 0 {
+			fromAttempt = toAttempt - 1
+		}
+		if fromAttempt < 1 {
+			return nil, &TooFewResponsesError{from.ID, len(from.Deliveries)}
+		}
+		if toAttempt < 1 {
+			return nil, &TooFewResponsesError{to.ID, len(to.Deliveries)}
+		}
+	}
+	c := new(Comparison)
+	var before, after diff.Side
+	c.From, before = s.view.side(from, fromAttempt)
+	c.To, after = s.view.side(to, toAttempt)
+	c.Result = diff.Compare(before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
+	return c, nil
+}
+
+// side returns e's request, or its response at an attempt above zero.
+//
+// A diff masks credential headers and query parameters itself, which lets it
+// report that one has changed. So it gets their real values.
+func (v View) side(e *event.Event, attempt int) (Compared, diff.Side) {
+	shown := v.event(e)
+	if attempt > 0 {
+		response := &shown.Deliveries[attempt-1]
+		return Compared{shown.Summary, attempt, response}, responseSide(response, &e.Deliveries[attempt-1])
+	}
+	side := diff.OfEvent(shown)
+	side.Headers = withCredentials(shown.Headers, e.Headers)
+	if v == Masked {
+		u := verify.SplitURL(shown.URL)
+		u.Query = verify.SplitURL(e.URL).Query
+		side.URL = u.String()
+	}
+	return Compared{Event: shown.Summary}, side
+}
+
+func responseSide(shown, stored *event.Delivery) diff.Side {
+	side := diff.OfDelivery(shown)
+	side.Headers = withCredentials(shown.Headers, stored.Headers)
+	return side
+}
+
+// withCredentials returns the masked headers with the stored values of the credentials.
+func withCredentials(masked, stored verify.Headers) verify.Headers {
+	headers := slices.Clone(masked)
+	for i, h := range stored {
+		if event.IsCredential(h.Name) {
+			headers[i] = h
+		}
+	}
+	return headers
+}
+
+// CompareResponses finds what changed between two responses that belong to no
+// event, such as those of a poll.
+func (v View) CompareResponses(before, after *event.Delivery) *diff.Result {
+	from, to := responseSide(v.Response(before), before), responseSide(v.Response(after), after)
+	return diff.Compare(from, to, diff.Options{Reveal: v == Revealed})
+}

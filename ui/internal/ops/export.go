@@ -1,0 +1,76 @@
+package ops
+
+import (
+	"context"
+	"io"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/storage"
+	"hookloupe/storage/archive"
+	"hookloupe/storage/event"
+	"hookloupe/ui/export"
+)
+
+// ExportOptions says where and how to export.
+type ExportOptions struct {
+	// Path names the file, which is written whole or not at all. If it is
+	// empty, the events are streamed to Stream.
+	Path   string
+	Stream io.Writer
+	// Format defaults to the one that Path's extension implies.
+	Format archive.Format
+	// Redact lists the fields to mask, besides the credentials.
+	Redact []string
+	// Progress, if set, is called with the id of each event.
+	Progress func(event.ID)
+}
+
+// Exported is the result of an export.
+type Exported struct {
+	Events int
+	// Notes says what was left out or masked.
+	Notes []string
+}
+
+// Export writes the selected events in arrival order. Credentials are left
+// out, unless the view is Revealed.
+func (sel *Selection) Export(ctx context.Context, options ExportOptions) (Exported, error) {
+	events := func(yield func(*event.Event, error) bool) {
+		for e, err := range sel.inArrivalOrder().events(ctx, storage.Query{Whole: true}) {
+			if err == nil && options.Progress != nil {
+				options.Progress(e.ID)
+			}
+			if !yield(e.Event, err) {
+				return
+			}
+		}
+	}
+	settings := export.Options{Format: options.Format, Redact: options.Redact, Reveal: sel.session.view == Revealed}
+	if settings.Format == "" {
+		settings.Format = archive.FormatOf(options.Path)
+	}
+	var report *export.Report
+	var err error
+	if options.Path == "" {
+		report, err = export.To(options.Stream, events, settings)
+	} else {
+		report, err = export.ToFile(options.Path, events, settings)
+	}
+	if err != nil {
+		return Exported{}, err
+	}
+	return Exported{report.Events, report.Notes()}, nil
+}
+
+// Curl returns a command that sends an event's exact request, and the names of
+// the credentials that were left out of it.
+func (s *Session) Curl(ctx context.Context, id event.ID) (command string, leftOut []string, err error) {
+	e, err := inspector.Event(ctx, s.service, id)
+	if err != nil {
+		return "", nil, err
+	}
+	if s.view != Revealed {
+		*e, leftOut = e.WithoutCredentials()
+	}
+	return archive.Curl(e.Request()), leftOut, nil
+}

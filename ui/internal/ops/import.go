@@ -1,0 +1,71 @@
+package ops
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/storage"
+	"hookloupe/ui/config"
+)
+
+// Progress is told what is being done, and the share of it that is complete.
+type Progress func(doing string, share float64)
+
+// Import adds the events of the named files, or of standard input for "-". It
+// checks every file to its end before it stores anything.
+func (s *Session) Import(ctx context.Context, names []string, progress Progress) (inspector.ImportCount, error) {
+	importer := inspector.NewImporter(s.service)
+	step := func(doing string) func(float64) {
+		return func(share float64) { progress(doing, share) }
+	}
+	var files []*archiveFile
+	for _, name := range names {
+		file, err := openArchive(name)
+		if err != nil {
+			return importer.ImportCount, err
+		}
+		defer file.close()
+		for e, err := range file.events(step("checking " + file.name)) {
+			if err != nil {
+				return importer.ImportCount, fmt.Errorf("%w\nnothing was imported", err)
+			}
+			importer.Expect(e)
+		}
+		files = append(files, file)
+	}
+	for _, file := range files {
+		if err := importer.Add(ctx, file.events(step("importing "+file.name))); err != nil {
+			return importer.ImportCount, fmt.Errorf("%w\n%d were imported; run it again to add the rest", err, importer.Added)
+		}
+	}
+	return importer.ImportCount, nil
+}
+
+// OpenFile returns a session on the named file. If that is no database, its
+// events are imported into a temporary one, which cleanUp removes.
+func OpenFile(ctx context.Context, name string, settings config.Settings, view View, progress Progress) (_ *Session, cleanUp func(), err error) {
+	settings.DB = name
+	cleanUp = func() {}
+	if !storage.IsDatabase(name) {
+		dir, err := os.MkdirTemp("", "hookloupe-browse")
+		if err != nil {
+			return nil, nil, err
+		}
+		settings.DB = filepath.Join(dir, "events.db")
+		cleanUp = func() { _ = os.RemoveAll(dir) }
+		_, err = New(&inspector.File{Path: settings.DB}, nil, view).Import(ctx, []string{name}, progress)
+		if err != nil {
+			cleanUp()
+			return nil, nil, err
+		}
+	}
+	session, err := Open(&settings, view)
+	if err != nil {
+		cleanUp()
+		return nil, nil, err
+	}
+	return session, cleanUp, nil
+}

@@ -1,0 +1,94 @@
+package ops
+
+import (
+	"context"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+)
+
+func (s *Session) do(ctx context.Context, action inspector.Action) error {
+	_, err := s.service.Do(ctx, inspector.Order{Action: action})
+	return err
+}
+
+// Pause holds deliveries. Capture continues.
+func (s *Session) Pause(ctx context.Context) error { return s.do(ctx, inspector.Pause) }
+
+// Resume delivers again.
+func (s *Session) Resume(ctx context.Context) error { return s.do(ctx, inspector.Resume) }
+
+// Step pauses the queue, and delivers one event to each target. It needs a listener.
+func (s *Session) Step(ctx context.Context) error { return s.do(ctx, inspector.Step) }
+
+// Compact gives the space of deleted events back to the file system.
+func (s *Session) Compact(ctx context.Context) error { return s.do(ctx, inspector.Compact) }
+
+// ReloadSecrets makes the listener read its secrets again. It returns the
+// number of refused events that verify under them.
+func (s *Session) ReloadSecrets(ctx context.Context) (int, error) {
+	return s.service.Do(ctx, inspector.Order{Action: inspector.Reload})
+}
+
+// Retried is the result of a retry.
+type Retried struct {
+	// Requeued counts the failed events that were queued again.
+	Requeued int
+	// Refused counts the refused events that the user asked for, and Accepted
+	// those of them that verify now.
+	Refused, Accepted int
+}
+
+// Retry queues the selected events that failed again. Refused events that the
+// user asked for are verified again, and accepted if they are valid now.
+func (sel *Selection) Retry(ctx context.Context) (Retried, error) {
+	var failed, refused []event.ID
+	for e, err := range sel.inArrivalOrder().events(ctx, storage.Query{}) {
+		switch {
+		case err != nil:
+			return Retried{}, err
+		case e.State == event.Failed:
+			failed = append(failed, e.ID)
+		case e.State == event.Refused && sel.sendable(e):
+			refused = append(refused, e.ID)
+		}
+	}
+	r := Retried{Refused: len(refused)}
+	var err error
+	if r.Requeued, err = inspector.DoAll(ctx, sel.session.service, inspector.Retry, failed); err != nil {
+		return r, err
+	}
+	r.Accepted, err = inspector.DoAll(ctx, sel.session.service, inspector.Admit, refused)
+	return r, err
+}
+
+// Deletion is a fixed set of events that is about to be deleted.
+type Deletion struct {
+	// Events counts them all, and Queued those that still wait for a target.
+	Events, Queued int
+
+	service inspector.Service
+	ids     []event.ID
+}
+
+// PrepareDelete counts the selected events, so that the user can be asked first.
+func (sel *Selection) PrepareDelete(ctx context.Context) (*Deletion, error) {
+	d := &Deletion{service: sel.session.service}
+	for e, err := range sel.inArrivalOrder().events(ctx, storage.Query{}) {
+		if err != nil {
+			return nil, err
+		}
+		d.ids = append(d.ids, e.ID)
+		if e.Waiting() {
+			d.Queued++
+		}
+	}
+	d.Events = len(d.ids)
+	return d, nil
+}
+
+// Run deletes the events, and returns how many it deleted, also after an error.
+func (d *Deletion) Run(ctx context.Context) (int, error) {
+	return inspector.DoAll(ctx, d.service, inspector.Delete, d.ids)
+}

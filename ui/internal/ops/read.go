@@ -1,0 +1,141 @@
+package ops
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"time"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/storage"
+	"hookloupe/storage/event"
+	"hookloupe/storage/filter"
+)
+
+// Event returns one event with its request and its deliveries.
+func (s *Session) Event(ctx context.Context, id event.ID) (*event.Event, error) {
+	e, err := inspector.Event(ctx, s.service, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.view.event(e), nil
+}
+
+// Summaries gives the selected events in arrival order. A limit above zero
+// keeps only that many of the newest. An error is the last item.
+func (sel *Selection) Summaries(ctx context.Context, limit int) iter.Seq2[event.Summary, error] {
+	view := sel.session.view
+	return func(yield func(event.Summary, error) bool) {
+		var newest []event.Summary
+		for e, err := range sel.inArrivalOrder().events(ctx, storage.Query{Backward: limit > 0, Limit: limit}) {
+			if err != nil {
+				yield(event.Summary{}, err)
+				return
+			}
+			if limit == 0 {
+				if !yield(view.summary(e.Summary), nil) {
+					return
+				}
+				continue
+			}
+			newest = append(newest, e.Summary)
+			if len(newest) == limit {
+				break
+			}
+		}
+		for _, s := range slices.Backward(newest) {
+			if !yield(view.summary(s), nil) {
+				return
+			}
+		}
+	}
+}
+
+// Newer selects the events that match the same filter and have arrived since
+// sel was made.
+func (sel *Selection) Newer(ctx context.Context) (*Selection, error) {
+	status, err := sel.session.service.Status(ctx)
+	if err != nil {
+		return nil, err
+	}
+	newer := *sel
+	newer.ranges = []idRange{{from: sel.last + 1, to: status.Last}}
+	newer.last = max(sel.last, status.Last)
+	return &newer, nil
+}
+
+// Rows returns the summaries of the given events, as far as they exist. The ids
+// must be ascending.
+func (s *Session) Rows(ctx context.Context, ids []event.ID) ([]event.Summary, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return s.summaries(ctx, storage.Query{IDs: ids})
+}
+
+// RowsAround returns up to n summaries that end with anchor, and up to n that
+// follow it, both oldest first. An anchor of 0 stands for the newest event.
+func (s *Session) RowsAround(ctx context.Context, anchor event.ID, n int) (before, after []event.Summary, err error) {
+	before, err = s.summaries(ctx, storage.Query{To: anchor, Backward: true, Limit: n})
+	slices.Reverse(before)
+	if anchor != 0 && err == nil {
+		after, err = s.summaries(ctx, storage.Query{From: anchor + 1, Limit: n})
+	}
+	return before, after, err
+}
+
+func (s *Session) summaries(ctx context.Context, q storage.Query) ([]event.Summary, error) {
+	var rows []event.Summary
+	for e, err := range inspector.Events(ctx, s.service, q) {
+		if err != nil {
+			return nil, err
+		}
+		rows = append(rows, s.view.summary(e.Summary))
+	}
+	return rows, nil
+}
+
+// FilterInfo describes a valid filter.
+type FilterInfo struct {
+	// Empty is set if the filter matches everything.
+	Empty bool
+	// Volatile is set if an event can start or stop matching, as its state changes.
+	Volatile bool
+}
+
+// CheckFilter parses a filter. A mistake in it is a *filter.SyntaxError.
+func CheckFilter(text string) (FilterInfo, error) {
+	f, err := filter.Parse(text, time.Now())
+	if err != nil {
+		return FilterInfo{}, err
+	}
+	return FilterInfo{Empty: f.Empty(), Volatile: f.Volatile()}, nil
+}
+
+// Search is one step of a search through the ids From to To, both included.
+type Search struct {
+	Filter string
+	// Now is the time that terms such as since:2h count back from.
+	Now      time.Time
+	From, To event.ID
+	Backward bool
+}
+
+// SearchStep searches for a short while. It returns the matches in the order
+// found, and the next id to look at, which is 0 when the search is complete.
+func (s *Session) SearchStep(ctx context.Context, search Search) (matches []event.ID, next event.ID, err error) {
+	page, err := s.service.Page(ctx, storage.Query{
+		Filter: search.Filter, Now: search.Now, From: search.From, To: search.To, Backward: search.Backward,
+	})
+	for i := range page.Events {
+		matches = append(matches, page.Events[i].ID)
+	}
+	switch {
+	case !page.More:
+		return matches, 0, err
+	case search.Backward:
+		return matches, page.Rest.To, err
+	default:
+		return matches, page.Rest.From, err
+	}
+}

@@ -1,0 +1,113 @@
+// Package ops is everything that a user can do: select events, resolve targets,
+// replay, check, export and control the queue. The commands and the screens only
+// parse input, call this package and show the result, so each rule exists once.
+//
+// Whatever a Session returns has its credentials masked, unless its View says
+// otherwise. Operations themselves always work on the stored bytes.
+package ops
+
+import (
+	"context"
+
+	"hookloupe/capture"
+	"hookloupe/capture/inspector"
+	"hookloupe/replay"
+	"hookloupe/ui/config"
+	"hookloupe/ui/control"
+)
+
+// RouteSource returns the routes that stored events are verified and sent by.
+// Together they cover every path.
+type RouteSource func(context.Context) ([]replay.Route, error)
+
+// Session is a user's access to one database. It is safe for concurrent use.
+type Session struct {
+	// service is nil in a session that has no database.
+	service inspector.Service
+	routes  RouteSource
+	view    View
+}
+
+// New returns a session on service, with the given routes.
+func New(service inspector.Service, routes RouteSource, view View) *Session {
+	return &Session{service: service, routes: routes, view: view}
+}
+
+// Open returns a session on the database that the settings name. It works
+// whether or not a listener is running there.
+func Open(settings *config.Settings, view View) (*Session, error) {
+	client, err := control.Connect(settings.DB)
+	if err != nil {
+		return nil, err
+	}
+	return withSettings(client, settings, view), nil
+}
+
+// WithoutDatabase returns a session for work that needs no stored event:
+// sending a sample, polling, or reading an archive. It never asks a listener.
+func WithoutDatabase(settings *config.Settings, view View) *Session {
+	return withSettings(nil, settings, view)
+}
+
+// Attach returns a session on a listener in this process, with that listener's routes.
+func Attach(listener *inspector.Inspector) *Session {
+	return New(listener, func(ctx context.Context) ([]replay.Route, error) {
+		endpoints, err := listener.Endpoints(ctx)
+		return capture.Routes(endpoints), err
+	}, Masked)
+}
+
+// withSettings takes the routes from the running listener, if there is one,
+// with the command's own flags applied on top.
+func withSettings(service inspector.Service, settings *config.Settings, view View) *Session {
+	return New(service, func(ctx context.Context) ([]replay.Route, error) {
+		if service == nil {
+			return settings.Routes(nil)
+		}
+		running, err := service.Endpoints(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return settings.Routes(running)
+	}, view)
+}
+
+// View is how the session shows credentials.
+func (s *Session) View() View { return s.view }
+
+// As returns the same session with another view.
+func (s *Session) As(view View) *Session {
+	other := *s
+	other.view = view
+	return &other
+}
+
+// Status returns the state of the database, and of its listener if it has one.
+func (s *Session) Status(ctx context.Context) (inspector.Status, error) {
+	status, err := s.service.Status(ctx)
+	return s.view.status(status), err
+}
+
+// senders prepares the routes for sending. A target that is not empty replaces
+// the configured ones. The caller closes the result.
+func (s *Session) senders(ctx context.Context, target string) (replay.Senders, error) {
+	routes, err := s.routes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if target != "" {
+		for i := range routes {
+			routes[i] = routes[i].WithTargets([]string{target})
+		}
+	}
+	return replay.NewSenders(routes)
+}
+
+// CheckTarget reports what is wrong with the text of a target. It connects to nothing.
+func CheckTarget(text string) error {
+	sender, err := replay.NewSender(replay.Route{Targets: []string{text}})
+	if err == nil {
+		sender.Close()
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+package ops
+
+import (
+	"slices"
+	"strings"
+
+	"hookloupe/capture/inspector"
+	"hookloupe/replay"
+	"hookloupe/storage/event"
+	"hookloupe/ui/pretty"
+)
+
+// View says how much of an event a user gets to see.
+type View int
+
+const (
+	// Masked hides credentials. It is the default.
+	Masked View = iota
+	// Revealed hides nothing. It needs --reveal.
+	Revealed
+	// Private also hides personal data, for a screen that others can see.
+	Private
+)
+
+// ViewFor returns the view that the --reveal flag selects.
+func ViewFor(reveal bool) View {
+	if reveal {
+		return Revealed
+	}
+	return Masked
+}
+
+func (v View) event(e *event.Event) *event.Event {
+	switch v {
+	case Revealed:
+		return e
+	case Private:
+		return new(pretty.Private(e.Masked()))
+	default:
+		return new(e.Masked())
+	}
+}
+
+func (v View) summary(s event.Summary) event.Summary {
+	return v.event(&event.Event{Summary: s}).Summary
+}
+
+// delivery masks a delivery of e, whose response may quote e's credentials.
+func (v View) delivery(e *event.Event, d event.Delivery) event.Delivery {
+	whole := event.Event{Summary: e.Summary, Headers: e.Headers, Deliveries: []event.Delivery{d}}
+	return v.event(&whole).Deliveries[0]
+}
+
+func (v View) result(e *event.Event, r replay.Result) replay.Result {
+	r.Delivery = v.delivery(e, r.Delivery)
+	r.Note = v.Text(r.Note)
+	return r
+}
+
+// Text masks the credentials in a message, which may quote a URL or a target.
+func (v View) Text(text string) string {
+	if v == Revealed {
+		return text
+	}
+	return event.MaskText(text)
+}
+
+func (v View) texts(texts []string) []string {
+	texts = slices.Clone(texts)
+	for i := range texts {
+		texts[i] = v.Text(texts[i])
+	}
+	return texts
+}
+
+// PollURL masks an address to poll, which may be relative or lack a scheme.
+// All that stands before an @ in its host counts as a credential.
+func (v View) PollURL(address string) string {
+	if v == Revealed {
+		return address
+	}
+	start := 0
+	if i := strings.Index(address, "//"); i >= 0 && !strings.ContainsAny(address[:i], "/?") {
+		start = i + 2
+	}
+	authority := address[start:]
+	if end := strings.IndexAny(authority, "/?#"); end >= 0 {
+		authority = authority[:end]
+	}
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		address = address[:start] + event.Mask + address[start+at:]
+	}
+	return event.MaskURL(address)
+}
+
+// Response masks a response that belongs to no event, such as a poll's.
+func (v View) Response(d *event.Delivery) *event.Delivery {
+	return new(v.delivery(&event.Event{}, *d))
+}
+
+func (v View) target(t replay.TargetState) replay.TargetState {
+	t.Name = v.Text(t.Name)
+	t.Reason = v.Text(t.Reason)
+	return t
+}
+
+func (v View) status(s inspector.Status) inspector.Status {
+	s.Targets = slices.Clone(s.Targets)
+	for i := range s.Targets {
+		s.Targets[i].TargetState = v.target(s.Targets[i].TargetState)
+	}
+	s.Sources = slices.Clone(s.Sources)
+	for i := range s.Sources {
+		s.Sources[i] = v.target(s.Sources[i])
+	}
+	queued := make(map[string]int64, len(s.Queued))
+	for target, n := range s.Queued {
+		queued[v.Text(target)] += n
+	}
+	s.Queued = queued
+	s.Warnings = v.texts(s.Warnings)
+	s.Tunnel.Reason = v.Text(s.Tunnel.Reason)
+	return s
+}
+
+// Notice masks what a listener reports. The receiver of a notice calls it, so
+// that masking never delays a commit.
+func (v View) Notice(n inspector.Notice) inspector.Notice {
+	n.Warning = v.Text(n.Warning)
+	switch {
+	case n.Event != nil:
+		n.Event = new(v.summary(*n.Event))
+	case n.Target != nil:
+		n.Target = new(v.target(*n.Target))
+	case n.Delivery != nil:
+		d := *n.Delivery
+		d.Outcome.Delivery = v.delivery(&event.Event{Summary: d.Event}, d.Outcome.Delivery)
+		d.Outcome.Reason = v.Text(d.Outcome.Reason)
+		d.Event = v.summary(d.Event)
+		n.Delivery = &d
+	}
+	return n
+}
+
+// RaceNotice masks the webhook that a poll raced against.
+func (v View) RaceNotice(n inspector.RaceNotice) inspector.RaceNotice {
+	if n.Push != nil {
+		n.Push = new(v.summary(*n.Push))
+	}
+	return n
+}

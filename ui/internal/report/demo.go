@@ -1,0 +1,51 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"hookloupe/capture/demo"
+	"hookloupe/ui/pretty"
+)
+
+const (
+	// LaneLabelWidth is the width of the names in front of the demo's lanes, counters and plot.
+	LaneLabelWidth = 7
+	// PollRole and PushRole are the colours of the demo's two lanes.
+	PollRole, PushRole = pretty.Warn, pretty.Good
+)
+
+// DemoSummary sets a run's figures side by side, and says when to poll.
+func DemoSummary(s *demo.Snapshot) []pretty.Line {
+	row := func(role pretty.Role, cells ...string) pretty.Line {
+		line := pretty.Text(role, " "+cells[0]).Fit(LaneLabelWidth)
+		for i, cell := range cells[1:] {
+			line = line.Join(pretty.Text(role, cell).Right([]int{8, 11, 11, 14, 16}[i]))
+		}
+		return line
+	}
+	figures := func(role pretty.Role, name string, f demo.Figures) pretty.Line {
+		delay, unit := f.Delay()
+		return row(role, name, humanize.Comma(int64(f.Requests)), humanize.Comma(int64(f.Wasted())), pretty.Size(f.Bytes),
+			strings.TrimSpace(delay+" "+unit), fmt.Sprintf("%d of %d", f.Informed, s.Clients))
+	}
+	return append([]pretty.Line{
+		row(pretty.Bold, "", "REQUESTS", "WASTED", "BYTES", "MEAN DELAY", "TOLD"),
+		figures(PollRole, "POLL", s.Poll), figures(PushRole, "PUSH", s.Hooks), nil,
+	}, DemoAdvice()...)
+}
+
+// DemoAdvice is the lesson of the demo.
+func DemoAdvice() []pretty.Line {
+	point := func(text string) pretty.Line {
+		return pretty.Space(LaneLabelWidth).Add(pretty.Accent, "• ").Add(pretty.Plain, text)
+	}
+	return []pretty.Line{
+		pretty.Space(LaneLabelWidth).Add(pretty.Bold, "A push can be lost, repeated or forged").Add(pretty.Plain, ", so verify, dedup, retry,"),
+		pretty.Space(LaneLabelWidth).Add(pretty.Plain, "and sometimes poll as well."), nil,
+		pretty.Space(LaneLabelWidth).Add(pretty.Bold, "Polling is the right choice when"),
+		point("no webhooks are on offer"), point("it is a prototype"), point("there is no hurry"), point("the result comes on a known schedule"),
+	}
+}

@@ -1,0 +1,56 @@
+package events
+
+import (
+	"fmt"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/ui/pretty"
+)
+
+// maxCopy is about the most that terminals and tmux take through OSC 52.
+const maxCopy = 512 << 10
+
+// copied puts text on the clipboard of the terminal, wherever that runs.
+func copied(text, what, otherwise string) change {
+	return func(m *Model) tea.Cmd {
+		if len(text) > maxCopy {
+			m.sayf(pretty.Warn, "%s is too much for a terminal's clipboard; use %s", pretty.Size(len(text)), otherwise)
+			return nil
+		}
+		m.sayf(pretty.Good, "copied %s", what)
+		return tea.SetClipboard(text)
+	}
+}
+
+func (m *Model) copyURL() tea.Cmd {
+	return copied(m.status.URL(), m.status.URL(), "hookloupe status")(m)
+}
+
+func (m *Model) copyBody() tea.Cmd {
+	ctx, session, id := m.ctx, m.options.Session, m.list.current().ID // the exact bytes, even while the screen is masked
+	return func() tea.Msg {
+		e, err := session.Event(ctx, id)
+		if err != nil {
+			return showResult(nil, err)
+		}
+		what := fmt.Sprintf("the body of #%d, %s", id, pretty.Size(len(e.Body)))
+		return copied(string(e.Body), what, fmt.Sprintf("hookloupe show %d --body", id))
+	}
+}
+
+func (m *Model) copyCurl() tea.Cmd {
+	ctx, session, id := m.ctx, m.session(), m.list.current().ID
+	return func() tea.Msg {
+		command, leftOut, err := session.Curl(ctx, id)
+		if err != nil {
+			return showResult(nil, err)
+		}
+		what := fmt.Sprintf("a curl command for #%d", id)
+		if len(leftOut) > 0 {
+			what += ", without " + strings.Join(leftOut, ", ")
+		}
+		return copied(command, what, fmt.Sprintf("hookloupe show %d --curl", id))
+	}
+}

@@ -1,0 +1,201 @@
+package events
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/storage/event"
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/widget"
+	"hookloupe/ui/pretty"
+)
+
+type tab int
+
+const (
+	bodyTab tab = iota
+	headersTab
+	signatureTab
+	deliveriesTab
+)
+
+var tabNames = []string{"Body", "Headers", "Signature", "Deliveries"}
+
+// detailPane shows the event under the list's cursor.
+type detailPane struct {
+	tab    tab
+	view   pretty.View
+	folded bool
+	pager  widget.Pager
+
+	// event is in the private view if eventPrivate is set.
+	event        *event.Event
+	eventPrivate bool
+	// showing is what the pager holds, and kind the body's format.
+	showing subject
+	kind    string
+	loading bool
+}
+
+// subject is all that a tab's content depends on.
+type subject struct {
+	id      event.ID
+	tab     tab
+	view    pretty.View
+	private bool
+	progress
+}
+
+// progress is what changes in an event while it is e.
+type progress struct {
+	state    event.State
+	attempts int
+}
+
+func (m *Model) wanted(row *event.Summary) subject {
+	s := subject{id: row.ID, tab: m.detail.tab, private: m.private}
+	if s.tab == bodyTab {
+		s.view = m.detail.view
+	} else {
+		s.progress = progress{state: row.State, attempts: row.Attempts}
+	}
+	return s
+}
+
+// loadDetail brings the pane up to date, with one load at a time.
+func (m *Model) loadDetail() tea.Cmd {
+	d, row := &m.detail, m.list.current()
+	if _, width := m.paneWidths(); row == nil || width == 0 || d.loading || d.showing == m.wanted(row) {
+		return nil
+	}
+	d.loading = true
+	ctx, session, want, e := m.ctx, m.session(), m.wanted(row), d.event
+	if e != nil && (e.ID != row.ID || e.Attempts != row.Attempts || e.State != row.State || d.eventPrivate != m.private) {
+		e = nil
+	}
+	return func() tea.Msg {
+		var err error
+		if e == nil {
+			e, err = session.Event(ctx, want.id)
+		}
+		doc, kind := pretty.LinesDoc(nil), ""
+		if err == nil {
+			doc, kind, err = buildTab(ctx, session, e, want)
+		}
+		if err != nil {
+			doc = pretty.LinesDoc([]pretty.Line{pretty.Text(pretty.Bad, err.Error())})
+		}
+		return change(func(m *Model) tea.Cmd {
+			m.detail.show(e, want, doc, kind)
+			return nil
+		})
+	}
+}
+
+func (d *detailPane) show(e *event.Event, s subject, doc pretty.Doc, kind string) {
+	same := d.showing.id == s.id && d.showing.tab == s.tab && d.showing.view == s.view
+	d.event, d.showing, d.kind, d.loading, d.folded = e, s, kind, false, false
+	d.eventPrivate = s.private
+	if same {
+		d.pager.Swap(doc)
+	} else {
+		d.pager.Open(doc, s.tab != bodyTab || s.view != pretty.Formatted)
+	}
+}
+
+func buildTab(ctx context.Context, session *ops.Session, e *event.Event, s subject) (doc pretty.Doc, kind string, err error) {
+	var lines []pretty.Line
+	switch s.tab {
+	case bodyTab:
+		if len(e.Body) > 0 {
+			doc, kind = pretty.BodyDoc(e.Headers, e.Body, s.view)
+			return doc, kind + " " + pretty.Size(e.Size), nil
+		}
+		lines = []pretty.Line{pretty.Text(pretty.Dim, "This request has no body.")}
+		if e.Size > 0 {
+			lines = []pretty.Line{pretty.State(&e.Summary)}
+		}
+	case headersTab:
+		lines = slices.Concat(pretty.Facts(e), []pretty.Line{nil}, pretty.Headers(e.Headers))
+	case signatureTab:
+		lines, err = signatureLines(ctx, session, e.ID)
+	case deliveriesTab:
+		lines = append([]pretty.Line{pretty.State(&e.Summary)}, pretty.Deliveries(e)...)
+		if len(e.Deliveries) == 0 {
+			lines = append(lines, nil, pretty.Text(pretty.Dim, "Not sent anywhere yet. r sends it now, and R to a target of your choice."))
+		}
+	}
+	return pretty.LinesDoc(lines), "", err
+}
+
+func signatureLines(ctx context.Context, session *ops.Session, id event.ID) (lines []pretty.Line, err error) {
+	err = session.SelectMarked([]event.ID{id}, "").Verify(ctx, nil, func(v *ops.Verification) {
+		lines = pretty.Signature(v.Event, v.Event, &v.Explained)
+	})
+	return lines, err
+}
+
+// tabTitle is the pane's title, and the column at which each tab's label ends.
+func (m *Model) tabTitle(width int) (title pretty.Line, ends []int) {
+	title = pretty.Textf(pretty.Title, "#%d ", m.list.current().ID)
+	short := title.Width()+len(strings.Join(tabNames, "  "))+6 > width
+	for i, name := range tabNames {
+		switch {
+		case tab(i) == m.detail.tab:
+			title = title.Add(pretty.Title, "["+name+"]")
+		case short:
+			title = title.Add(pretty.Dim, " "+name[:1]+" ")
+		default:
+			title = title.Add(pretty.Dim, " "+name+" ")
+		}
+		ends = append(ends, title.Width()+2)
+	}
+	return title, ends
+}
+
+func (m *Model) detailFrame(width int) widget.Frame {
+	d := &m.detail
+	f := widget.Frame{Focused: m.inDetail, Content: d.pager.Content(m.inDetail)}
+	f.Title, _ = m.tabTitle(width)
+	f.Position = pretty.Text(pretty.Dim, strings.TrimSpace(d.kind+"  "+d.pager.Position()))
+	if m.inDetail && d.pager.Doc != nil {
+		f.Footnote = pretty.Text(pretty.Accent, d.pager.Doc.Path(d.pager.Cursor))
+	}
+	if list, _ := m.paneWidths(); list == 0 && f.Title.Width()+20 < width {
+		row := m.list.current()
+		f.Corner = pretty.What(row).Cut(width-f.Title.Width()-10).Join(pretty.Space(1), pretty.VerdictMark(row.Verdict))
+	}
+	return f
+}
+
+func (m *Model) turnTab(by int) tea.Cmd {
+	m.detail.tab = (m.detail.tab + tab(by+len(tabNames))) % tab(len(tabNames))
+	if _, width := m.paneWidths(); width == 0 {
+		m.inDetail = true
+	}
+	return nil
+}
+
+func (m *Model) fold() tea.Cmd {
+	if p := &m.detail.pager; p.Doc != nil {
+		p.GoTo(p.Doc.Fold(p.Cursor))
+	}
+	return nil
+}
+
+func (m *Model) foldAll() tea.Cmd {
+	if d := &m.detail; d.pager.Doc != nil {
+		d.folded = !d.folded
+		d.pager.Doc.FoldAll(d.folded)
+		d.pager.GoTo(0)
+	}
+	return nil
+}
+
+func (m *Model) nextView() tea.Cmd {
+	m.detail.tab, m.detail.view = bodyTab, (m.detail.view+1)%(pretty.Hex+1)
+	return nil
+}

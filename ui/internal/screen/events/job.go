@@ -1,0 +1,55 @@
+package events
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/ui/pretty"
+)
+
+// job is work that runs beside the screen, shows its progress and can be stopped.
+type job struct {
+	doing   string
+	started time.Time
+	total   int
+	done    atomic.Int64
+	cancel  context.CancelFunc
+}
+
+// start runs work in a command. work must not touch the model, except through
+// the change that it returns.
+func (m *Model) start(doing string, total int, work func(context.Context, *job) change) tea.Cmd {
+	ctx, cancel := context.WithCancel(m.ctx)
+	j := &job{doing: doing, started: time.Now(), total: total, cancel: cancel}
+	m.jobs, m.flashUntil = append(m.jobs, j), time.Time{}
+	return func() tea.Msg {
+		defer cancel()
+		result := work(ctx, j)
+		if ctx.Err() != nil {
+			result = showResult(pretty.Text(pretty.Warn, "stopped "+doing).Join(j.count()), nil)
+		}
+		return change(func(m *Model) tea.Cmd {
+			m.jobs = slices.DeleteFunc(m.jobs, func(other *job) bool { return other == j })
+			return result(m)
+		})
+	}
+}
+
+func (j *job) count() pretty.Line {
+	if j.total < 2 {
+		return nil
+	}
+	return pretty.Textf(pretty.Plain, " %d/%d", j.done.Load(), j.total)
+}
+
+func (j *job) line(now time.Time) pretty.Line {
+	line := pretty.Text(pretty.Accent, j.doing).Join(j.count())
+	if j.total > 1 {
+		line = line.Join(pretty.Space(1), pretty.Bar(float64(j.done.Load())/float64(j.total), 20))
+	}
+	return line.Addf(pretty.Dim, "  %.0f s · esc stops", now.Sub(j.started).Seconds())
+}

@@ -1,0 +1,83 @@
+package events
+
+import (
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/ui/internal/widget"
+	"hookloupe/ui/pretty"
+)
+
+const (
+	// From this width on the list and the detail stand side by side.
+	twoPanes = 100
+	// chrome is the rows outside a pane's content: the status line, two
+	// borders, the message line and the keys.
+	chrome = 5
+)
+
+// paneWidths gives the outer widths of the list and the detail; 0 is hidden.
+func (m *Model) paneWidths() (list, detail int) {
+	switch {
+	case m.width >= twoPanes && len(m.list.rows) > 0:
+		list = min(max(m.width*45/100, 52), 76)
+		return list, m.width - list
+	case m.inDetail:
+		return 0, m.width
+	default:
+		return m.width, 0
+	}
+}
+
+func (m *Model) paneHeight() int { return max(m.height-chrome, 1) }
+
+// arrange tells the panes their sizes.
+func (m *Model) arrange() {
+	m.inDetail = m.inDetail && len(m.list.rows) > 0
+	m.list.resize(m.paneHeight())
+	_, detail := m.paneWidths()
+	if detail == 0 {
+		detail = m.width
+	}
+	m.detail.pager.Resize(detail-4, m.paneHeight())
+	if m.viewer != nil {
+		m.viewer.text.Resize(m.width-4, m.paneHeight())
+	}
+}
+
+// View implements tea.Model.
+func (m *Model) View() tea.View { return widget.FullScreen(m.theme, m.lines()) }
+
+func (m *Model) lines() []pretty.Line {
+	if m.width < widget.MinWidth || m.height < widget.MinHeight {
+		return widget.TooSmall(m.width)
+	}
+	now := time.Now()
+	lines := append([]pretty.Line{m.statusLine()}, m.panes(now)...)
+	switch {
+	case m.question != nil:
+		return append(lines, pretty.Text(pretty.Warn, " "+m.question.text).Cut(m.width), widget.Hint("y", "yes").Join(widget.Hint("any other key", "no")).Cut(m.width))
+	case m.prompt != nil:
+		return append(lines, m.prompt.input.Message().Cut(m.width), m.prompt.input.Line(m.width))
+	default:
+		return append(lines, m.messageLine(now).Cut(m.width), m.footer())
+	}
+}
+
+func (m *Model) panes(now time.Time) []pretty.Line {
+	if m.viewer != nil {
+		return m.viewer.frame(now).Draw(m.width, m.paneHeight())
+	}
+	listWidth, detailWidth := m.paneWidths()
+	lines := make([]pretty.Line, m.paneHeight()+2)
+	if listWidth > 0 {
+		copy(lines, m.listFrame(listWidth-2, now).Draw(listWidth, m.paneHeight()))
+	}
+	if detailWidth > 0 {
+		for i, line := range m.detailFrame(detailWidth).Draw(detailWidth, m.paneHeight()) {
+			lines[i] = lines[i].Join(line)
+		}
+	}
+	return lines
+}

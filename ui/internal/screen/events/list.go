@@ -1,0 +1,155 @@
+package events
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/storage/event"
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/pretty"
+)
+
+// listPane holds a window of rows around the cursor, never the whole list.
+type listPane struct {
+	rows        []event.Summary // oldest first
+	cursor, top int             // positions in rows
+	height      int
+	// atStart and atEnd say that nothing lies beyond the window on that side.
+	atStart, atEnd bool
+
+	// following keeps the cursor on the newest event; seen is the newest when
+	// the user moved away.
+	following bool
+	seen      event.ID
+	// jump, if set, is the id that the next window should put the cursor on.
+	jump event.ID
+
+	loaded, loading, stale bool
+}
+
+func (l *listPane) current() *event.Summary {
+	if len(l.rows) == 0 {
+		return nil
+	}
+	return &l.rows[l.cursor]
+}
+
+// reach is how many rows are kept on each side of the cursor.
+func (l *listPane) reach() int { return 3*l.height + 20 }
+
+func (l *listPane) resize(height int) {
+	l.stale = l.stale || height > l.height
+	l.height = height
+	l.top = max(min(l.top, l.cursor, len(l.rows)-height), l.cursor-height+1, 0)
+}
+
+func (l *listPane) move(by int, newest event.ID) {
+	if len(l.rows) == 0 || l.following && by > 0 {
+		return
+	}
+	l.leave(newest)
+	l.cursor = min(max(l.cursor+by, 0), len(l.rows)-1)
+	nearStart, nearEnd := l.cursor < 2*l.height, len(l.rows)-l.cursor < 2*l.height
+	l.stale = l.stale || nearStart && !l.atStart || nearEnd && !l.atEnd
+}
+
+// leave stops following.
+func (l *listPane) leave(newest event.ID) {
+	if l.following {
+		l.following, l.seen = false, newest
+	}
+}
+
+func (l *listPane) goTo(id, newest event.ID) {
+	l.leave(newest)
+	l.jump, l.stale = id, true
+}
+
+func (l *listPane) follow() {
+	l.following, l.jump, l.stale = true, 0, true
+	l.cursor = max(len(l.rows)-1, 0)
+}
+
+// anchor is the id that the window should lie around; 0 for the newest.
+func (l *listPane) anchor() event.ID {
+	if l.following || len(l.rows) == 0 {
+		return l.jump
+	}
+	return cmp.Or(l.jump, l.current().ID)
+}
+
+// window is the rows around an anchor.
+type window struct {
+	anchor         event.ID
+	rows           []event.Summary
+	atStart, atEnd bool
+}
+
+// take swaps in a new window, and keeps the cursor's row where it is on the screen.
+func (l *listPane) take(w window) {
+	anchor, fromTop := l.anchor(), l.cursor-l.top
+	if anchor != w.anchor { // the user moved meanwhile
+		l.stale = true
+		if anchor == 0 || len(w.rows) == 0 || anchor < w.rows[0].ID || anchor > w.rows[len(w.rows)-1].ID {
+			return
+		}
+	}
+	l.rows, l.atStart, l.atEnd, l.jump, l.loaded = w.rows, w.atStart, w.atEnd, 0, true
+	l.cursor = len(l.rows) - 1
+	if anchor != 0 {
+		at, _ := slices.BinarySearchFunc(l.rows, anchor, func(s event.Summary, id event.ID) int { return cmp.Compare(s.ID, id) })
+		l.cursor = min(at, l.cursor)
+	}
+	l.cursor = max(l.cursor, 0)
+	if l.top = l.cursor - fromTop; l.following {
+		l.top = l.cursor - l.height + 1
+	}
+}
+
+// loadRows fetches a new window when the old one is stale, one at a time.
+func (m *Model) loadRows() tea.Cmd {
+	l := &m.list
+	if l.loading || l.loaded && !l.stale {
+		return nil
+	}
+	l.loading, l.stale = true, false
+	ctx, session, anchor, reach := m.ctx, m.session(), l.anchor(), l.reach()
+	fetch := func() (window, error) { return fetchWindow(ctx, session, anchor, reach) }
+	if s := m.search; s != nil {
+		at := s.len()
+		if anchor != 0 {
+			at = s.upTo(anchor)
+		}
+		from, to := max(at-reach, 0), min(at+reach, s.len())
+		w, ids := window{anchor: anchor, atStart: from == 0, atEnd: to == s.len()}, s.ids(from, to)
+		if len(ids) == 0 && s.scanning() && s.at == s.last {
+			l.loading = false // keep the old rows until the first page is in, or typing would flicker
+			return nil
+		}
+		fetch = func() (_ window, err error) {
+			w.rows, err = session.Rows(ctx, ids)
+			return w, err
+		}
+	}
+	return func() tea.Msg {
+		w, err := fetch()
+		return change(func(m *Model) tea.Cmd {
+			m.list.loading = false
+			if err != nil {
+				m.list.loaded = true
+				m.sayf(pretty.Bad, "%v", err)
+				return nil
+			}
+			m.list.take(w)
+			return nil
+		})
+	}
+}
+
+func fetchWindow(ctx context.Context, session *ops.Session, anchor event.ID, reach int) (window, error) {
+	before, after, err := session.RowsAround(ctx, anchor, reach)
+	return window{anchor: anchor, rows: append(before, after...), atStart: len(before) < reach, atEnd: len(after) < reach}, err
+}

@@ -1,0 +1,166 @@
+package events
+
+import (
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"hookloupe/capture/tunnel"
+	"hookloupe/storage/event"
+	"hookloupe/ui/internal/widget"
+	"hookloupe/ui/pretty"
+	"hookloupe/verify"
+)
+
+func (m *Model) listFrame(width int, now time.Time) widget.Frame {
+	l := &m.list
+	f := widget.Frame{Focused: !m.inDetail, Title: m.listTitle(), Footnote: m.listFootnote()}
+	if len(l.rows) == 0 {
+		if s := m.search; s != nil && !s.scanning() {
+			f.Content = widget.Centered([]pretty.Line{pretty.Text(pretty.Bold, "Nothing matches."), nil, pretty.Text(pretty.Dim, "/ changes the filter, and esc clears it.")}, width, l.height)
+		} else if l.loaded && s == nil {
+			f.Content = m.welcome(width)
+		}
+		return f
+	}
+	fresh := int64(m.status.Last) - int64(l.seen)
+	if m.search != nil {
+		fresh = int64(m.search.len() - m.search.upTo(l.seen))
+	}
+	if !l.following && fresh > 0 {
+		f.Position = pretty.Textf(pretty.Warn, "↓ %s new", humanize.Comma(fresh)).Add(pretty.Dim, " · G follows")
+	} else if l.following && m.status.Listening {
+		f.Position = pretty.Text(pretty.Dim, "following")
+	}
+	visible := l.rows[l.top:min(l.top+l.height, len(l.rows))]
+	columns := measure(visible, width, now)
+	for i := range visible {
+		row := m.gutter(l.top + i).Join(columns.row(&visible[i], now))
+		if l.top+i == l.cursor && !m.inDetail {
+			row = row.Fit(width).As(pretty.Selected)
+		}
+		f.Content = append(f.Content, row)
+	}
+	return f
+}
+
+func (m *Model) listTitle() pretty.Line {
+	title, total := pretty.Text(pretty.Title, "Events "), humanize.Comma(m.status.Counts.Total())
+	if m.search == nil {
+		return title.Add(pretty.Dim, total)
+	}
+	return title.Add(pretty.Bold, humanize.Comma(int64(m.search.len()))).Add(pretty.Dim, " of "+total+"  ").Add(pretty.Warn, "/"+m.search.text)
+}
+
+func (m *Model) listFootnote() pretty.Line {
+	switch s := m.search; {
+	case s != nil && s.scanning() && s.at != s.last:
+		return pretty.Bar(float64(s.percent())/100, 10).Addf(pretty.Plain, " %d%%", s.percent()).Add(pretty.Dim, " · esc stops")
+	case s != nil && s.stopped:
+		return pretty.Textf(pretty.Warn, "stopped at %d%%", s.percent())
+	case len(m.marks) > 0:
+		return pretty.Textf(pretty.Warn, "%s marked", humanize.Comma(int64(len(m.marks)))).Add(pretty.Dim, " · esc clears")
+	default:
+		return nil
+	}
+}
+
+// gutter shows the cursor or the tie from a repeat to its original, then the mark.
+func (m *Model) gutter(at int) pretty.Line {
+	l, mark := &m.list, pretty.Space(1)
+	if m.marks[l.rows[at].ID] {
+		mark = pretty.Text(pretty.Warn, "•")
+	}
+	switch id, original := l.rows[at].ID, l.current().DuplicateOf; {
+	case at == l.cursor:
+		return pretty.Text(pretty.Accent, "▸").Join(mark)
+	case id == original:
+		return pretty.Text(pretty.Accent, "┌").Join(mark)
+	case original != 0 && id > original && at < l.cursor:
+		return pretty.Text(pretty.Accent, "│").Join(mark)
+	default:
+		return pretty.Space(1).Join(mark)
+	}
+}
+
+// columns are the widths of a list's cells; 0 leaves one out.
+type columns struct{ id, clock, provider, what, path, verdict, outcome int }
+
+// measure shares out the width among what the visible rows hold.
+func measure(rows []event.Summary, width int, now time.Time) columns {
+	c := columns{id: len(strconv.Itoa(int(rows[len(rows)-1].ID))), clock: 8, verdict: 1, outcome: 10}
+	longest := 0
+	for i := range rows {
+		c.provider = max(c.provider, min(len(rows[i].Provider), width/6))
+		c.outcome = max(c.outcome, pretty.Outcome(&rows[i], now).Width())
+		longest = max(longest, pretty.What(&rows[i]).Width())
+	}
+	if width < 44 {
+		c.clock, c.provider = 0, 0
+	}
+	rest := func() int {
+		room := width - 3 // the gutter and a margin
+		for _, cell := range []int{c.id, c.clock, c.provider, c.verdict, c.outcome} {
+			if cell > 0 {
+				room -= cell + 1
+			}
+		}
+		return room
+	}
+	if width >= 70 && rest()-longest >= 10 {
+		c.verdict = 11
+	}
+	if c.what = rest(); c.what-longest > 12 {
+		c.what, c.path = longest+1, c.what-longest-2
+	}
+	return c
+}
+
+func (c columns) row(s *event.Summary, now time.Time) pretty.Line {
+	verdict, what := pretty.VerdictMark(s.Verdict), pretty.What(s)
+	if c.verdict > 1 {
+		verdict = pretty.Verdict(s.Verdict)
+	}
+	if s.State == event.Duplicate {
+		what = what.As(pretty.Dim)
+	}
+	var path pretty.Line
+	if s.Type != "" {
+		path = pretty.Text(pretty.Dim, verify.SplitURL(s.URL).Path)
+	}
+	line := pretty.Text(pretty.Dim, strconv.Itoa(int(s.ID))).Right(c.id)
+	for _, cell := range []struct {
+		text  pretty.Line
+		width int
+	}{
+		{pretty.Text(pretty.Dim, pretty.Clock(s.ReceivedAt, now)), c.clock}, {pretty.Text(pretty.Accent, s.Provider), c.provider},
+		{what, c.what}, {path, c.path}, {verdict, c.verdict}, {pretty.Outcome(s, now), c.outcome},
+	} {
+		if cell.width > 0 {
+			line = line.Join(pretty.Space(1), cell.text.Fit(cell.width))
+		}
+	}
+	return line
+}
+
+// welcome teaches what to do with an empty list.
+func (m *Model) welcome(width int) []pretty.Line {
+	text := []pretty.Line{
+		pretty.Text(pretty.Bold, "No events here yet."), nil,
+		pretty.Text(pretty.Plain, "Start ").Add(pretty.Accent, "hookloupe listen").Add(pretty.Plain, " on this database, and they appear as they arrive."),
+	}
+	if m.status.Listening {
+		text = []pretty.Line{
+			pretty.Text(pretty.Bold, "Waiting for the first webhook."), nil,
+			pretty.Text(pretty.Plain, "Point your provider at"), nil,
+			pretty.Text(pretty.Title, "    "+m.status.URL()), nil,
+			pretty.Text(pretty.Plain, "or try it from another terminal:"), nil,
+			pretty.Text(pretty.Accent, "    curl "+m.status.LocalURL+`/hello -d '{"type":"greeting"}'`),
+		}
+		if t := m.status.Tunnel; t.Reason != "" && t.Phase != tunnel.Online {
+			text = append(text, nil, pretty.Text(pretty.Dim, t.Reason))
+		}
+	}
+	return widget.Centered(text, width, m.paneHeight())
+}

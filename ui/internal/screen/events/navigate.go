@@ -1,0 +1,189 @@
+package events
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/storage/event"
+	"hookloupe/ui/internal/widget"
+	"hookloupe/ui/pretty"
+)
+
+// pager returns the one that has the keys, or nil for the list.
+func (m *Model) pager() *widget.Pager {
+	switch {
+	case m.viewer != nil:
+		return &m.viewer.text.Pager
+	case m.inDetail:
+		return &m.detail.pager
+	default:
+		return nil
+	}
+}
+
+func (m *Model) move(by int) tea.Cmd {
+	if p := m.pager(); p != nil {
+		p.Move(by)
+	} else {
+		m.list.move(by, m.status.Last)
+	}
+	return nil
+}
+
+func (m *Model) turnPage(by int) tea.Cmd {
+	rows := by * max(m.paneHeight()-1, 1)
+	if p := m.pager(); p != nil {
+		p.Scroll(rows)
+		return nil
+	}
+	return m.move(rows)
+}
+
+func (m *Model) toStart() tea.Cmd {
+	if p := m.pager(); p != nil {
+		p.GoTo(0)
+	} else if m.list.current() != nil {
+		m.list.goTo(1, m.status.Last)
+	}
+	return nil
+}
+
+func (m *Model) toEnd() tea.Cmd {
+	if p := m.pager(); p != nil {
+		p.End()
+	} else {
+		m.list.follow()
+	}
+	return nil
+}
+
+func (m *Model) toOriginal() tea.Cmd {
+	m.search = nil // which could hide it
+	m.list.goTo(m.list.current().DuplicateOf, m.status.Last)
+	return nil
+}
+
+func (m *Model) switchPane() tea.Cmd {
+	m.focusDetail(!m.inDetail)
+	return nil
+}
+
+// focusDetail moves the keys. An open event stays put while new ones arrive.
+func (m *Model) focusDetail(detail bool) {
+	if m.inDetail = detail; detail {
+		m.list.leave(m.status.Last)
+	}
+}
+
+// back undoes the innermost thing that is going on.
+func (m *Model) back() tea.Cmd {
+	switch p := m.pager(); {
+	case p != nil && p.Search != "":
+		p.Search = ""
+	case m.viewer != nil:
+		m.closeViewer()
+	case m.inDetail:
+		m.inDetail = false
+	case len(m.jobs) > 0:
+		m.jobs[len(m.jobs)-1].cancel()
+	case m.search != nil && m.search.scanning():
+		m.search.stopped = true
+	case len(m.marks) > 0:
+		clear(m.marks)
+	case m.search != nil:
+		m.search, m.list.stale = nil, true
+	}
+	return nil
+}
+
+func (m *Model) togglePrivate() tea.Cmd {
+	m.private, m.list.stale = !m.private, true
+	m.detail.pager.Doc, m.detail.showing = nil, subject{} // nothing unmasked stays up while the masked form loads
+	if m.private {
+		m.sayf(pretty.Plain, "masking credentials and personal data; * shows them again")
+	} else {
+		m.sayf(pretty.Plain, "no longer masking personal data")
+	}
+	if m.polling.pane != nil {
+		m.polling.pane.SetPrivate(m.private)
+	}
+	if m.viewer != nil && m.viewer.comparison != nil {
+		m.viewer.text.Doc = nil
+		return m.recompare(m.viewer.comparison.attempt)
+	}
+	return nil
+}
+
+func (m *Model) quit() tea.Cmd { return tea.Quit }
+
+func (m *Model) click(at tea.Mouse) {
+	list, detail := m.paneWidths()
+	row := at.Y - 2 // below the status line and a border
+	if m.viewer != nil || len(m.list.rows) == 0 || row < -1 || row >= m.paneHeight() {
+		return
+	}
+	m.focusDetail(at.X >= list)
+	switch {
+	case !m.inDetail && row >= 0 && m.list.top+row < len(m.list.rows):
+		m.list.leave(m.status.Last)
+		m.list.move(m.list.top+row-m.list.cursor, m.status.Last)
+	case m.inDetail && row < 0:
+		_, ends := m.tabTitle(detail)
+		for i := len(ends) - 1; i >= 0 && at.X-list < ends[i]; i-- {
+			m.detail.tab = tab(i)
+		}
+	case m.inDetail && !m.detail.pager.Plain && m.detail.pager.Top+row == m.detail.pager.Cursor:
+		m.fold()
+	case m.inDetail && !m.detail.pager.Plain:
+		m.detail.pager.GoTo(m.detail.pager.Top + row)
+	}
+}
+
+// wheel scrolls the pane under the pointer.
+func (m *Model) wheel(at tea.Mouse) {
+	by := widget.WheelDirection(at.Button)
+	switch list, _ := m.paneWidths(); {
+	case by == 0:
+	case m.viewer != nil:
+		m.viewer.text.Scroll(3 * by)
+	case at.X >= list:
+		m.detail.pager.Scroll(3 * by)
+	default:
+		m.list.move(by, m.status.Last)
+	}
+}
+
+// The reasons why a key cannot work now.
+
+func reason(blocked bool, text string) string {
+	if blocked {
+		return text
+	}
+	return ""
+}
+
+func noEvent(m *Model) string { return reason(m.list.current() == nil, "there is no event to work on") }
+
+func noRepeat(m *Model) string {
+	return reason(m.list.current() == nil || m.list.current().DuplicateOf == 0, "this event is not a repeat")
+}
+
+func noFind(m *Model) string { return reason(m.pager().Search == "", "/ starts a search") }
+
+func noFolds(m *Model) string {
+	return reason(m.detail.tab != bodyTab || m.detail.view != pretty.Formatted, "only a formatted body folds")
+}
+
+func noMatches(m *Model) string {
+	if m.search != nil && m.search.scanning() {
+		return "the search is still running; esc stops it"
+	}
+	return reason(m.search == nil || m.search.len() == 0, "a marks what a filter found; / starts one")
+}
+
+func notListening(m *Model) string { return reason(!m.status.Listening, "nothing is listening") }
+
+func nothingQueued(m *Model) string { return reason(len(m.status.Queued) == 0, "nothing is queued") }
+
+func nothingFailed(m *Model) string {
+	return reason(m.status.Counts[event.Failed] == 0, "no event has failed")
+}

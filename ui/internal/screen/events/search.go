@@ -1,0 +1,202 @@
+package events
+
+import (
+	"errors"
+	"sort"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"hookloupe/storage/event"
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/pretty"
+)
+
+// search is a filter at work. It scans from the newest event back, a page per
+// command, so that matches stream in and any key can end it.
+type search struct {
+	text     string
+	started  time.Time
+	volatile bool
+
+	// older holds the matches of the scan, newest first; newer those of the
+	// events that arrived after it began, oldest first.
+	older, newer []event.ID
+	// The scan covers first to last, and has reached at; 0 when it is done.
+	first, last, at event.ID
+	// covered is the newest event that was looked at.
+	covered       event.ID
+	busy, stopped bool
+	catchingUp    bool
+
+	// States change, so a filter on them is scanned again: at this time, if
+	// the store has moved on from this revision.
+	revision int
+	expires  time.Time
+	again    *search
+}
+
+func (s *search) len() int { return len(s.older) + len(s.newer) }
+
+// id is the ith match, oldest first.
+func (s *search) id(i int) event.ID {
+	if i < len(s.older) {
+		return s.older[len(s.older)-1-i]
+	}
+	return s.newer[i-len(s.older)]
+}
+
+// upTo counts the matches up to and including id.
+func (s *search) upTo(id event.ID) int {
+	return sort.Search(s.len(), func(i int) bool { return s.id(i) > id })
+}
+
+func (s *search) ids(from, to int) []event.ID {
+	ids := make([]event.ID, 0, to-from)
+	for i := from; i < to; i++ {
+		ids = append(ids, s.id(i))
+	}
+	return ids
+}
+
+func (s *search) scanning() bool { return s.at != 0 && !s.stopped }
+
+func (s *search) percent() int { return int(100 * (s.last - s.at) / (s.last - s.first + 1)) }
+
+func (m *Model) newSearch(text string, volatile bool) *search {
+	last := m.status.Last
+	return &search{text: text, started: time.Now(), volatile: volatile, first: m.status.First, last: last, at: last, covered: last, revision: m.status.Revision}
+}
+
+// setFilter starts a search, or ends it for an empty text.
+func (m *Model) setFilter(text string) error {
+	f, err := ops.CheckFilter(text)
+	if err != nil {
+		return err
+	}
+	if m.search = nil; !f.Empty {
+		m.search = m.newSearch(text, f.Volatile)
+		m.list.follow()
+	}
+	m.list.stale = true
+	return nil
+}
+
+// filterText is the list's filter, or empty.
+func (m *Model) filterText() string {
+	if m.search == nil {
+		return ""
+	}
+	return m.search.text
+}
+
+func (m *Model) promptFilter() tea.Cmd {
+	before := m.filterText()
+	m.ask(&prompt{
+		label: "filter", hint: `type:invoice.*  state:failed  status:5xx  body.amount:>100  since:2h  -word`,
+		edited: (*Model).setFilter,
+		accepted: func(_ *Model, text string) (tea.Cmd, error) {
+			_, err := ops.CheckFilter(text)
+			return nil, err
+		},
+		cancelled: func(m *Model) { _ = m.setFilter(before) }, // it was parsed before
+	}, before)
+	return nil
+}
+
+// advanceSearch asks for the next page of whatever the search still lacks.
+func (m *Model) advanceSearch() tea.Cmd {
+	s := m.search
+	if s == nil {
+		return nil
+	}
+	if s.again != nil && s.again.at == 0 {
+		s, m.search, m.list.stale = s.again, s.again, true
+	}
+	if s.at == 0 && s.again == nil && s.volatile && s.revision != m.status.Revision && time.Now().After(s.expires) {
+		s.again = m.newSearch(s.text, true)
+	}
+	return tea.Batch(m.scan(s), m.scan(s.again), m.catchUp(s))
+}
+
+// scan takes the next step back through the events that were there when the search began.
+func (m *Model) scan(s *search) tea.Cmd {
+	if s == nil || s.busy || !s.scanning() {
+		return nil
+	}
+	s.busy = true
+	return m.searchStep(s, ops.Search{To: s.at, Backward: true}, func(m *Model, matches []event.ID, next event.ID) {
+		firstMatches := len(s.older) == 0
+		s.busy = false
+		s.at = next
+		s.older = append(s.older, matches...)
+		if next == 0 {
+			s.expires = time.Now().Add(5 * time.Since(s.started))
+		}
+		if s == m.search && (m.list.atStart || firstMatches) {
+			m.list.stale = true
+		}
+	})
+}
+
+// catchUp takes the next step through the events that have arrived since.
+func (m *Model) catchUp(s *search) tea.Cmd {
+	to := m.status.Last
+	if s.catchingUp || s.stopped || to <= s.covered {
+		return nil
+	}
+	s.catchingUp = true
+	return m.searchStep(s, ops.Search{From: s.covered + 1, To: to}, func(m *Model, matches []event.ID, next event.ID) {
+		s.catchingUp = false
+		s.covered = to
+		if next != 0 {
+			s.covered = next - 1
+		}
+		s.newer = append(s.newer, matches...)
+		m.list.stale = m.list.stale || len(matches) > 0
+	})
+}
+
+func (m *Model) searchStep(s *search, step ops.Search, apply func(m *Model, matches []event.ID, next event.ID)) tea.Cmd {
+	ctx, session := m.ctx, m.session()
+	step.Filter = s.text
+	step.Now = s.started
+	return func() tea.Msg {
+		matches, next, err := session.SearchStep(ctx, step)
+		return change(func(m *Model) tea.Cmd {
+			if err != nil {
+				s.stopped = true
+				m.sayf(pretty.Bad, "the search stopped: %v", err)
+				return nil
+			}
+			apply(m, matches, next)
+			return nil
+		})
+	}
+}
+
+func (m *Model) promptFind() tea.Cmd {
+	p := m.pager()
+	start := p.Cursor
+	look := func(_ *Model, text string) error {
+		p.Search = text
+		if p.GoTo(start); text != "" && !p.Find(0) {
+			return errors.New("not found here")
+		}
+		return nil
+	}
+	m.ask(&prompt{
+		label: "find", hint: "any letter case; afterwards n and N go to the next and the previous",
+		edited:    look,
+		accepted:  func(*Model, string) (tea.Cmd, error) { return nil, nil },
+		cancelled: func(m *Model) { _ = look(m, "") },
+	}, "")
+	return nil
+}
+
+func (m *Model) findNext(away int) tea.Cmd {
+	if p := m.pager(); !p.Find(away) {
+		m.sayf(pretty.Warn, "%q is not found here", p.Search)
+	}
+	return nil
+}

@@ -1,0 +1,124 @@
+package events
+
+import (
+	"time"
+
+	"hookloupe/capture/tunnel"
+	"hookloupe/replay"
+	"hookloupe/storage/event"
+	"hookloupe/ui/internal/widget"
+	"hookloupe/ui/pretty"
+)
+
+// statusLine keeps the state that matters in view. Where it is too long, the
+// name and the traffic go first, then the target's address.
+func (m *Model) statusLine() pretty.Line {
+	name, public, counts := pretty.Text(pretty.Title, " hookloupe  "), pretty.Tunnel(&m.status), m.counts()
+	choices := [][2]pretty.Line{
+		{name.Join(public, m.targets(true)), m.traffic().Join(counts)},
+		{pretty.Space(1).Join(public, m.targets(true)), m.traffic().Join(counts)},
+		{name.Join(public, m.targets(true)), counts},
+		{pretty.Space(1).Join(public, m.targets(true)), counts},
+		{pretty.Space(1).Join(public, m.targets(false)), counts},
+	}
+	var left, right pretty.Line
+	for _, choice := range choices {
+		if left, right = choice[0], choice[1].Add(pretty.Plain, " "); left.Width()+right.Width() < m.width {
+			break
+		}
+	}
+	return pretty.Spread(left, right, m.width)
+}
+
+// targets shows the target that most needs attention.
+func (m *Model) targets(named bool) pretty.Line {
+	if !m.status.Listening {
+		return pretty.Text(pretty.Dim, "  "+m.options.Name)
+	}
+	shown, others := -1, -1
+	for i, t := range m.status.Targets {
+		if !t.Configured {
+			continue
+		}
+		if others++; shown < 0 || t.Health == replay.Down {
+			shown = i
+		}
+	}
+	line := pretty.Text(pretty.Dim, " → ")
+	if shown < 0 {
+		return line.Add(pretty.Dim, "capture only")
+	}
+	target := &m.status.Targets[shown]
+	if named {
+		line = line.Join(pretty.Text(pretty.Plain, pretty.TargetName(target.Name)).Cut(32), pretty.Space(1))
+	}
+	if line = line.Join(pretty.Health(target)); others > 0 {
+		line = line.Addf(pretty.Dim, " +%d", others)
+	}
+	return line
+}
+
+func (m *Model) traffic() pretty.Line {
+	if !m.status.Listening {
+		return nil
+	}
+	total := 0
+	for _, n := range m.status.Traffic {
+		total += n
+	}
+	return pretty.Text(pretty.Accent, pretty.Sparkline(m.status.Traffic[:])).Addf(pretty.Dim, " %d/min", total)
+}
+
+func (m *Model) counts() pretty.Line {
+	var line pretty.Line
+	if m.private {
+		line = line.Add(pretty.Plain, "  ").Add(pretty.Selected, " MASKED ")
+	}
+	if m.polling.running() {
+		line = line.Add(pretty.Accent, "  polling")
+	}
+	if m.status.Paused {
+		line = line.Add(pretty.Plain, "  ").Add(pretty.Match, " PAUSED ")
+	}
+	for _, count := range []struct {
+		n    int64
+		role pretty.Role
+		word string
+	}{
+		{m.status.Counts[event.Queued], pretty.Warn, "queued"},
+		{m.status.Counts[event.Failed], pretty.Bad, "failed"},
+		{m.status.TurnedAway, pretty.Bad, "got 503"},
+	} {
+		if count.n > 0 {
+			line = line.Addf(count.role, "  %d %s", count.n, count.word)
+		}
+	}
+	return line
+}
+
+// warningTurn is how long each of several warnings is shown.
+const warningTurn = 5 * time.Second
+
+// messageLine shows what just happened, or else what the user should know.
+func (m *Model) messageLine(now time.Time) pretty.Line {
+	line, warnings := pretty.Space(1), m.status.Warnings
+	switch {
+	case m.trouble != nil:
+		return line.Add(pretty.Bad, "! "+m.trouble.Error())
+	case now.Before(m.flashUntil):
+		return line.Join(m.flash)
+	case m.status.Trouble != "": // it takes no turns with lesser warnings
+		return line.Add(pretty.Bad, "! "+m.status.Trouble)
+	case len(m.jobs) > 0 && now.Sub(m.jobs[len(m.jobs)-1].started) > widget.RefreshInterval:
+		return line.Join(m.jobs[len(m.jobs)-1].line(now))
+	case len(warnings) > 1:
+		turn := int(now.UnixNano()/int64(warningTurn)) % len(warnings)
+		return line.Addf(pretty.Warn, "! %d/%d %s", turn+1, len(warnings), warnings[turn])
+	case len(warnings) == 1:
+		return line.Add(pretty.Warn, "! "+warnings[0])
+	case m.status.Tunnel.Phase == tunnel.Off && len(m.list.rows) > 0:
+		return line.Add(pretty.Dim, m.status.Tunnel.Reason)
+	default:
+		return nil
+	}
+}
