@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -15,19 +16,41 @@ import (
 
 var update = flag.Bool("update", false, "write docs/providers.md")
 
+// The text around the table. ´ stands for a backquote, which a raw string cannot hold.
 const providersHead = `# Providers
 
 <!-- From the table in verify: go test ./ui/cli -update -->
 
-` + "`hookloupe providers NAME` describes one, and `hookloupe send` signs a sample of it." + ` The facts come from public documentation and SDK source; no live delivery was received from any provider. Event ids and types in the test cases are model-labelled.
+To see how a provider signs its webhooks and which secret you need, run ´providers NAME´. ´hookloupe send´ signs and sends one of its samples.
 
-- **No independent check**: its test cases were computed from documentation alone. For the other providers, an SDK or sample code was run on them, except for some of GitLab's and of Standard Webhooks' public-key cases. Second forms such as Twilio's shared keys and Gitea's form mode are tested only against our own reading.
-- **Cannot be signed**: only the sender has the private key, so a replay keeps its old timestamp.
-- **Body not covered**: a valid signature does not vouch for all of the body.
-- **Not verified**: it is detected, but stays ` + "`unchecked`" + `.
+´´´console
+$ hookloupe providers stripe
+stripe
+Signature Stripe-Signature  HMAC-SHA256, hex, of {timestamp}.{body}
+Secret    the endpoint's signing secret, whsec_…
+Event id  body.id
+Type      body.type
+Waits     10 s (assumed)
+Samples   payment_intent.succeeded, checkout.session.completed, invoice.paid, customer.subscription.deleted
+´´´
 
-| Provider | Secret | Signatures | Waits | Handshake | Notes |
+In the table, a name in braces stands for that part of the request. ´{payload}´ is the body or, for a form, its ´payload´ field. ´{url-decoded}´ is the URL with some percent-escapes decoded. The timeout is how long the provider waits for a reply, if it publishes that.
+
+| Provider | What to pass as ´--secret´ | How it signs | Timeout | [Handshake](signatures.md#handshakes) | [Limits](#limits) |
 |---|---|---|---|---|---|
+`
+
+const providersTail = `
+## Limits
+
+- **Not verified**: hookloupe detects the provider, but its events stay ´unchecked´.
+- **Cannot be signed**: only the sender has the private key, so a replay keeps its old timestamp.
+- **Body not covered**: the signature does not include the whole body, so a changed body can still be valid.
+- **No independent check**: the provider's test cases were computed from its documentation alone.
+
+The other providers' test cases were also run through an SDK or sample code, except for some of GitLab's cases and some of Standard Webhooks' public-key cases. Less common variants, such as Twilio's shared keys and Gitea's form mode, are tested only against our reading of the documentation.
+
+The facts on this page come from public documentation and SDK source. No live delivery was received from any provider. Event ids and types in the test cases are model-labelled.
 `
 
 func TestProviderTableFits80Columns(t *testing.T) {
@@ -46,20 +69,35 @@ func TestManualListsEveryProvider(t *testing.T) {
 	const path = "../../docs/providers.md"
 	page := providersHead
 	for _, s := range verify.Providers() {
-		var signatures []string
-		secret, waits := "", ""
-		for _, sig := range newProviderLine(s).Signatures {
-			secret, signatures = s.Key(), append(signatures, fmt.Sprintf("`%s`: %s, of `%s`", sig.Place, sig.Method, sig.Signs))
+		line := newProviderLine(s)
+		var sentences []string
+		for _, sig := range line.Signatures {
+			sentences = append(sentences, signatureSentence(sig))
 		}
+		timeout := ""
 		if s.TimeLimit > 0 {
-			waits = verify.Span(s.TimeLimit)
+			timeout = verify.Span(s.TimeLimit)
 		}
-		page += "| " + strings.Join([]string{s.Name, secret, strings.Join(signatures, "<br>"), waits, s.Handshake, strings.Join(caveats(s), ", ")}, " | ") + " |\n"
+		cells := []string{s.Name, line.Secret, strings.Join(sentences, "<br>"), timeout, s.Handshake, strings.Join(caveats(s), ", ")}
+		page += "| " + strings.Join(cells, " | ") + " |\n"
 	}
+	page = strings.ReplaceAll(page+providersTail, "´", "`")
 	if *update {
 		require.NoError(t, os.WriteFile(path, []byte(page), 0o644))
 	}
 	written, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Equal(t, page, string(written), "run: go test ./ui/cli -update")
+}
+
+// signatureSentence describes a signature for the manual. Templates and names
+// are set as code, and descriptions in words are not.
+func signatureSentence(sig signatureLine) string {
+	place := regexp.MustCompile(`\S+$`).ReplaceAllString(sig.Place, "`$0`")
+	if sig.Signs == "nothing" {
+		return fmt.Sprintf("It sends %s in %s.", sig.Method, place)
+	}
+	signs := regexp.MustCompile(`\S*\{\S*\}`).ReplaceAllString(sig.Signs, "`$0`")
+	algorithm, encoding, _ := strings.Cut(sig.Method, ", ")
+	return fmt.Sprintf("With %s, it signs %s. The result is %s, in %s.", algorithm, signs, encoding, place)
 }
