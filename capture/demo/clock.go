@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// clock is the job's own time. It runs faster than the wall's, and can stand still.
+// clock is the simulated time of a run. It runs at a multiple of real time, and can be paused.
 type clock struct {
 	mu      sync.Mutex
 	base    time.Duration // the reading at since
 	since   time.Time
-	speed   float64 // 0 while it stands still
+	speed   float64 // 0 while it is paused
 	changed chan struct{}
 }
 
@@ -32,7 +32,9 @@ func (c *clock) reading() time.Duration {
 func (c *clock) setSpeed(speed float64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.base, c.since, c.speed = c.reading(), time.Now(), speed
+	c.base = c.reading()
+	c.since = time.Now()
+	c.speed = speed
 	close(c.changed)
 	c.changed = make(chan struct{})
 }

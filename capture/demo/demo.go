@@ -22,30 +22,35 @@ import (
 	"hookloupe/verify"
 )
 
-// Demo is the stage: the service, an inspector with a database of its own, and
+// Demo runs the video service, an inspector with a database of its own, and
 // a handler. It is safe for concurrent use.
 type Demo struct {
 	// Inspector holds the demo's own events.
 	Inspector *inspector.Inspector
 
-	service          videoService
-	serviceURL       string
-	door             *door
-	signer, impostor *verify.Verifier
-	observe          func(Mark)
-	closers          []func() error
+	service        videoService
+	serviceURL     string
+	tunnel         *switchableTunnel
+	signer, forger *verify.Verifier
+	observe        func(Mark)
+	closers        []func() error
+
+	// failed is canceled, with the cause, when one of the servers stops. Every run then ends.
+	failed context.Context
+	fail   context.CancelCauseFunc
 
 	restarting sync.Mutex
 	nextVideo  int
 	current    atomic.Pointer[run]
 }
 
-// Start sets the stage and begins a run. observe, if set, hears of each moment.
+// Start starts the servers and begins a run. observe, if set, is called with each Mark.
 func Start(settings Settings, observe func(Mark)) (*Demo, error) {
 	if err := settings.Check(); err != nil {
 		return nil, err
 	}
 	d := &Demo{observe: observe, nextVideo: 123}
+	d.failed, d.fail = context.WithCancelCause(context.Background())
 	if err := d.build(); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
@@ -59,34 +64,36 @@ func (d *Demo) build() error {
 		return err
 	}
 	d.closers = append(d.closers, func() error { return os.RemoveAll(dir) })
-	service, serviceURL, err := serve(d.service.routes())
+	d.serviceURL, err = d.serve("the demo's video service", d.service.routes())
 	if err != nil {
 		return err
 	}
-	d.serviceURL, d.closers = serviceURL, append(d.closers, service.Close)
-	handler, handlerURL, err := serve(http.HandlerFunc(d.handle))
+	handlerURL, err := d.serve("the demo's handler", http.HandlerFunc(d.handle))
 	if err != nil {
 		return err
 	}
-	d.closers = append(d.closers, handler.Close)
 	public, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return err
 	}
-	d.door = &door{Listener: public, changed: make(chan struct{}, 1)}
-	d.closers = append(d.closers, func() error { _ = public.Close(); return nil }) // its server has usually closed it
+	d.tunnel = &switchableTunnel{Listener: public, changed: make(chan struct{}, 1)}
+	d.closers = append(d.closers, func() error {
+		_ = public.Close() // its server has usually closed it
+		return nil
+	})
 
-	shared := secret()
+	shared := randomSecret()
 	if d.signer, err = verify.New(shared); err != nil {
 		return err
 	}
-	if d.impostor, err = verify.New(secret()); err != nil {
+	if d.forger, err = verify.New(randomSecret()); err != nil {
 		return err
 	}
 	d.Inspector, err = inspector.Open(inspector.Config{
-		DB: filepath.Join(dir, "events.db"), Addr: "127.0.0.1:0", Tunnel: d.door, Notify: d.noticed,
+		DB: filepath.Join(dir, "events.db"), Addr: "127.0.0.1:0", Tunnel: d.tunnel, Notify: d.countNotice,
 		Endpoints: []capture.Endpoint{{Route: replay.Route{
-			Verify: shared, Targets: []string{handlerURL}, Options: replay.Options{MaxAttempts: 8, RetryBase: time.Second, Concurrency: 8},
+			Verify: shared, Targets: []string{handlerURL},
+			Options: replay.Options{MaxAttempts: 8, RetryBase: time.Second, Concurrency: 8},
 		}}},
 	})
 	if err != nil {
@@ -94,7 +101,13 @@ func (d *Demo) build() error {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	stopped := make(chan error)
-	go func() { stopped <- d.Inspector.Run(ctx, ctx) }()
+	go func() {
+		err := d.Inspector.Run(ctx, ctx)
+		if err != nil {
+			d.fail(err)
+		}
+		stopped <- err
+	}()
 	d.closers = append(d.closers, func() error {
 		stop()
 		return errors.Join(<-stopped, d.Inspector.Close())
@@ -102,25 +115,26 @@ func (d *Demo) build() error {
 	return nil
 }
 
-func secret() verify.Config {
-	return verify.Config{Provider: "generic", Secrets: []verify.Secret{{Source: "the demo's own, shared with the video service", Value: rand.Text()}}}
+func randomSecret() verify.Config {
+	random := verify.Secret{Source: "the demo's own, shared with the video service", Value: rand.Text()}
+	return verify.Config{Provider: "generic", Secrets: []verify.Secret{random}}
 }
 
-// handle is the client's own code, at the end of the queue.
+// handle is the demo's handler, which the queue delivers to.
 func (d *Demo) handle(w http.ResponseWriter, req *http.Request) {
-	var announced struct{ VideoID int }
-	if json.NewDecoder(req.Body).Decode(&announced) != nil {
+	var payload struct{ VideoID int }
+	if json.NewDecoder(req.Body).Decode(&payload) != nil {
 		http.Error(w, "not a video's webhook", http.StatusBadRequest)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_, _ = io.WriteString(w, `{"published":true}`)
 	r := d.current.Load()
-	// A replay from the inspector is the trainer's doing, and no part of the race.
+	// A replay by the user does not count in the figures.
 	if r == nil || req.Header.Get("Hookloupe-Attempt") != "1" || req.Header.Get("Hookloupe-Verdict") != string(verify.Valid) {
 		return
 	}
-	if i := announced.VideoID - r.jobs[0].video; i >= 0 && i < len(r.jobs) {
+	if i := payload.VideoID - r.jobs[0].video; i >= 0 && i < len(r.jobs) {
 		r.update(func(s *Snapshot) { s.Hooks.Informed++ })
 		select {
 		case r.jobs[i].handled <- time.Now():
@@ -129,7 +143,7 @@ func (d *Demo) handle(w http.ResponseWriter, req *http.Request) {
 	}
 }
 
-func (d *Demo) noticed(n inspector.Notice) {
+func (d *Demo) countNotice(n inspector.Notice) {
 	if r := d.current.Load(); r != nil && n.Event != nil {
 		r.update(func(s *Snapshot) {
 			switch n.Event.State {
@@ -148,7 +162,7 @@ func (d *Demo) Restart(settings Settings) {
 	defer d.restarting.Unlock()
 	d.endRun()
 	d.service.reset()
-	ctx, stop := context.WithCancel(context.Background())
+	ctx, stop := context.WithCancel(d.failed)
 	r := d.newRun(settings)
 	r.stop = stop
 	d.current.Store(r)
@@ -165,21 +179,25 @@ func (d *Demo) endRun() {
 // Done is closed when the current run has ended.
 func (d *Demo) Done() <-chan struct{} { return d.current.Load().done }
 
-// Snapshot returns the current run as it stands.
+// Snapshot returns the present state of the current run.
 func (d *Demo) Snapshot() Snapshot {
 	s := d.current.Load().snapshot()
-	s.Service, s.Down = d.service.counts(), d.door.shut.Load()
-	if errors.Is(s.Err, context.Canceled) { // it is making way for the next run
-		s.Finished, s.Err = false, nil
+	s.Service = d.service.counts()
+	s.Down = d.tunnel.down.Load()
+	if errors.Is(s.Err, context.Canceled) { // Restart is replacing this run
+		s.Finished = false
+		s.Err = nil
 	}
 	return s
 }
 
-// Adjust changes what can change in the middle of a run.
+// Adjust changes the settings that can change in the middle of a run.
 func (d *Demo) Adjust(speed float64, paused bool, push Push) {
 	r := d.current.Load()
 	r.update(func(s *Snapshot) {
-		s.Speed, s.Paused, s.Push = speed, paused, push
+		s.Speed = speed
+		s.Paused = paused
+		s.Push = push
 		if paused || s.Finished {
 			speed = 0
 		}
@@ -188,7 +206,7 @@ func (d *Demo) Adjust(speed float64, paused bool, push Push) {
 }
 
 // SetDown takes the receiver down, or brings it back.
-func (d *Demo) SetDown(down bool) { d.door.setShut(down) }
+func (d *Demo) SetDown(down bool) { d.tunnel.setDown(down) }
 
 // Close ends the run, and removes all that the demo made.
 func (d *Demo) Close() error {

@@ -2,6 +2,8 @@ package demo_test
 
 import (
 	"encoding/xml"
+	"net"
+	"net/http"
 	"runtime"
 	"testing"
 	"time"
@@ -12,64 +14,82 @@ import (
 	"hookloupe/capture/demo"
 )
 
-var story = demo.Settings{Job: 123 * time.Second, Interval: 10 * time.Second, Speed: 1000, Clients: 1, Push: demo.PushOK}
+var defaults = demo.Settings{Job: 123 * time.Second, Interval: 10 * time.Second, Speed: 1000, Clients: 1, Push: demo.PushOK}
 
 func start(t testing.TB, s demo.Settings, observe func(demo.Mark)) *demo.Demo {
-	stage, err := demo.Start(s, observe)
+	d, err := demo.Start(s, observe)
 	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, stage.Close()) })
-	return stage
+	t.Cleanup(func() { assert.NoError(t, d.Close()) })
+	return d
 }
 
-func finish(t testing.TB, stage *demo.Demo) demo.Snapshot {
-	<-stage.Done()
-	run := stage.Snapshot()
+func finish(t testing.TB, d *demo.Demo) demo.Snapshot {
+	<-d.Done()
+	run := d.Snapshot()
 	require.NoError(t, run.Err)
 	return run
 }
 
-func TestFatesOfThePush(t *testing.T) {
+func TestPushModes(t *testing.T) {
 	t.Parallel()
-	stage := start(t, story, nil)
+	d := start(t, defaults, nil)
 	// Requests, handled, duplicates, refused, lost, sent by the service.
-	for fate, want := range map[demo.Push][6]int{
-		demo.PushOK: {1, 1, 0, 0, 0, 1}, demo.PushDrop: {0, 0, 0, 0, 1, 0}, demo.PushTwice: {2, 1, 1, 0, 0, 2}, demo.PushForged: {2, 1, 0, 1, 0, 1},
+	for mode, want := range map[demo.Push][6]int{
+		demo.PushOK: {1, 1, 0, 0, 0, 1}, demo.PushDrop: {0, 0, 0, 0, 1, 0},
+		demo.PushTwice: {2, 1, 1, 0, 0, 2}, demo.PushForged: {2, 1, 0, 1, 0, 1},
 	} {
-		s := story
-		s.Push = fate
-		stage.Restart(s)
-		run := finish(t, stage)
-		assert.Equal(t, want, [6]int{run.Hooks.Requests, run.Hooks.Informed, run.Duplicates, run.Refused, run.Lost, run.Service.Webhooks}, fate)
-		assert.Equal(t, [3]int{13, 12, 1}, [3]int{run.Poll.Requests, run.Poll.Wasted(), run.Poll.Informed}, fate)
-		assert.Equal(t, [3]int{13, 12, 1}, [3]int{run.Service.StatusRequests, run.Service.Processing, run.Service.Completed}, fate)
-		assert.NoError(t, xml.Unmarshal(run.SVG(), new(struct{})), fate)
+		s := defaults
+		s.Push = mode
+		d.Restart(s)
+		run := finish(t, d)
+		got := [6]int{run.Hooks.Requests, run.Hooks.Informed, run.Duplicates, run.Refused, run.Lost, run.Service.Webhooks}
+		assert.Equal(t, want, got, mode)
+		assert.Equal(t, [3]int{13, 12, 1}, [3]int{run.Poll.Requests, run.Poll.Wasted(), run.Poll.Informed}, mode)
+		assert.Equal(t, [3]int{13, 12, 1}, [3]int{run.Service.StatusRequests, run.Service.Processing, run.Service.Completed}, mode)
+		assert.NoError(t, xml.Unmarshal(run.SVG(), new(struct{})), mode)
 	}
 }
 
 func TestSenderBacksOffWhileTheReceiverIsDown(t *testing.T) {
 	t.Parallel()
-	s := story
+	s := defaults
 	s.Speed = 0.1
-	var stage *demo.Demo
+	var d *demo.Demo
 	var tries []time.Duration
-	stage = start(t, s, func(m demo.Mark) {
+	d = start(t, s, func(m demo.Mark) {
 		if m.What == demo.PushFailed || m.What == demo.PushHandled {
-			if tries = append(tries, m.At/time.Second); len(tries) == 3 {
-				stage.SetDown(false)
+			tries = append(tries, m.At/time.Second)
+			if len(tries) == 3 {
+				d.SetDown(false)
 			}
 		}
 	})
-	stage.SetDown(true)
-	stage.Adjust(1000, false, demo.PushOK)
-	run := finish(t, stage)
+	d.SetDown(true)
+	d.Adjust(1000, false, demo.PushOK)
+	run := finish(t, d)
 	assert.Equal(t, []time.Duration{123, 127, 135, 151}, tries)
 	delay, _ := run.Hooks.MeanDelay()
 	assert.Greater(t, delay, 28*time.Second)
 }
 
+func TestRunEndsWhenAServerFails(t *testing.T) {
+	t.Parallel()
+	s := defaults
+	s.Speed = 0.1
+	d, err := demo.Start(s, nil)
+	require.NoError(t, err)
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	require.NoError(t, l.Close())
+	d.Inspector.Supervise("a server", &http.Server{ReadHeaderTimeout: time.Second}, l)
+	<-d.Done()
+	assert.ErrorIs(t, d.Snapshot().Err, net.ErrClosed)
+	assert.ErrorIs(t, d.Close(), net.ErrClosed)
+}
+
 func TestManyClientsAgreeWithTheService(t *testing.T) {
 	t.Parallel()
-	s := story
+	s := defaults
 	s.Clients = 100
 	run := finish(t, start(t, s, nil))
 	assert.Equal(t, run.Service.StatusRequests, run.Poll.Requests)
@@ -81,8 +101,9 @@ func TestManyClientsAgreeWithTheService(t *testing.T) {
 // BenchmarkThousandClients reports the latest poll as a share of the interval,
 // and all the memory taken from the system.
 func BenchmarkThousandClients(b *testing.B) {
-	s := story
-	s.Clients, s.Speed = demo.MaxClients, 10
+	s := defaults
+	s.Clients = demo.MaxClients
+	s.Speed = 10
 	for b.Loop() {
 		run := finish(b, start(b, s, nil))
 		var memory runtime.MemStats

@@ -13,12 +13,12 @@ import (
 // Push is what happens to the webhook.
 type Push string
 
-// The fates of a webhook.
+// The values of Push.
 const (
 	PushOK     Push = "ok"
-	PushDrop   Push = "drop"   // lost for good
+	PushDrop   Push = "drop"   // lost, and never retried
 	PushTwice  Push = "twice"  // sent again, as after a lost reply
-	PushForged Push = "forged" // an impostor announces the result early
+	PushForged Push = "forged" // a forged webhook arrives before the job ends
 )
 
 // Settings describe a run.
@@ -49,10 +49,10 @@ func (s Settings) Check() error {
 	return nil
 }
 
-// What is a kind of moment in a run.
+// What is a kind of Mark.
 type What string
 
-// The moments.
+// The kinds of Mark.
 const (
 	JobEnded    What = "job ended"
 	PollWasted  What = "processing"
@@ -64,7 +64,7 @@ const (
 	PushLost    What = "lost"
 )
 
-// Mark is a moment in one client's story, on the job's clock.
+// Mark is something that happened to one client, on the job's clock.
 type Mark struct {
 	At     time.Duration
 	Client int // from 1
@@ -78,7 +78,7 @@ type Mark struct {
 // IsPoll reports whether the mark belongs in the polling lane.
 func (m Mark) IsPoll() bool { return m.What == PollWasted || m.What == PollFound }
 
-// Figures is what one way of learning the result has cost.
+// Figures is the cost of polling, or of webhooks.
 type Figures struct {
 	Requests int
 	// Informed counts the clients that have learnt of their result this way.
@@ -87,7 +87,7 @@ type Figures struct {
 	delays   time.Duration
 }
 
-// Wasted counts the requests that told nobody anything new.
+// Wasted counts the requests that gave no client its result.
 func (f Figures) Wasted() int { return max(f.Requests-f.Informed, 0) }
 
 // MeanDelay is the time from a job's end until its client knew, if any does.
@@ -103,7 +103,7 @@ type ServiceLog struct {
 	Webhooks       int `json:"webhooks_sent"`
 }
 
-// Snapshot is a run as it stands.
+// Snapshot is the state of a run at one time.
 type Snapshot struct {
 	Settings
 	// Now is the job's clock, and Horizon the end of the timeline.
@@ -125,7 +125,7 @@ type Snapshot struct {
 	pollLoad, hookLoad []int
 }
 
-// Load returns the requests of each kind in each of so many equal parts of the timeline.
+// Load returns the requests of each kind in each part, with the timeline divided into equal parts.
 func (s *Snapshot) Load(parts int) (polls, hooks []int) {
 	spread := func(slots []int) []int {
 		counts := make([]int, parts)
@@ -137,7 +137,7 @@ func (s *Snapshot) Load(parts int) (polls, hooks []int) {
 	return spread(s.pollLoad), spread(s.hookLoad)
 }
 
-// Place is the part of the timeline that a moment lies in.
+// Place is the part of the timeline that a time lies in.
 func (s *Snapshot) Place(at time.Duration, parts int) int {
 	return min(int(float64(at)/float64(s.Horizon)*float64(parts)), parts-1)
 }
@@ -146,7 +146,8 @@ func (s *Snapshot) Place(at time.Duration, parts int) int {
 func (s *Snapshot) PeakRate() float64 {
 	window, sum, peak := int(s.Interval/s.slot), 0, 0
 	for i, n := range s.pollLoad {
-		if sum += n; i >= window {
+		sum += n
+		if i >= window {
 			sum -= s.pollLoad[i-window]
 		}
 		peak = max(peak, sum)
@@ -154,11 +155,12 @@ func (s *Snapshot) PeakRate() float64 {
 	return float64(peak) / s.Interval.Seconds()
 }
 
-// Ticks returns round moments for labelling the timeline, at most so many.
+// Ticks returns up to most round times for labelling the timeline.
 func (s *Snapshot) Ticks(most int) []time.Duration {
 	step := time.Second
 	for _, seconds := range []time.Duration{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 4 * 3600, 12 * 3600} {
-		if step = seconds * time.Second; int(s.Horizon/step) < most {
+		step = seconds * time.Second
+		if int(s.Horizon/step) < most {
 			break
 		}
 	}

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,11 +23,11 @@ const (
 	// The sender waits this long after a failure, then twice as long each time.
 	firstRetry = 4 * time.Second
 	maxSends   = 7
-	// repeatAfter is when a webhook that is sent twice comes again.
-	repeatAfter = 4 * time.Second
+	// duplicateDelay is when a webhook that is sent twice comes again.
+	duplicateDelay = 4 * time.Second
 )
 
-// run is one pass of the story.
+// run is one simulation, from the start of the jobs until every client has its result.
 type run struct {
 	demo  *Demo
 	clock *clock
@@ -55,7 +56,8 @@ func (d *Demo) newRun(s Settings) *run {
 		slots /= 10
 	}
 	r := &run{demo: d, done: make(chan struct{}), state: Snapshot{Settings: s, slot: max(s.Interval/slots, 1)}}
-	r.pollers, r.sender = meteredClient(&r.pollBytes, true), meteredClient(&r.hookBytes, false)
+	r.pollers = meteredClient(&r.pollBytes, true)
+	r.sender = meteredClient(&r.hookBytes, false)
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range s.Clients {
 		// The first job is exactly as asked. The others start within one
@@ -65,7 +67,8 @@ func (d *Demo) newRun(s Settings) *run {
 			j.start = s.Interval * time.Duration(i) / time.Duration(s.Clients)
 			j.end = j.start + time.Duration(float64(s.Job)*(0.9+random.Float64()/5))
 		}
-		r.jobs, r.state.Horizon = append(r.jobs, j), max(r.state.Horizon, j.end+s.Interval+s.Job/20)
+		r.jobs = append(r.jobs, j)
+		r.state.Horizon = max(r.state.Horizon, j.end+s.Interval+s.Job/20)
 	}
 	d.nextVideo += s.Clients
 	r.clock = newClock(s.Speed)
@@ -77,19 +80,23 @@ func (r *run) play(ctx context.Context) {
 	defer r.pollers.CloseIdleConnections()
 	group, ctx := errgroup.WithContext(ctx)
 	for _, j := range r.jobs {
-		group.Go(func() error { return r.follow(ctx, group, j) })
+		group.Go(func() error { return r.runJob(ctx, group, j) })
 	}
 	err := group.Wait()
 	r.clock.setSpeed(0)
-	r.update(func(s *Snapshot) { s.Finished, s.Err = true, err })
+	r.update(func(s *Snapshot) {
+		s.Finished = true
+		s.Err = cmp.Or(context.Cause(r.demo.failed), err)
+	})
 }
 
-// follow plays one job's moments in their order, so that a machine that stalls
+// runJob performs one job's steps in order, so that a machine that stalls
 // makes the run late but cannot change its counts.
-func (r *run) follow(ctx context.Context, group *errgroup.Group, j *job) error {
+func (r *run) runJob(ctx context.Context, group *errgroup.Group, j *job) error {
 	group.Go(func() error { return r.forge(ctx, j) })
 	interval := r.snapshotSettings().Interval
-	for at, ended := j.start+interval, false; ; at += interval {
+	ended := false
+	for at := j.start + interval; ; at += interval {
 		if !ended && j.end <= at {
 			if _, err := r.clock.until(ctx, j.end); err != nil {
 				return err
@@ -116,24 +123,25 @@ func (r *run) poll(ctx context.Context, j *job, at time.Duration) (found bool, e
 		return false, fmt.Errorf("a poll failed: %w; try fewer --clients", err)
 	}
 	defer resp.Body.Close()
-	var answer struct{ Status string }
-	if err := json.NewDecoder(resp.Body).Decode(&answer); err != nil {
+	var response struct{ Status string }
+	if err := json.NewDecoder(resp.Body).Decode(&response); err != nil {
 		return false, err
 	}
 	mark := Mark{At: at, Client: j.client, What: PollWasted}
-	if answer.Status == "completed" {
+	if response.Status == "completed" {
 		// Waits count on the job's clock; a request takes what it really took.
-		mark.What, mark.Delay = PollFound, at-j.end+time.Since(began)
+		mark.What = PollFound
+		mark.Delay = at - j.end + time.Since(began)
 	}
 	r.update(func(s *Snapshot) { s.Late = max(s.Late, late) })
 	r.mark(mark)
 	return mark.What == PollFound, nil
 }
 
-// push announces a finished job, and tries again while nobody answers.
+// push sends the webhook for a finished job, and retries until it gets 200.
 func (r *run) push(ctx context.Context, j *job) error {
-	fate := r.snapshotSettings().Push
-	if fate == PushDrop {
+	mode := r.snapshotSettings().Push
+	if mode == PushDrop {
 		r.mark(Mark{At: j.end, Client: j.client, What: PushLost})
 		return nil
 	}
@@ -162,18 +170,19 @@ func (r *run) push(ctx context.Context, j *job) error {
 		}
 		at = retry
 	}
-	if fate != PushTwice {
+	if mode != PushTwice {
 		return nil
 	}
-	if _, err := r.clock.until(ctx, at+repeatAfter); err != nil {
+	if _, err := r.clock.until(ctx, at+duplicateDelay); err != nil {
 		return err
 	}
 	r.demo.service.sent()
-	r.markAnswer(Mark{At: at + repeatAfter, Client: j.client, What: PushRepeat}, r.send(r.demo.signer, j, "cdn.example.com") == http.StatusOK)
+	status := r.send(r.demo.signer, j, "cdn.example.com")
+	r.markReply(Mark{At: at + duplicateDelay, Client: j.client, What: PushRepeat}, status == http.StatusOK)
 	return nil
 }
 
-// forge has an impostor announce the result early, if that is the setting at
+// forge sends a forged webhook before the job ends, if that is the setting at
 // two thirds of the job or becomes so before its end.
 func (r *run) forge(ctx context.Context, j *job) error {
 	length := j.end - j.start
@@ -182,24 +191,25 @@ func (r *run) forge(ctx context.Context, j *job) error {
 			return err
 		}
 		if r.snapshotSettings().Push == PushForged {
-			r.markAnswer(Mark{At: at, Client: j.client, What: PushRefused}, r.send(r.demo.impostor, j, "evil.example") == http.StatusUnauthorized)
+			status := r.send(r.demo.forger, j, "evil.example")
+			r.markReply(Mark{At: at, Client: j.client, What: PushRefused}, status == http.StatusUnauthorized)
 			break
 		}
 	}
 	return nil
 }
 
-// markAnswer records m if its request got the expected answer, and else a failure.
-func (r *run) markAnswer(m Mark, expected bool) {
+// markReply records m if its request got the expected reply, and else a failure.
+func (r *run) markReply(m Mark, expected bool) {
 	if !expected {
 		m.What = PushFailed
 	}
 	r.mark(m)
 }
 
-// send returns the receiver's status, or 0 for no answer.
+// send returns the receiver's status, or 0 for no reply.
 func (r *run) send(signer *verify.Verifier, j *job, host string) int {
-	signed, err := webhook(signer, r.demo.door.origin(), j.video, host)
+	signed, err := webhook(signer, r.demo.tunnel.origin(), j.video, host)
 	if err != nil {
 		return 0
 	}
@@ -266,8 +276,12 @@ func (r *run) snapshot() Snapshot {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	s := r.state
-	s.Marks, s.pollLoad, s.hookLoad = slices.Clone(s.Marks), slices.Clone(s.pollLoad), slices.Clone(s.hookLoad)
+	s.Marks = slices.Clone(s.Marks)
+	s.pollLoad = slices.Clone(s.pollLoad)
+	s.hookLoad = slices.Clone(s.hookLoad)
 	s.Now, _, _ = r.clock.read()
-	s.Now, s.Poll.Bytes, s.Hooks.Bytes = min(s.Now, s.Horizon), r.pollBytes.Load(), r.hookBytes.Load()
+	s.Now = min(s.Now, s.Horizon)
+	s.Poll.Bytes = r.pollBytes.Load()
+	s.Hooks.Bytes = r.hookBytes.Load()
 	return s
 }

@@ -11,10 +11,10 @@ import (
 	"hookloupe/verify"
 )
 
-// webhookPath is where the service announces a finished video.
+// webhookPath is where the service sends the webhook for a finished video.
 const webhookPath = "/api/webhooks/video-processed"
 
-// videoService answers for the status of its jobs, and keeps its own log.
+// videoService serves the status of its jobs, and keeps its own log.
 type videoService struct {
 	mu       sync.Mutex
 	finished map[int]bool
@@ -24,7 +24,8 @@ type videoService struct {
 func (v *videoService) reset() {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.finished, v.log = map[int]bool{}, ServiceLog{}
+	v.finished = map[int]bool{}
+	v.log = ServiceLog{}
 }
 
 func (v *videoService) finish(video int) {
@@ -49,26 +50,31 @@ func (v *videoService) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /api/videos/{id}/status", func(w http.ResponseWriter, r *http.Request) {
 		video, _ := strconv.Atoi(r.PathValue("id"))
-		answer := `{"status":"processing"}`
+		response := `{"status":"processing"}`
 		v.mu.Lock()
-		if v.log.StatusRequests++; v.finished[video] {
-			answer = `{"status":"completed"}`
+		v.log.StatusRequests++
+		if v.finished[video] {
+			response = `{"status":"completed"}`
 			v.log.Completed++
 		} else {
 			v.log.Processing++
 		}
 		v.mu.Unlock()
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = io.WriteString(w, answer)
+		_, _ = io.WriteString(w, response)
 	})
 	return mux
 }
 
-// webhook is the announcement of a video, signed by signer.
+// webhook returns the webhook for a finished video, signed by signer.
 func webhook(signer *verify.Verifier, origin string, video int, host string) (verify.Request, error) {
+	const body = `{"type":"video.processed","videoId":%d,"status":"completed","url":"https://%s/videos/%d.mp4"}`
 	return signer.Sign(verify.Request{
 		Method: http.MethodPost, URL: origin + webhookPath,
-		Headers: verify.Headers{{Name: "Content-Type", Value: "application/json"}, {Name: "Idempotency-Key", Value: fmt.Sprint("video-", video)}},
-		Body:    fmt.Appendf(nil, `{"type":"video.processed","videoId":%d,"status":"completed","url":"https://%s/videos/%d.mp4"}`, video, host, video),
+		Headers: verify.Headers{
+			{Name: "Content-Type", Value: "application/json"},
+			{Name: "Idempotency-Key", Value: fmt.Sprint("video-", video)},
+		},
+		Body: fmt.Appendf(nil, body, video, host, video),
 	}, time.Now())
 }

@@ -42,7 +42,8 @@ func (s *Snapshot) SVG() []byte {
 	var b bytes.Buffer
 	x := func(at time.Duration) float64 { return left + (right-left)*float64(at)/float64(s.Horizon) }
 	text := func(x float64, y, size int, anchor, colour, words string) {
-		fmt.Fprintf(&b, `<text x="%.1f" y="%d" font-size="%d" text-anchor="%s" fill="%s">%s</text>`+"\n", x, y, size, anchor, colour, words)
+		fmt.Fprintf(&b, `<text x="%.1f" y="%d" font-size="%d" text-anchor="%s" fill="%s">%s</text>`+"\n",
+			x, y, size, anchor, colour, words)
 	}
 	line := func(x1, x2 float64, y1, y2 int, colour, style string) {
 		fmt.Fprintf(&b, `<line x1="%.1f" x2="%.1f" y1="%d" y2="%d" stroke="%s" %s/>`+"\n", x1, x2, y1, y2, colour, style)
@@ -50,7 +51,8 @@ func (s *Snapshot) SVG() []byte {
 	dot := func(x float64, y int, fill, colour string) {
 		fmt.Fprintf(&b, `<circle cx="%.1f" cy="%d" r="11" fill="%s" stroke="%s" stroke-width="3"/>`+"\n", x, y, fill, colour)
 	}
-	b.WriteString(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1200 500" width="1200" height="500" font-family="Helvetica, Arial, sans-serif">` +
+	b.WriteString(`<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 1200 500" width="1200" height="500" ` +
+		`font-family="Helvetica, Arial, sans-serif">` +
 		"\n" + `<rect width="1200" height="500" fill="#ffffff"/>` + "\n")
 	text(40, 56, 34, "start", ink, "Push against poll")
 	story := s.Story()
@@ -64,13 +66,15 @@ func (s *Snapshot) SVG() []byte {
 		figures      Figures
 	}{{"Poll", amber, pollY, s.Poll}, {"Push", green, pushY, s.Hooks}} {
 		delay, unit := lane.figures.Delay()
-		if delay += " " + unit; unit == "" {
-			delay = "never told"
+		delay += " " + unit
+		if unit == "" {
+			delay = "never notified"
 		}
 		text(40, lane.y+9, 26, "start", lane.colour, lane.name)
 		line(left, right, lane.y, lane.y, faint, `stroke-width="2"`)
 		text(left, lane.y+52, 20, "start", ink, fmt.Sprintf("Requests: %s · wasted: %s · %s · delay: %s",
-			humanize.Comma(int64(lane.figures.Requests)), humanize.Comma(int64(lane.figures.Wasted())), humanize.Bytes(uint64(lane.figures.Bytes)), delay))
+			humanize.Comma(int64(lane.figures.Requests)), humanize.Comma(int64(lane.figures.Wasted())),
+			humanize.Bytes(uint64(lane.figures.Bytes)), delay))
 	}
 	line(left, right, axisY, axisY, faint, "")
 	for _, at := range s.Ticks(10) {
@@ -90,12 +94,15 @@ func (s *Snapshot) SVG() []byte {
 			dot(at, pushY, green, green)
 		case PushRepeat:
 			dot(at, pushY, "#ffffff", green)
-			text(at-8, pushY-22, 17, "start", green, "repeat")
+			text(at-8, pushY-22, 17, "start", green, "duplicate")
 		default:
 			line(at-9, at+9, pushY-9, pushY+9, red, `stroke-width="4"`)
 			line(at-9, at+9, pushY+9, pushY-9, red, `stroke-width="4"`)
-			if m.What != PushFailed {
-				text(at-8, pushY-22, 17, "end", red, map[What]string{PushRefused: "forged, refused", PushLost: "lost"}[m.What])
+			switch m.What {
+			case PushRefused:
+				text(at-8, pushY-22, 17, "end", red, "forged, refused")
+			case PushLost:
+				text(at-8, pushY-22, 17, "end", red, "lost")
 			}
 		}
 	}

@@ -25,12 +25,15 @@ func TestQueueContinuesAfterTheClockJumps(t *testing.T) {
 		require.NoError(t, err)
 		arrival := storage.Arrival{Claim: storage.Claim{Targets: []string{a.URL}}}
 		name, value, _ := strings.Cut(stripe("", "before", then), ": ")
-		arrival.Event.SetRequest(verify.Request{Method: "POST", URL: "http://hooks.test/", Body: []byte("before"), Headers: verify.Headers{{Name: name, Value: value}}})
+		arrival.Event.SetRequest(verify.Request{
+			Method: "POST", URL: "http://hooks.test/", Body: []byte("before"), Headers: verify.Headers{{Name: name, Value: value}},
+		})
 		arrival.Event.ReceivedAt = then
 		_, err = store.Append(&arrival)
 		require.NoError(t, err)
 		store.Record(storage.Outcome{
-			ID: 1, Delivery: event.Delivery{At: then, Target: a.URL, Trigger: event.ByQueue, Status: 500}, State: event.Queued, Due: then.Add(50 * time.Millisecond),
+			ID: 1, Delivery: event.Delivery{At: then, Target: a.URL, Trigger: event.ByQueue, Status: 500},
+			State: event.Queued, Due: then.Add(50 * time.Millisecond),
 		}, func(err error) { assert.NoError(t, err) })
 		require.NoError(t, store.Close())
 

@@ -18,7 +18,8 @@ func TestDeliveryKeepsTheBytesAndAddsOnlyItsOwnHeaders(t *testing.T) {
 	a := newApp(t, nil)
 	r := start(t, endpoint(a.URL))
 	for i, path := range []string{"/a%2Fb/x|y?b=1&a=%zz;c", "//hook?"} {
-		r.post(path, "\xff\x00 ", "X-Tag: 2", "X-Tag: 1", "Connection: X-Hop", "X-Hop: 1", "Keep-Alive: 5", "X-Forwarded-Host: lie.test", "Hookloupe-Id: 99")
+		r.post(path, "\xff\x00 ", "X-Tag: 2", "X-Tag: 1", "Connection: X-Hop", "X-Hop: 1",
+			"Keep-Alive: 5", "X-Forwarded-Host: lie.test", "Hookloupe-Id: 99")
 		got := a.next()
 		assert.Equal(t, path, got.RequestURI)
 		assert.Equal(t, "\xff\x00 ", got.body)

@@ -60,7 +60,10 @@ func TestHandshakes(t *testing.T) {
 			}
 			in, err := inspector.Open(inspector.Config{
 				DB: filepath.Join(t.TempDir(), "db"), Addr: "127.0.0.1:0",
-				Endpoints: []capture.Endpoint{{Route: replay.Route{Verify: config, Targets: []string{"exec:false"}}, Reply: capture.Reply{Status: 418}}},
+				Endpoints: []capture.Endpoint{{
+					Route: replay.Route{Verify: config, Targets: []string{"exec:false"}},
+					Reply: capture.Reply{Status: 418},
+				}},
 			})
 			require.NoError(t, err)
 			ctx, stop := context.WithCancel(t.Context())

@@ -127,7 +127,8 @@ func TestBacklogWaitsForItsOwnTarget(t *testing.T) {
 	r.post("/", "other")
 	assert.Equal(t, "other", other.next().body)
 	status := r.status()
-	assert.Contains(t, status.Targets, inspector.Target{TargetState: replay.TargetState{Name: mine.URL, Health: replay.Untried}, Queued: 1})
+	untried := replay.TargetState{Name: mine.URL, Health: replay.Untried}
+	assert.Contains(t, status.Targets, inspector.Target{TargetState: untried, Queued: 1})
 	assert.Contains(t, strings.Join(status.Warnings, "\n"), "1 queued for "+mine.URL)
 	r.restart(endpoint(mine.URL)).await(1, event.Delivered)
 	assert.Empty(t, other.calls)

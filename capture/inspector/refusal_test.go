@@ -105,7 +105,9 @@ func TestAcceptInvalidForwardsUnchangedAndTakesNoDedupKey(t *testing.T) {
 func TestCustomReplyAppliesOnlyToAcceptedEvents(t *testing.T) {
 	t.Parallel()
 	ep := guarded()
-	ep.Reply = capture.Reply{Status: 202, Body: `{"ok":1}`, Headers: verify.Headers{{Name: "X-Mine", Value: "1"}}, Delay: time.Millisecond}
+	ep.Reply = capture.Reply{
+		Status: 202, Body: `{"ok":1}`, Headers: verify.Headers{{Name: "X-Mine", Value: "1"}}, Delay: time.Millisecond,
+	}
 	r := start(t, ep)
 	got := r.post("/", "{}", stripe("", "{}", time.Now()))
 	assert.Equal(t, 202, got.status)

@@ -18,7 +18,8 @@ func (c call) verdict(t *testing.T) verify.Verdict {
 	t.Helper()
 	verifier, err := verify.New(guarded().Verify)
 	require.NoError(t, err)
-	return verifier.Check(&verify.Request{Method: c.Method, Headers: verify.HeadersOf(c.Header), Body: []byte(c.body)}, time.Now()).Verdict
+	request := verify.Request{Method: c.Method, Headers: verify.HeadersOf(c.Header), Body: []byte(c.body)}
+	return verifier.Check(&request, time.Now()).Verdict
 }
 
 func TestQueueResignsOnlyWhatVerifies(t *testing.T) {
@@ -67,7 +68,9 @@ func TestReplaySigning(t *testing.T) {
 			// As an archive could have it: the stored verdict says valid, whatever the truth.
 			e := &event.Event{Summary: event.Summary{ID: 1, ReceivedAt: time.Now().Add(-c.age), Verdict: verify.Valid}}
 			header, value, _ := strings.Cut(stripe(c.key, "a", e.ReceivedAt), ": ")
-			e.SetRequest(verify.Request{Method: "POST", URL: "http://hooks.test/", Headers: verify.Headers{{Name: header, Value: value}}, Body: []byte("a")})
+			e.SetRequest(verify.Request{
+				Method: "POST", URL: "http://hooks.test/", Headers: verify.Headers{{Name: header, Value: value}}, Body: []byte("a"),
+			})
 			job := replay.Job{Event: e, Signing: c.signing}
 			if c.edit {
 				job.Edited = new(e.Request())

@@ -17,11 +17,11 @@ import (
 
 const (
 	testToken = "2madeUpToken_forTheStandIn"
-	// patience bounds every wait. A passing test never uses it up.
-	patience = 20 * time.Second
+	// waitTimeout bounds every wait. A passing test never reaches it.
+	waitTimeout = 20 * time.Second
 )
 
-// running is a tunnel whose listener answers "ORIGIN METHOD URI BODY".
+// running is a tunnel whose listener replies with "ORIGIN METHOD URI BODY".
 type running struct {
 	t       *testing.T
 	standIn *ngroktest.Server
@@ -71,7 +71,7 @@ func receive[T comparable](t *testing.T, from <-chan T) T {
 	select {
 	case value := <-from:
 		return value
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		require.FailNow(t, "the tunnel did nothing")
 		return *new(T)
 	}
@@ -86,7 +86,7 @@ func (r *running) next(phase Phase) State {
 }
 
 // after returns the next state that is not Down. Those before it must keep the
-// date and URL of first.
+// Since and URL of first.
 func (r *running) after(first State) State {
 	r.t.Helper()
 	for {
@@ -99,7 +99,7 @@ func (r *running) after(first State) State {
 	}
 }
 
-// recovers requires that the outage ends, and that url then leads here.
+// recovers requires that the outage ends, and that url then reaches the listener.
 func (r *running) recovers(down State, url string) {
 	r.t.Helper()
 	state := r.after(down)
@@ -128,7 +128,7 @@ func (r *running) stop() error {
 }
 
 func (r *running) send(uri, body string) (*http.Response, error) {
-	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: patience}
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true}, Timeout: waitTimeout}
 	return client.Post("http://"+r.standIn.Addr()+uri, "text/plain", strings.NewReader(body))
 }
 

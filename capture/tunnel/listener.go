@@ -5,51 +5,51 @@ import (
 	"sync"
 )
 
-// funnel is one listener fed by a succession of others, so that its server
-// outlives reconnections. Unlike theirs, its Close never waits for the network.
-type funnel struct {
+// mergedListener is one listener that passes on the connections of a series of
+// others, so that its server outlives reconnections. Its Close never waits for the network.
+type mergedListener struct {
 	addr   publicAddr
 	conns  chan net.Conn
 	closed chan struct{}
 	once   sync.Once
 }
 
-func newFunnel(origin func() string) *funnel {
-	return &funnel{addr: origin, conns: make(chan net.Conn), closed: make(chan struct{})}
+func newMergedListener(origin func() string) *mergedListener {
+	return &mergedListener{addr: origin, conns: make(chan net.Conn), closed: make(chan struct{})}
 }
 
-// feed passes on the connections of source until its Accept fails, and returns
-// that error. Once the funnel is closed, it closes them instead.
-func (f *funnel) feed(source net.Listener) error {
+// acceptFrom passes on the connections of source until its Accept fails, and returns
+// that error. Once the mergedListener is closed, it closes them instead.
+func (m *mergedListener) acceptFrom(source net.Listener) error {
 	for {
 		conn, err := source.Accept()
 		if err != nil {
 			return err
 		}
 		select {
-		case f.conns <- conn:
-		case <-f.closed:
+		case m.conns <- conn:
+		case <-m.closed:
 			_ = conn.Close()
 		}
 	}
 }
 
-func (f *funnel) Accept() (net.Conn, error) {
+func (m *mergedListener) Accept() (net.Conn, error) {
 	select {
-	case conn := <-f.conns:
+	case conn := <-m.conns:
 		return conn, nil
-	case <-f.closed:
+	case <-m.closed:
 		return nil, net.ErrClosed
 	}
 }
 
 // Close leaves accepted connections open, so that their requests can finish.
-func (f *funnel) Close() error {
-	f.once.Do(func() { close(f.closed) })
+func (m *mergedListener) Close() error {
+	m.once.Do(func() { close(m.closed) })
 	return nil
 }
 
-func (f *funnel) Addr() net.Addr { return f.addr }
+func (m *mergedListener) Addr() net.Addr { return m.addr }
 
 // publicAddr is a tunnel's current origin as a net.Addr.
 type publicAddr func() string

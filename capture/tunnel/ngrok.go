@@ -15,9 +15,9 @@ import (
 
 const (
 	dialTimeout = 15 * time.Second
-	// The wait before a new agent doubles from firstWait up to longestWait.
-	firstWait   = 250 * time.Millisecond
-	longestWait = 30 * time.Second
+	// The wait before a new agent doubles from minBackoff up to maxBackoff.
+	minBackoff = 250 * time.Millisecond
+	maxBackoff = 30 * time.Second
 )
 
 var errNotResumed = errors.New("the endpoint did not come back with the connection")
@@ -37,21 +37,23 @@ type Ngrok struct {
 //
 // Until then, any refusal by ngrok is final. Afterwards only a rejected token
 // is: "too many agents" and "domain in use" may then be caused by our own lost
-// connection, and pass. Network failures are always retried.
+// connection, and are temporary. Network failures are always retried.
 func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
 	state := &status{report: hooks.Report}
-	if n.Token = strings.TrimSpace(n.Token); n.Token == "" {
+	n.Token = strings.TrimSpace(n.Token)
+	if n.Token == "" {
 		return state.fail(noTokenReason)
 	}
 	var ok bool
-	if n.URL, ok = fixedOrigin(n.URL); !ok {
+	n.URL, ok = fixedOrigin(n.URL)
+	if !ok {
 		return state.fail("ngrok takes only a domain as its public URL; give one such as https://example.ngrok.app, without a path")
 	}
-	run := ngrokRun{config: n, serve: hooks.Serve, state: state, public: newFunnel(state.origin)}
+	run := ngrokRun{config: n, serve: hooks.Serve, state: state, public: newMergedListener(state.origin)}
 	defer func() { _ = run.public.Close() }()
 
 	state.connecting()
-	for wait := firstWait; ; wait = min(2*wait, longestWait) {
+	for wait := minBackoff; ; wait = min(2*wait, maxBackoff) {
 		began := time.Now()
 		err := run.useAgent(ctx)
 		if ctx.Err() != nil {
@@ -60,9 +62,9 @@ func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
 		if code := errorCode(err); rejectsToken(code) || code != "" && !run.wasOnline {
 			return state.fail(n.finalReason(err))
 		}
-		state.down(n.passingReason(err))
-		if time.Since(began) > longestWait {
-			wait = firstWait
+		state.down(n.temporaryReason(err))
+		if time.Since(began) > maxBackoff {
+			wait = minBackoff
 		}
 		select {
 		case <-time.After(wait):
@@ -73,7 +75,7 @@ func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
 }
 
 // fixedOrigin returns domain as an https origin, or "" for "". It reports
-// false if domain says more than an origin does, or has another scheme.
+// false if domain has more than a scheme and a host, or has another scheme.
 func fixedOrigin(domain string) (string, bool) {
 	origin := strings.ToLower(strings.TrimSpace(domain))
 	if origin == "" {
@@ -92,12 +94,12 @@ type ngrokRun struct {
 	config    Ngrok
 	serve     func(net.Listener, func() string)
 	state     *status
-	public    *funnel
+	public    *mergedListener
 	wasOnline bool
 }
 
 // useAgent connects a new agent and serves its endpoint. It returns the reason
-// when the agent is of no more use.
+// when the agent can no longer be used.
 //
 // Once the endpoint is bound, lost connections are left to the SDK: only it
 // holds the credentials that resume a session and keep a random URL.
@@ -120,7 +122,7 @@ func (r *ngrokRun) useAgent(ctx context.Context) error {
 	opened := make(chan struct{})
 	defer func() {
 		cancel()
-		<-opened // Listen can panic if Disconnect overtakes it.
+		<-opened // Listen can panic if Disconnect runs before it returns.
 		_ = agent.Disconnect()
 	}()
 
@@ -145,33 +147,33 @@ func (r *ngrokRun) useAgent(ctx context.Context) error {
 			return err
 		case endpoint = <-bound:
 			r.online(endpoint.URL().String())
-			go func() { ended <- r.public.feed(endpoint) }()
+			go func() { ended <- r.public.acceptFrom(endpoint) }()
 		case event := <-events:
-			if err := r.follow(event, endpoint, binds.latest()); err != nil {
+			if err := r.handleEvent(event, endpoint, binds.latest()); err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// follow brings the state up to date with an event of the SDK. endpoint is nil
+// handleEvent brings the state up to date with an event of the SDK. endpoint is nil
 // until it is first bound. An error means that a new agent is needed.
-func (r *ngrokRun) follow(event ngrok.Event, endpoint ngrok.EndpointListener, bind bindReply) error {
+func (r *ngrokRun) handleEvent(event ngrok.Event, endpoint ngrok.EndpointListener, bind bindResponse) error {
 	switch event := event.(type) {
 	case *ngrok.EventAgentDisconnected:
 		if event.Error == nil { // the SDK has stopped trying
 			return net.ErrClosed
 		}
-		// The SDK would repeat a refused request for ever.
+		// The SDK would retry a refused request for ever.
 		if endpoint == nil || errorCode(event.Error) != "" {
 			return event.Error
 		}
-		r.state.down(r.config.passingReason(event.Error))
+		r.state.down(r.config.temporaryReason(event.Error))
 	case *ngrok.EventAgentConnectSucceeded:
 		if endpoint == nil {
 			return nil
 		}
-		// The SDK has bound again by now, but it goes on routing by the first
+		// The SDK has bound again by now, but it keeps routing by the first
 		// id, and would drop every request that carries another.
 		if bind.ID != endpoint.ID() {
 			return errNotResumed

@@ -7,29 +7,29 @@ import (
 	"sync/atomic"
 )
 
-// bindReply is ngrok's answer to a request for an endpoint.
-type bindReply struct {
+// bindResponse is ngrok's response to a request for an endpoint.
+type bindResponse struct {
 	ID  string `json:"Id"`
 	URL string
 }
 
 // bindWatcher is the SDK's log handler. It writes nothing, and remembers the
-// latest bindReply.
+// latest bindResponse.
 //
-// When the SDK binds again after a reconnection it discards the reply, and its
-// endpoint goes on naming the first URL. The reply shows only in a debug
+// When the SDK binds again after a reconnection it discards the response, and its
+// endpoint goes on naming the first URL. The response shows only in a debug
 // record. If a later SDK drops that record, latest stays empty and every
 // reconnection falls back to a new agent, whose URL is right.
 type bindWatcher struct {
-	reply atomic.Pointer[bindReply]
+	response atomic.Pointer[bindResponse]
 }
 
-// latest returns the last reply that granted an endpoint, or the zero value.
-func (w *bindWatcher) latest() bindReply {
-	if reply := w.reply.Load(); reply != nil {
-		return *reply
+// latest returns the last response that granted an endpoint, or the zero value.
+func (w *bindWatcher) latest() bindResponse {
+	if response := w.response.Load(); response != nil {
+		return *response
 	}
-	return bindReply{}
+	return bindResponse{}
 }
 
 func (w *bindWatcher) Handle(_ context.Context, record slog.Record) error {
@@ -40,17 +40,17 @@ func (w *bindWatcher) Handle(_ context.Context, record slog.Record) error {
 		if attr.Key != "resp" {
 			continue
 		}
-		// The reply's type is internal to the SDK; its JSON is the protocol.
+		// The response's type is internal to the SDK; its JSON is the protocol.
 		text, err := json.Marshal(attr.Value.Resolve().Any())
 		if err != nil {
 			return err
 		}
-		var reply bindReply
-		if err := json.Unmarshal(text, &reply); err != nil {
+		var response bindResponse
+		if err := json.Unmarshal(text, &response); err != nil {
 			return err
 		}
-		if reply.URL != "" {
-			w.reply.Store(&reply)
+		if response.URL != "" {
+			w.response.Store(&response)
 		}
 	}
 	return nil

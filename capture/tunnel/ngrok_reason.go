@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 )
 
-// The codes of ngrok's refusals that have a line of their own.
+// The codes of ngrok's refusals that have their own message.
 const (
 	codeMalformedToken = "ERR_NGROK_105"
 	codeInvalidToken   = "ERR_NGROK_107"
@@ -21,13 +21,13 @@ const (
 const (
 	tokenStep     = "set NGROK_AUTHTOKEN to the token at https://dashboard.ngrok.com/get-started/your-authtoken"
 	noTokenReason = "ngrok needs an authtoken; " + tokenStep
-	// longestQuote is how many characters of an error a reason repeats.
-	longestQuote = 200
+	// maxQuoteLength is how many characters of an error a reason includes.
+	maxQuoteLength = 200
 )
 
 var codePattern = regexp.MustCompile(`(?i)ERR_NGROK_\d+`)
 
-// errorCode returns the code of ngrok's refusal, or "" if err is none. It reads
+// errorCode returns the code of ngrok's refusal, or "" if err has none. It reads
 // the text, since the SDK passes a refused rebind on as a plain error.
 func errorCode(err error) string {
 	return strings.ToUpper(codePattern.FindString(err.Error()))
@@ -43,8 +43,8 @@ func (n Ngrok) finalReason(err error) string {
 	return cause + "; " + step
 }
 
-// passingReason explains an error after which the tunnel tries again.
-func (n Ngrok) passingReason(err error) string {
+// temporaryReason explains an error after which the tunnel tries again.
+func (n Ngrok) temporaryReason(err error) string {
 	cause, step := n.explain(err)
 	return cause + "; retrying, and if this lasts, " + step
 }
@@ -55,11 +55,14 @@ func (n Ngrok) explain(err error) (cause, step string) {
 	case "":
 		return fmt.Sprintf("no connection to ngrok (%s)", n.quote(err)), "check the network"
 	case codeNoToken:
-		cause, step = "ngrok needs a verified account and its authtoken", tokenStep
+		cause = "ngrok needs a verified account and its authtoken"
+		step = tokenStep
 	case codeMalformedToken:
-		cause, step = "the ngrok authtoken is malformed", tokenStep
+		cause = "the ngrok authtoken is malformed"
+		step = tokenStep
 	case codeInvalidToken:
-		cause, step = "ngrok rejected the authtoken", tokenStep
+		cause = "ngrok rejected the authtoken"
+		step = tokenStep
 	case codeTooManyAgents:
 		cause = "the ngrok account has too many agents running"
 		step = "stop one at https://dashboard.ngrok.com/agents"
@@ -81,8 +84,8 @@ func (n Ngrok) quote(err error) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool {
 		return r == ' ' || r == utf8.RuneError || !unicode.IsPrint(r)
 	}), " ")
-	if runes := []rune(text); len(runes) > longestQuote {
-		return string(runes[:longestQuote]) + "…"
+	if runes := []rune(text); len(runes) > maxQuoteLength {
+		return string(runes[:maxQuoteLength]) + "…"
 	}
 	return strings.TrimSuffix(text, ".")
 }

@@ -174,7 +174,7 @@ func TestQuotedErrorsAreSafe(t *testing.T) {
 	t.Parallel()
 	n := Ngrok{Token: testToken}
 	assert.Equal(t, "a [2J b [token]", n.quote(errors.New("a\x1b[2J\u202e\xffb "+testToken+".\r\nmore")))
-	assert.Equal(t, strings.Repeat("é", longestQuote)+"…", n.quote(errors.New(strings.Repeat("é", 999))))
+	assert.Equal(t, strings.Repeat("é", maxQuoteLength)+"…", n.quote(errors.New(strings.Repeat("é", 999))))
 }
 
 // The screen owns the terminal, so a stray log line would corrupt it.

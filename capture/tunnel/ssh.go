@@ -17,10 +17,10 @@ import (
 )
 
 // SSH is a reverse tunnel to the user's own server. It runs their ssh program,
-// so their config, agent and known hosts count just as they do for a login.
+// so their config, agent and known hosts apply just as they do for a login.
 type SSH struct {
 	destination, port, remotePort string
-	// URL is the outside origin, if the user gave one.
+	// URL is the public origin, if the user gave one.
 	URL string
 }
 
@@ -43,8 +43,8 @@ func ParseSSH(text string) (*SSH, error) {
 	return s, nil
 }
 
-// refusal is a failure that trying again cannot mend.
-type refusal struct{ error }
+// permanentError is a failure that a retry cannot fix.
+type permanentError struct{ error }
 
 // Run implements Tunnel.
 func (s *SSH) Run(ctx context.Context, hooks Hooks) error {
@@ -55,7 +55,8 @@ func (s *SSH) Run(ctx context.Context, hooks Hooks) error {
 		} else if reason == state.Reason {
 			return
 		}
-		state.Phase, state.Reason = phase, reason
+		state.Phase = phase
+		state.Reason = reason
 		hooks.Report(state)
 	}
 	hooks.Report(state)
@@ -66,21 +67,22 @@ func (s *SSH) Run(ctx context.Context, hooks Hooks) error {
 	}
 	defer local.Close()
 	hooks.Serve(local, func() string { return s.URL })
-	for pause := time.Duration(0); ; pause = min(2*pause+500*time.Millisecond, 5*time.Second) {
+	for backoff := time.Duration(0); ; backoff = min(2*backoff+500*time.Millisecond, 5*time.Second) {
 		select {
-		case <-time.After(pause):
+		case <-time.After(backoff):
 		case <-ctx.Done():
 			return nil
 		}
 		err := s.connect(ctx, local.Addr().String(), state.URL == "", func() {
 			host := s.destination[strings.LastIndexByte(s.destination, '@')+1:]
-			state.URL, pause = cmp.Or(s.URL, "http://"+net.JoinHostPort(host, s.remotePort)), 0
+			state.URL = cmp.Or(s.URL, "http://"+net.JoinHostPort(host, s.remotePort))
+			backoff = 0
 			report(Online, "")
 		})
 		switch {
 		case ctx.Err() != nil:
 			return nil
-		case errors.As(err, new(refusal)):
+		case errors.As(err, new(permanentError)):
 			state.URL = ""
 			report(Failed, err.Error())
 			return err
@@ -89,15 +91,16 @@ func (s *SSH) Run(ctx context.Context, hooks Hooks) error {
 	}
 }
 
-// chatter is what ssh -v prints when nothing is wrong.
-var chatter = regexp.MustCompile(`^(debug\d|OpenSSH_|Authenticated to|Transferred:|Bytes per second|Killed by|$)`)
+// routineOutput matches what ssh -v prints when nothing is wrong.
+var routineOutput = regexp.MustCompile(`^(debug\d|OpenSSH_|Authenticated to|Transferred:|Bytes per second|Killed by|$)`)
 
-// connect runs ssh until it ends, and says why it did.
+// connect runs ssh until it ends, and returns the reason. first is true until the
+// tunnel has been online once.
 func (s *SSH) connect(ctx context.Context, local string, first bool, online func()) error {
 	args := []string{"-v", "-N", "-T", "-R", s.remotePort + ":" + local}
 	for _, option := range []string{
 		"BatchMode=yes", "StrictHostKeyChecking=yes", "ExitOnForwardFailure=yes", "ConnectTimeout=10",
-		"ServerAliveInterval=5", "ServerAliveCountMax=3", // silence is noticed within 20 s
+		"ServerAliveInterval=5", "ServerAliveCountMax=3", // a dead connection is detected within 20 s
 		"ControlMaster=no", "ControlPath=none", // a shared connection would outlive us
 	} {
 		args = append(args, "-o", option)
@@ -105,48 +108,50 @@ func (s *SSH) connect(ctx context.Context, local string, first bool, online func
 	if s.port != "" {
 		args = append(args, "-p", s.port)
 	}
-	runtime.LockOSThread() // Linux ties the child's life to the thread that starts it
+	runtime.LockOSThread() // Linux signals the child when the thread that started it exits
 	defer runtime.UnlockOSThread()
 	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", s.destination)...)
-	tie(cmd)
+	configureChildProcess(cmd)
 	stderr, err := cmd.StderrPipe()
 	if err == nil {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return refusal{fmt.Errorf("cannot run ssh (%w); install OpenSSH's client", err)}
+		return permanentError{fmt.Errorf("cannot run ssh (%w); install OpenSSH's client", err)}
 	}
 	defer context.AfterFunc(ctx, func() { _ = stderr.Close() })() // a proxy command may hold it open
-	var last string
-	changed := false
+	var lastLine string
+	hostKeyChanged := false
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		switch line := strings.TrimSpace(lines.Text()); {
 		case strings.HasPrefix(line, "debug1: remote forward success") && strings.Contains(line, "connect "+local):
-			last = ""
+			lastLine = ""
 			online()
-		case !chatter.MatchString(line):
-			last, changed = line, changed || strings.Contains(line, "HAS CHANGED") || strings.Contains(line, "REVOKED")
+		case !routineOutput.MatchString(line):
+			lastLine = line
+			hostKeyChanged = hostKeyChanged || strings.Contains(line, "HAS CHANGED") || strings.Contains(line, "REVOKED")
 		}
 	}
-	_ = cmd.Wait() // its last words say more than its status
-	return s.explain(last, changed, first)
+	_ = cmd.Wait() // its last line of output explains more than its exit status
+	return s.explain(lastLine, hostKeyChanged, first)
 }
 
-func (s *SSH) explain(last string, changed, first bool) error {
+func (s *SSH) explain(lastLine string, hostKeyChanged, first bool) error {
 	login := "ssh " + s.destination
 	if s.port != "" {
 		login = "ssh -p " + s.port + " " + s.destination
 	}
 	switch {
-	case changed:
-		return refusal{fmt.Errorf("the server's host key has changed, which can mean an impostor; run '%s' to see what to do", login)}
-	case strings.Contains(last, "Host key verification failed"):
-		return refusal{fmt.Errorf("the server's host key is unknown; run '%s' once, and check its fingerprint", login)}
-	case strings.Contains(last, "Permission denied") && first:
-		return refusal{fmt.Errorf("the server refused your keys; '%s' must work without a password or a question", login)}
-	case strings.Contains(last, "port forwarding failed"):
+	case hostKeyChanged:
+		return permanentError{fmt.Errorf("the server's host key has changed, which can mean an attack; "+
+			"run '%s' to see what to do", login)}
+	case strings.Contains(lastLine, "Host key verification failed"):
+		return permanentError{fmt.Errorf("the server's host key is unknown; run '%s' once, and check its fingerprint", login)}
+	case strings.Contains(lastLine, "Permission denied") && first:
+		return permanentError{fmt.Errorf("the server refused your keys; '%s' must work without a password or a prompt", login)}
+	case strings.Contains(lastLine, "port forwarding failed"):
 		return fmt.Errorf("the server did not open port %s; it is in use, or forwarding is off there", s.remotePort)
 	default:
-		return errors.New("ssh: " + strings.TrimPrefix(cmp.Or(last, "the connection ended"), "ssh: "))
+		return errors.New("ssh: " + strings.TrimPrefix(cmp.Or(lastLine, "the connection ended"), "ssh: "))
 	}
 }

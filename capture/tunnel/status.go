@@ -38,7 +38,7 @@ func (s *status) fail(reason string) error {
 	return errors.New(reason)
 }
 
-// enter dates next and reports it, unless it says nothing new.
+// enter sets next.Since and reports next, unless it equals the last state.
 func (s *status) enter(next State) {
 	next.Since = s.last.Since
 	if next == s.last {

@@ -15,7 +15,7 @@ import (
 )
 
 // The protocol is muxado over TLS. Each call is one stream, whose type names
-// the call, with JSON each way.
+// the call, with JSON in both directions.
 const (
 	authStream   muxado.StreamType = 0
 	bindStream   muxado.StreamType = 1
@@ -31,8 +31,8 @@ type request struct {
 	Extra struct{ Authtoken string }
 }
 
-// reply holds the fields of all the answers.
-type reply struct {
+// response holds the fields of all the responses.
+type response struct {
 	Version  string   `json:",omitempty"`
 	ClientID string   `json:"ClientId,omitempty"`
 	ID       string   `json:"Id,omitempty"`
@@ -50,17 +50,17 @@ type endpoint struct {
 	session muxado.TypedStreamSession
 }
 
-func refusal(code, text string) reply {
-	return reply{Error: text + "\r\n\r\n" + code + "\r\n"}
+func refusal(code, text string) response {
+	return response{Error: text + "\r\n\r\n" + code + "\r\n"}
 }
 
-// serveAgent answers the calls on conn until it ends.
+// serveAgent serves the calls on conn until it ends.
 func (s *Server) serveAgent(conn net.Conn) {
-	if !s.admit(conn) {
+	if !s.register(conn) {
 		return
 	}
 	mux := muxado.Server(tls.Server(conn, s.tls), &muxado.Config{})
-	// Never started, the heartbeat only answers the agent's.
+	// Never started, the heartbeat only responds to the agent's.
 	session := muxado.NewHeartbeat(muxado.NewTypedStreamSession(mux), func(time.Duration, bool) {}, nil)
 	defer func() {
 		s.change(func() { delete(s.conns, conn) })
@@ -78,26 +78,26 @@ func (s *Server) serveAgent(conn net.Conn) {
 		if json.NewDecoder(stream).Decode(&call) != nil {
 			return
 		}
-		var answer reply
+		var result response
 		switch kind := stream.StreamType(); {
 		case kind == authStream:
-			answer = s.login(call.Extra.Authtoken)
-			loggedIn = answer.Error == ""
+			result = s.login(call.Extra.Authtoken)
+			loggedIn = result.Error == ""
 		case kind == bindStream && loggedIn:
-			answer = s.bind(session, call)
+			result = s.bind(session, call)
 		case kind == unbindStream && loggedIn:
 			s.unbind(session)
 		default:
-			answer.Error = "The stand-in did not expect this call."
+			result.Error = "The stand-in did not expect this call."
 		}
-		if json.NewEncoder(stream).Encode(answer) != nil {
+		if json.NewEncoder(stream).Encode(result) != nil {
 			return
 		}
 		_ = stream.Close()
 	}
 }
 
-func (s *Server) admit(conn net.Conn) bool {
+func (s *Server) register(conn net.Conn) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if !s.refusing {
@@ -106,7 +106,7 @@ func (s *Server) admit(conn net.Conn) bool {
 	return !s.refusing
 }
 
-func (s *Server) login(token string) reply {
+func (s *Server) login(token string) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	code := s.authError
@@ -116,10 +116,10 @@ func (s *Server) login(token string) reply {
 	if code != "" {
 		return refusal(code, "The authtoken "+token+" is not accepted.\nYour authtoken: "+token)
 	}
-	return reply{Version: "3", ClientID: "agent"}
+	return response{Version: "3", ClientID: "agent"}
 }
 
-func (s *Server) bind(session muxado.TypedStreamSession, call request) reply {
+func (s *Server) bind(session muxado.TypedStreamSession, call request) response {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := call.ID // set only by an agent that resumes
@@ -134,7 +134,7 @@ func (s *Server) bind(session muxado.TypedStreamSession, call request) reply {
 	}
 	s.endpoint = &endpoint{id: id, session: session}
 	url := cmp.Or(s.url, call.Opts.URL, DefaultURL)
-	return reply{ID: id, URL: url, Proto: "https", Opts: &options{URL: url}}
+	return response{ID: id, URL: url, Proto: "https", Opts: &options{URL: url}}
 }
 
 func (s *Server) unbind(session muxado.TypedStreamSession) {

@@ -38,18 +38,18 @@ type Server struct {
 	resume    Resume
 }
 
-// Resume is how the stand-in answers an agent that has reconnected and asks
+// Resume is how the stand-in responds to an agent that has reconnected and asks
 // for its endpoint back.
 type Resume int
 
-// The answers to a request to resume.
+// The responses to a request to resume.
 const (
 	ResumeGranted Resume = iota // the endpoint keeps its id
 	ResumeNewID                 // the endpoint gets another id
 	ResumeRefused               // only a new endpoint is granted
 )
 
-// Start runs a stand-in until the test ends. It accepts only token, and answers
+// Start runs a stand-in until the test ends. It accepts only token, and refuses
 // any other with ERR_NGROK_107, in a text that repeats it as ngrok's does.
 func Start(t testing.TB, token string) *Server {
 	t.Helper()
@@ -124,18 +124,18 @@ func (s *Server) Refuse() { s.change(func() { s.refusing = true }) }
 // Accept ends Refuse.
 func (s *Server) Accept() { s.change(func() { s.refusing = false }) }
 
-// SetURL makes later binds answer with url, whatever they ask for.
+// SetURL makes later binds respond with url, whatever they ask for.
 func (s *Server) SetURL(url string) { s.change(func() { s.url = url }) }
 
-// FailAuth answers later logins with the error code, such as "ERR_NGROK_108",
+// FailAuth refuses later logins with the error code, such as "ERR_NGROK_108",
 // in a text that repeats the token. An empty code ends that.
 func (s *Server) FailAuth(code string) { s.change(func() { s.authError = code }) }
 
-// FailBind answers later binds with the error code, such as "ERR_NGROK_334".
+// FailBind refuses later binds with the error code, such as "ERR_NGROK_334".
 // An empty code ends that.
 func (s *Server) FailBind(code string) { s.change(func() { s.bindError = code }) }
 
-// SetResume sets the answer to later requests to resume an endpoint.
+// SetResume sets the response to later requests to resume an endpoint.
 func (s *Server) SetResume(resume Resume) { s.change(func() { s.resume = resume }) }
 
 // Endpoints counts the endpoints created so far. One resumed under its old id
@@ -152,7 +152,7 @@ func (s *Server) change(apply func()) {
 	apply()
 }
 
-// onlyDialer dials the one address that it is.
+// onlyDialer is an address, and dials no other.
 type onlyDialer string
 
 func (d onlyDialer) Dial(network, address string) (net.Conn, error) {

@@ -2,6 +2,8 @@ package demo
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -12,18 +14,23 @@ import (
 	"hookloupe/capture/tunnel"
 )
 
-// serve runs handler on a loopback port of its own, and returns its origin.
-func serve(handler http.Handler) (*http.Server, string, error) {
+// serve runs handler on a loopback port of its own until Close, and returns its origin.
+func (d *Demo) serve(name string, handler http.Handler) (string, error) {
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, "", err
+		return "", err
 	}
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
-	go func() { _ = server.Serve(l) }() // it ends with Close
-	return server, "http://" + l.Addr().String(), nil
+	d.closers = append(d.closers, server.Close)
+	go func() {
+		if err := server.Serve(l); !errors.Is(err, http.ErrServerClosed) {
+			d.fail(fmt.Errorf("%s stopped accepting connections: %w; start the demo again", name, err))
+		}
+	}()
+	return "http://" + l.Addr().String(), nil
 }
 
-// meteredClient counts every byte on its connections, both ways.
+// meteredClient counts every byte on its connections, in both directions.
 func meteredClient(bytes *atomic.Int64, keepAlive bool) *http.Client {
 	return &http.Client{Timeout: 30 * time.Second, Transport: &http.Transport{
 		DisableKeepAlives: !keepAlive, MaxIdleConnsPerHost: MaxClients,
@@ -54,40 +61,41 @@ func (c meteredConn) Write(p []byte) (int, error) {
 	return n, err
 }
 
-// door is the receiver's public side: a tunnel on loopback that can be shut.
-// While it is, it hangs up on every caller.
-type door struct {
+// switchableTunnel is the receiver's public side: a tunnel on loopback that can be
+// taken down. While it is down, it closes every new connection.
+type switchableTunnel struct {
 	net.Listener
-	shut    atomic.Bool
+	down    atomic.Bool
 	changed chan struct{}
 }
 
-func (d *door) origin() string { return "http://" + d.Addr().String() }
+func (d *switchableTunnel) origin() string { return "http://" + d.Addr().String() }
 
-func (d *door) Accept() (net.Conn, error) {
+func (d *switchableTunnel) Accept() (net.Conn, error) {
 	for {
 		conn, err := d.Listener.Accept()
-		if err != nil || !d.shut.Load() {
+		if err != nil || !d.down.Load() {
 			return conn, err
 		}
 		_ = conn.Close()
 	}
 }
 
-func (d *door) setShut(shut bool) {
-	d.shut.Store(shut)
+func (d *switchableTunnel) setDown(down bool) {
+	d.down.Store(down)
 	select {
 	case d.changed <- struct{}{}:
 	default:
 	}
 }
 
-func (d *door) Run(ctx context.Context, hooks tunnel.Hooks) error {
+func (d *switchableTunnel) Run(ctx context.Context, hooks tunnel.Hooks) error {
 	hooks.Serve(d, d.origin)
 	for {
 		state := tunnel.State{Phase: tunnel.Online, URL: d.origin(), Since: time.Now()}
-		if d.shut.Load() {
-			state.Phase, state.Reason = tunnel.Down, "the demo has taken the receiver down"
+		if d.down.Load() {
+			state.Phase = tunnel.Down
+			state.Reason = "the demo has taken the receiver down"
 		}
 		hooks.Report(state)
 		select {

@@ -5,9 +5,9 @@ import (
 	"syscall"
 )
 
-// tie keeps Ctrl-C from reaching cmd, since replies in flight still need it,
-// and ends it with us, even if we are killed.
-func tie(cmd *exec.Cmd) {
+// configureChildProcess starts cmd in its own session, so that Ctrl-C does not end it
+// while replies are in flight. The kernel ends it when this process exits or is killed.
+func configureChildProcess(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }
