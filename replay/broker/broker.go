@@ -1,5 +1,5 @@
-// Package broker hands messages to Redis Streams, RabbitMQ and Amazon SQS, and
-// takes them from there.
+// Package broker publishes messages to Redis Streams, RabbitMQ and Amazon SQS, and
+// consumes messages from them.
 package broker
 
 import (
@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-// ErrRejected marks a message that the broker will never take. Any other error
+// ErrRejected marks a message that the broker will never accept. Any other error
 // from Publish means that the broker is not available for now.
 var ErrRejected = errors.New("the broker cannot take it")
 
@@ -25,15 +25,15 @@ type Broker interface {
 	// Publish sends the messages in order, and returns an error for each: nil
 	// only if the broker has confirmed it. Calls must not overlap.
 	Publish(ctx context.Context, messages [][]byte) []error
-	// Consume passes messages to take, oldest first, and acknowledges them once
-	// it has succeeded. It calls take with none when it is connected, and
-	// returns when ctx ends or anything fails. reader names this one among
-	// those that share the work.
+	// Consume passes messages to take, oldest first, and acknowledges them once take
+	// has succeeded. It calls take with no messages when it has connected, and
+	// returns when ctx ends or anything fails. reader identifies this consumer
+	// among those that share the stream or queue.
 	Consume(ctx context.Context, reader string, take func(messages [][]byte) error) error
 	Close()
 }
 
-// readBatch is the most messages that one commit takes.
+// readBatch is the most messages that are stored in one commit.
 const readBatch = 256
 
 var kinds = map[string]func(*url.URL) (Broker, error){
@@ -49,11 +49,14 @@ func Is(text string) bool {
 // Open checks an address, and returns its broker and its name, which has no password.
 func Open(text string) (b Broker, name string, err error) {
 	u, err := url.Parse(text)
-	if err != nil || !Is(text) || u.Host == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") { // the text may hold a password, so it is not shown
-		return nil, "", errors.New("a broker's address is not redis://HOST?stream=NAME, amqp://HOST?queue=NAME or sqs://NAME; write a password's special characters as %XX")
+	if err != nil || !Is(text) || u.Host == "" || strings.Contains(u.Path+u.RawQuery+u.Fragment, "@") {
+		// The text may hold a password, so the error does not quote it.
+		return nil, "", errors.New("a broker's address is not redis://HOST?stream=NAME, amqp://HOST?queue=NAME or sqs://NAME; " +
+			"write a password's special characters as %XX")
 	}
 	shown := *u
-	if shown.User = nil; u.User.Username() != "" {
+	shown.User = nil
+	if u.User.Username() != "" {
 		if _, hasPassword := u.User.Password(); hasPassword {
 			shown.User = url.User(u.User.Username())
 		}
@@ -67,8 +70,8 @@ func Open(text string) (b Broker, name string, err error) {
 	return b, shown.String(), nil
 }
 
-// own removes a parameter of ours from the URL, and returns its value.
-func own(u *url.URL, name string) string {
+// takeParam removes one of hookloupe's own parameters from the URL, and returns its value.
+func takeParam(u *url.URL, name string) string {
 	query := u.Query()
 	value := query.Get(name)
 	query.Del(name)

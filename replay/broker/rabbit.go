@@ -25,7 +25,7 @@ type rabbit struct {
 }
 
 func openRabbit(u *url.URL) (Broker, error) {
-	r := &rabbit{queue: own(u, "queue"), exchange: own(u, "exchange")}
+	r := &rabbit{queue: takeParam(u, "queue"), exchange: takeParam(u, "exchange")}
 	if r.queue == "" && r.exchange == "" {
 		return nil, errors.New("name the queue, as in ?queue=webhooks")
 	}
@@ -34,44 +34,62 @@ func openRabbit(u *url.URL) (Broker, error) {
 	return r, err
 }
 
-func hangUp(conn *amqp.Connection) { _ = conn.CloseDeadline(time.Now().Add(time.Second)) }
+func closeConnection(conn *amqp.Connection) { _ = conn.CloseDeadline(time.Now().Add(time.Second)) }
 
 func (r *rabbit) Close() {
 	if r.conn != nil {
-		hangUp(r.conn)
+		closeConnection(r.conn)
 		r.conn = nil
 	}
 }
 
-// connect makes what is missing. A queue that exists is taken as it is, so a
-// quorum queue works too.
-func (r *rabbit) connect() (_ *amqp.Connection, channel *amqp.Channel, err error) {
-	conn, err := amqp.DialConfig(r.address, amqp.Config{Dial: amqp.DefaultDial(5 * time.Second), Heartbeat: 10 * time.Second, Locale: "en_US"})
+// connect opens a connection and a channel, and declares what is missing.
+func (r *rabbit) connect() (*amqp.Connection, *amqp.Channel, error) {
+	config := amqp.Config{Dial: amqp.DefaultDial(5 * time.Second), Heartbeat: 10 * time.Second, Locale: "en_US"}
+	conn, err := amqp.DialConfig(r.address, config)
 	if err != nil {
 		return nil, nil, err
 	}
-	if channel, err = conn.Channel(); err == nil && r.queue != "" {
-		if _, missing := channel.QueueDeclarePassive(r.queue, true, false, false, false, nil); missing != nil {
-			if channel, err = conn.Channel(); err == nil { // asking closed the other one
-				_, err = channel.QueueDeclare(r.queue, true, false, false, false, nil)
-			}
-		}
-	}
+	channel, err := r.openChannel(conn)
 	if err == nil && r.exchange != "" {
-		err = channel.ExchangeDeclare(r.exchange, amqp.ExchangeFanout, true, false, false, false, nil)
-		if err == nil && r.queue != "" {
-			err = channel.QueueBind(r.queue, "", r.exchange, false, nil)
-		}
+		err = r.declareExchange(channel)
 	}
 	if err != nil {
-		hangUp(conn)
+		closeConnection(conn)
 		return nil, nil, err
 	}
 	return conn, channel, nil
 }
 
-// returnRoom is more than a batch: returns are read only after the last confirm.
-const returnRoom = 1024
+// openChannel opens a channel, and declares the queue if it is missing. An existing
+// queue is used as it is, so a quorum queue works too.
+func (r *rabbit) openChannel(conn *amqp.Connection) (*amqp.Channel, error) {
+	channel, err := conn.Channel()
+	if err != nil || r.queue == "" {
+		return channel, err
+	}
+	if _, err := channel.QueueDeclarePassive(r.queue, true, false, false, false, nil); err == nil {
+		return channel, nil
+	}
+	// The failed passive declaration closed the channel.
+	if channel, err = conn.Channel(); err != nil {
+		return nil, err
+	}
+	_, err = channel.QueueDeclare(r.queue, true, false, false, false, nil)
+	return channel, err
+}
+
+// declareExchange declares the exchange, and binds the queue to it if there is one.
+func (r *rabbit) declareExchange(channel *amqp.Channel) error {
+	err := channel.ExchangeDeclare(r.exchange, amqp.ExchangeFanout, true, false, false, false, nil)
+	if err != nil || r.queue == "" {
+		return err
+	}
+	return channel.QueueBind(r.queue, "", r.exchange, false, nil)
+}
+
+// returnBufferSize is more than a batch: returns are read only after the last confirm.
+const returnBufferSize = 1024
 
 var rabbitLimit = regexp.MustCompile(`larger than (?:configured )?max size (\d+)`)
 
@@ -80,7 +98,8 @@ func (r *rabbit) Publish(ctx context.Context, messages [][]byte) []error {
 		r.Close()
 		var err error
 		if r.conn, r.channel, err = r.connect(); err == nil {
-			r.returned, r.closed = r.channel.NotifyReturn(make(chan amqp.Return, returnRoom)), r.channel.NotifyClose(make(chan *amqp.Error, 1))
+			r.returned = r.channel.NotifyReturn(make(chan amqp.Return, returnBufferSize))
+			r.closed = r.channel.NotifyClose(make(chan *amqp.Error, 1))
 			err = r.channel.Confirm(false)
 		}
 		if err != nil {
@@ -89,8 +108,9 @@ func (r *rabbit) Publish(ctx context.Context, messages [][]byte) []error {
 		}
 	}
 	conn := r.conn
-	defer context.AfterFunc(ctx, func() { hangUp(conn) })() // a server short of memory stops reading
-	errs, confirms := make([]error, len(messages)), make([]*amqp.DeferredConfirmation, len(messages))
+	defer context.AfterFunc(ctx, func() { closeConnection(conn) })() // a server short of memory stops reading
+	errs := make([]error, len(messages))
+	confirms := make([]*amqp.DeferredConfirmation, len(messages))
 	for i, message := range messages {
 		if r.limit > 0 && len(message) > r.limit {
 			errs[i] = tooLarge(len(message), r.limit)
@@ -104,17 +124,17 @@ func (r *rabbit) Publish(ctx context.Context, messages [][]byte) []error {
 			errs[i] = errors.New("the broker did not confirm it")
 		}
 	}
-	r.explain(errs)
+	r.addServerErrors(errs)
 	return errs
 }
 
-// explain adds what the server said beside its confirms.
-func (r *rabbit) explain(errs []error) {
+// addServerErrors updates errs from returned messages and from the reason for a closed channel.
+func (r *rabbit) addServerErrors(errs []error) {
 	// A message that no queue took comes back before it is confirmed.
 	for len(r.returned) > 0 {
 		if i, err := strconv.Atoi((<-r.returned).CorrelationId); err == nil && i < len(errs) {
 			errs[i] = errors.New("no queue takes it; start a reader, or add queue= to the address")
-			defer r.Close() // connecting again makes the queue again
+			defer r.Close() // reconnecting declares the queue again
 		}
 	}
 	if !r.channel.IsClosed() {
@@ -122,7 +142,7 @@ func (r *rabbit) explain(errs []error) {
 	}
 	if cause := <-r.closed; cause != nil {
 		if match := rabbitLimit.FindStringSubmatch(cause.Reason); match != nil {
-			r.limit, _ = strconv.Atoi(match[1]) // the next try tells the large from the rest
+			r.limit, _ = strconv.Atoi(match[1]) // the next attempt rejects only the messages over it
 		}
 		for i, err := range errs {
 			if err != nil && !errors.Is(err, ErrRejected) {
@@ -132,7 +152,7 @@ func (r *rabbit) explain(errs []error) {
 	}
 }
 
-func (r *rabbit) Consume(ctx context.Context, reader string, take func([][]byte) error) error {
+func (r *rabbit) Consume(ctx context.Context, reader string, handle func([][]byte) error) error {
 	if r.queue == "" {
 		return errors.New("a reader needs a queue of its own; add queue= to the address")
 	}
@@ -140,36 +160,50 @@ func (r *rabbit) Consume(ctx context.Context, reader string, take func([][]byte)
 	if err != nil {
 		return err
 	}
-	defer hangUp(conn)
+	defer closeConnection(conn)
 	if err := channel.Qos(2*readBatch, 0, false); err != nil {
 		return err
 	}
 	deliveries, err := channel.Consume(r.queue, reader, false, false, false, false, nil)
-	if err = cmp.Or(err, ctx.Err()); err == nil {
-		err = take(nil)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return err
 	}
-	for err == nil {
-		var messages [][]byte
-		var last amqp.Delivery
-		for gathered := (<-chan time.Time)(nil); len(messages) < readBatch; {
-			select {
-			case delivery, open := <-deliveries:
-				if !open {
-					return errors.New("the connection was lost")
-				}
-				if messages, last = append(messages, delivery.Body), delivery; gathered == nil {
-					gathered = time.After(5 * time.Millisecond)
-				}
-				continue
-			case <-gathered:
-			case <-ctx.Done():
-				return ctx.Err()
+	if err := handle(nil); err != nil {
+		return err
+	}
+	for {
+		messages, last, err := receiveBatch(ctx, deliveries)
+		if err != nil {
+			return err
+		}
+		if err := handle(messages); err != nil {
+			return err
+		}
+		if err := last.Ack(true); err != nil {
+			return err
+		}
+	}
+}
+
+// receiveBatch waits for a message, and adds those that follow within 5 ms, up to readBatch.
+func receiveBatch(ctx context.Context, deliveries <-chan amqp.Delivery) (messages [][]byte, last amqp.Delivery, err error) {
+	var deadline <-chan time.Time
+	for len(messages) < readBatch {
+		select {
+		case delivery, open := <-deliveries:
+			if !open {
+				return nil, last, errors.New("the connection was lost")
 			}
-			break
-		}
-		if err = take(messages); err == nil {
-			err = last.Ack(true)
+			messages = append(messages, delivery.Body)
+			last = delivery
+			if deadline == nil {
+				deadline = time.After(5 * time.Millisecond)
+			}
+		case <-deadline:
+			return messages, last, nil
+		case <-ctx.Done():
+			return nil, last, ctx.Err()
 		}
 	}
-	return err
+	return messages, last, nil
 }

@@ -33,7 +33,7 @@ type sqsQueue struct {
 }
 
 func openSQS(u *url.URL) (Broker, error) {
-	q := &sqsQueue{name: u.Host, region: own(u, "region"), endpoint: own(u, "endpoint")}
+	q := &sqsQueue{name: u.Host, region: takeParam(u, "region"), endpoint: takeParam(u, "endpoint")}
 	if u.RawQuery != "" || u.User != nil || strings.Trim(u.Path, "/") != "" {
 		return nil, errors.New("write it as sqs://NAME, with at most region= and endpoint=; credentials come from AWS's own settings")
 	}
@@ -46,7 +46,8 @@ func (q *sqsQueue) connect(ctx context.Context) error {
 	if q.url != nil {
 		return nil
 	}
-	settings, err := config.LoadDefaultConfig(ctx, config.WithRegion(q.region), config.WithRetryMaxAttempts(1), config.WithLogger(logging.Nop{}))
+	settings, err := config.LoadDefaultConfig(ctx,
+		config.WithRegion(q.region), config.WithRetryMaxAttempts(1), config.WithLogger(logging.Nop{}))
 	if err != nil {
 		return err
 	}
@@ -64,10 +65,12 @@ func (q *sqsQueue) connect(ctx context.Context) error {
 		return err
 	}
 	const limit = types.QueueAttributeNameMaximumMessageSize
-	q.url, q.limit = found.QueueUrl, 1<<20
-	if queue, err := q.client.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: q.url, AttributeNames: []types.QueueAttributeName{limit}}); err == nil {
-		own, _ := strconv.Atoi(queue.Attributes[string(limit)])
-		q.limit = cmp.Or(own, q.limit)
+	q.url = found.QueueUrl
+	q.limit = 1 << 20
+	request := &sqs.GetQueueAttributesInput{QueueUrl: q.url, AttributeNames: []types.QueueAttributeName{limit}}
+	if queue, err := q.client.GetQueueAttributes(ctx, request); err == nil {
+		configured, _ := strconv.Atoi(queue.Attributes[string(limit)])
+		q.limit = cmp.Or(configured, q.limit)
 	}
 	return nil
 }
@@ -92,15 +95,17 @@ func (q *sqsQueue) Publish(ctx context.Context, messages [][]byte) []error {
 		}
 		entry := types.SendMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), MessageBody: new(string(message))}
 		if strings.HasSuffix(q.name, ".fifo") {
-			entry.MessageGroupId, entry.MessageDeduplicationId = new("hookloupe"), new(fmt.Sprintf("%x", sha256.Sum256(message)))
+			entry.MessageGroupId = new("hookloupe")
+			entry.MessageDeduplicationId = new(fmt.Sprintf("%x", sha256.Sum256(message)))
 		}
-		entries, size = append(entries, entry), size+len(message)
+		entries = append(entries, entry)
+		size += len(message)
 	}
 	q.send(ctx, entries, errs)
 	return errs
 }
 
-// send fills in the entries' errors, and reports whether the next can follow.
+// send publishes one batch, sets its entries' errors in errs, and reports whether all succeeded.
 func (q *sqsQueue) send(ctx context.Context, entries []types.SendMessageBatchRequestEntry, errs []error) bool {
 	if len(entries) == 0 {
 		return true
@@ -124,7 +129,8 @@ func (q *sqsQueue) send(ctx context.Context, entries []types.SendMessageBatchReq
 		set(sent.Id, nil)
 	}
 	for _, failed := range out.Failed {
-		if err = errors.New(aws.ToString(failed.Message)); failed.SenderFault {
+		err := errors.New(aws.ToString(failed.Message))
+		if failed.SenderFault {
 			err = fmt.Errorf("%w: %w", ErrRejected, err)
 		}
 		set(failed.Id, err)
@@ -132,12 +138,13 @@ func (q *sqsQueue) send(ctx context.Context, entries []types.SendMessageBatchReq
 	return len(out.Failed) == 0
 }
 
-func (q *sqsQueue) Consume(ctx context.Context, _ string, take func([][]byte) error) error {
+func (q *sqsQueue) Consume(ctx context.Context, _ string, handle func([][]byte) error) error {
 	if err := q.connect(ctx); err != nil {
 		return err
 	}
 	for wait := int32(0); ; wait = 20 {
-		got, err := q.client.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{QueueUrl: q.url, MaxNumberOfMessages: sqsBatch, WaitTimeSeconds: wait})
+		request := &sqs.ReceiveMessageInput{QueueUrl: q.url, MaxNumberOfMessages: sqsBatch, WaitTimeSeconds: wait}
+		got, err := q.client.ReceiveMessage(ctx, request)
 		if err != nil {
 			return err
 		}
@@ -145,10 +152,11 @@ func (q *sqsQueue) Consume(ctx context.Context, _ string, take func([][]byte) er
 		var receipts []types.DeleteMessageBatchRequestEntry
 		for i, message := range got.Messages {
 			messages = append(messages, []byte(aws.ToString(message.Body)))
-			receipts = append(receipts, types.DeleteMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), ReceiptHandle: message.ReceiptHandle})
+			receipt := types.DeleteMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), ReceiptHandle: message.ReceiptHandle}
+			receipts = append(receipts, receipt)
 		}
-		if err = take(messages); err == nil && len(receipts) > 0 {
-			// One that is not deleted comes again, and is then a duplicate.
+		if err = handle(messages); err == nil && len(receipts) > 0 {
+			// A message that is not deleted is received again, and is then a duplicate.
 			_, err = q.client.DeleteMessageBatch(ctx, &sqs.DeleteMessageBatchInput{QueueUrl: q.url, Entries: receipts})
 		}
 		if err != nil {

@@ -1,5 +1,5 @@
-// Package drill tests a user's handler with captured events: repeats, races,
-// disorder and forgeries, as a provider or an attacker would send them.
+// Package drill tests a user's handler with captured events. It sends them twice,
+// concurrently, out of order and with bad signatures, as a provider or an attacker would.
 package drill
 
 import (
@@ -25,15 +25,15 @@ const (
 	Skipped      Outcome = "skipped"      // it does not apply to these events
 )
 
-// Result is one drill's.
+// Result is the result of one drill.
 type Result struct {
 	Drill   string
 	Outcome Outcome
 	Detail  string
 	// Fix is set for a failure.
 	Fix string
-	// Want and Got are the two sides of a failure, where it has them: answers,
-	// or states as the bodies of answers.
+	// Want and Got are the expected and the actual value of a failure, if it has
+	// them. Each is a response, or holds the handler's state as its Body.
 	Want, Got *event.Delivery
 	Took      time.Duration
 }
@@ -49,17 +49,17 @@ type Config struct {
 	// Only names the drills to run; none means all.
 	Only []string
 	Seed uint64
-	// SameBody reports whether an answer's body matches the recorded one.
+	// SameBody reports whether a response's body matches the recorded one.
 	SameBody func(recorded, got *event.Delivery) bool
 }
 
-// The limits on a selection, which is held in memory and sent some twenty times.
+// The limits on a selection, which is held in memory and sent about twenty times.
 const (
 	maxEvents = 1000
 	maxBytes  = 256 << 20
 )
 
-// Add takes an event into the selection, unless that grows too large.
+// Add adds an event to the selection. It returns an error if the selection is then too large.
 func (c *Config) Add(e *event.Event) error {
 	c.Events = append(c.Events, e)
 	size := 0
@@ -72,8 +72,9 @@ func (c *Config) Add(e *event.Event) error {
 	return nil
 }
 
-// Suits reports whether e is worth drilling with, unless asked for by name. A
-// repeat would spoil "once", and no handler ever sees a handshake.
+// Suits reports whether e belongs in a selection that does not name it by id. A
+// duplicate would make the reference run send an event twice, and a handler never
+// receives a handshake.
 func Suits(e *event.Summary) bool { return e.State != event.Duplicate && e.State != event.Handshake }
 
 type drill struct {
@@ -83,9 +84,15 @@ type drill struct {
 
 // drills run in this order; slow is last, since it times the others.
 var drills = []drill{
-	{"baseline", (*session).baseline}, {"duplicate", (*session).duplicate}, {"concurrent", (*session).concurrent}, {"order", (*session).order},
-	{"forged", (*session).forged}, {"unsigned", (*session).unsigned}, {"stale", (*session).stale},
-	{"raw-body", (*session).rawBody}, {"slow", (*session).slow},
+	{"baseline", (*session).baseline},
+	{"duplicate", (*session).duplicate},
+	{"concurrent", (*session).concurrent},
+	{"order", (*session).order},
+	{"forged", (*session).forged},
+	{"unsigned", (*session).unsigned},
+	{"stale", (*session).stale},
+	{"raw-body", (*session).rawBody},
+	{"slow", (*session).slow},
 }
 
 // Names lists the drills.
@@ -116,7 +123,7 @@ func (c *Config) Check() error {
 }
 
 // Run runs the drills, and reports each as it ends. An error means that they
-// could not go on: the handler is unreachable, or a command failed.
+// could not continue: the handler is unreachable, or a command failed.
 func Run(ctx context.Context, config Config, report func(Result)) error {
 	if err := config.Check(); err != nil {
 		return err
@@ -128,13 +135,14 @@ func Run(ctx context.Context, config Config, report func(Result)) error {
 		}
 		began := time.Now()
 		result, err := d.run(s, ctx)
-		if errors.Is(err, errRestless) {
+		if errors.Is(err, errUnstableState) {
 			result, err = undetermined("%v", err), nil
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", d.name, err)
 		}
-		result.Drill, result.Took = d.name, time.Since(began)
+		result.Drill = d.name
+		result.Took = time.Since(began)
 		report(result)
 	}
 	return nil
@@ -154,7 +162,8 @@ func fail(fix, format string, args ...any) Result {
 	return result
 }
 
-func (r Result) between(want, got []byte) Result {
+// withStates attaches the expected and the actual state of the handler.
+func (r Result) withStates(want, got []byte) Result {
 	r.Want, r.Got = &event.Delivery{Body: want}, &event.Delivery{Body: got}
 	return r
 }

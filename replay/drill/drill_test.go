@@ -26,22 +26,22 @@ import (
 
 const secret = "whsec_teammate"
 
-// shop is a handler that keeps its books in a file. It has one fault, or none.
+// shop is a handler that keeps its ledger in a file. It has one bug, or none.
 type shop struct {
-	fault string
-	path  string
-	mu    sync.Mutex
+	bug  string
+	path string
+	mu   sync.Mutex
 }
 
-type books struct {
+type ledger struct {
 	Seen           map[string]bool
 	Total, Version int
 }
 
-func (s *shop) update(change func(*books)) {
+func (s *shop) update(change func(*ledger)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	b := books{Seen: map[string]bool{}}
+	b := ledger{Seen: map[string]bool{}}
 	text, _ := os.ReadFile(s.path)
 	_ = json.Unmarshal(text, &b)
 	change(&b)
@@ -50,18 +50,20 @@ func (s *shop) update(change func(*books)) {
 	}
 }
 
-func (s *shop) authentic(header string, body []byte) bool {
+func (s *shop) verifies(header string, body []byte) bool {
 	var stamp int64
 	var signature string
 	if _, err := fmt.Sscanf(header, "t=%d,v1=%s", &stamp, &signature); err != nil {
-		return s.fault == "unsigned"
+		return s.bug == "unsigned"
 	}
-	if compact := new(bytes.Buffer); s.fault == "raw-body" && json.Compact(compact, body) == nil {
+	if compact := new(bytes.Buffer); s.bug == "raw-body" && json.Compact(compact, body) == nil {
 		body = compact.Bytes()
 	}
 	mac := hmac.New(sha256.New, []byte(secret))
 	fmt.Fprintf(mac, "%d.%s", stamp, body)
-	return (signature == fmt.Sprintf("%x", mac.Sum(nil)) || s.fault == "forged") && (time.Since(time.Unix(stamp, 0)) < 5*time.Minute || s.fault == "stale")
+	matches := signature == fmt.Sprintf("%x", mac.Sum(nil))
+	recent := time.Since(time.Unix(stamp, 0)) < 5*time.Minute
+	return (matches || s.bug == "forged") && (recent || s.bug == "stale")
 }
 
 func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -70,46 +72,51 @@ func (s *shop) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		ID              string
 		Amount, Version int
 	}
-	if !s.authentic(r.Header.Get("Stripe-Signature"), body) || json.Unmarshal(body, &e) != nil {
-		if s.fault == "writes first" {
-			s.update(func(b *books) { b.Seen["intruder"] = true })
+	if !s.verifies(r.Header.Get("Stripe-Signature"), body) || json.Unmarshal(body, &e) != nil {
+		if s.bug == "writes first" {
+			s.update(func(b *ledger) { b.Seen["intruder"] = true })
 		}
 		w.WriteHeader(400)
 		return
 	}
 	fresh := false
-	if s.fault == "concurrent" {
-		s.update(func(b *books) { fresh = !b.Seen[e.ID] })
+	if s.bug == "concurrent" {
+		s.update(func(b *ledger) { fresh = !b.Seen[e.ID] })
 		time.Sleep(200 * time.Millisecond) // the gap between checking and writing
 	}
-	s.update(func(b *books) {
-		if fresh || !b.Seen[e.ID] || s.fault == "duplicate" {
-			b.Seen[e.ID], b.Total = true, b.Total+e.Amount
-			if e.Version > b.Version || s.fault == "order" {
+	s.update(func(b *ledger) {
+		if fresh || !b.Seen[e.ID] || s.bug == "duplicate" {
+			b.Seen[e.ID] = true
+			b.Total += e.Amount
+			if e.Version > b.Version || s.bug == "order" {
 				b.Version = e.Version
 			}
 		}
 	})
-	fmt.Fprintf(w, `{"received":%t}`, s.fault != "baseline")
+	fmt.Fprintf(w, `{"received":%t}`, s.bug != "baseline")
 }
 
 func setup(t *testing.T, handler http.Handler, provider string) drill.Config {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	senders, err := replay.NewSenders([]replay.Route{{Targets: []string{server.URL}, Verify: verify.Config{Provider: provider, Secrets: []verify.Secret{{Value: secret}}}}})
+	signing := verify.Config{Provider: provider, Secrets: []verify.Secret{{Value: secret}}}
+	senders, err := replay.NewSenders([]replay.Route{{Targets: []string{server.URL}, Verify: signing}})
 	require.NoError(t, err)
-	config := drill.Config{Senders: senders, Signing: replay.Always, Seed: 1, SameBody: func(a, b *event.Delivery) bool { return bytes.Equal(a.Body, b.Body) }}
+	sameBody := func(a, b *event.Delivery) bool { return bytes.Equal(a.Body, b.Body) }
+	config := drill.Config{Senders: senders, Signing: replay.Always, Seed: 1, SameBody: sameBody}
 	for i := 1; i <= 3; i++ {
 		e := &event.Event{Deliveries: []event.Delivery{{Status: 500}, {Status: 200, Body: []byte(`{"received":true}`)}}}
-		e.SetRequest(verify.Request{Method: "POST", URL: "https://old.example.com/in", Body: fmt.Appendf(nil, `{"id":"evt_%d","amount":%d,"version":%d}`, i, 10*i, i)})
-		e.ID, e.ReceivedAt = event.ID(i), time.Now().AddDate(-1, 0, 0)
+		body := fmt.Appendf(nil, `{"id":"evt_%d","amount":%d,"version":%d}`, i, 10*i, i)
+		e.SetRequest(verify.Request{Method: "POST", URL: "https://old.example.com/in", Body: body})
+		e.ID = event.ID(i)
+		e.ReceivedAt = time.Now().AddDate(-1, 0, 0)
 		require.NoError(t, config.Add(e))
 	}
 	return config
 }
 
-func shopWith(t *testing.T, fault string) drill.Config {
-	s := &shop{fault: fault, path: filepath.Join(t.TempDir(), "books")}
+func shopWith(t *testing.T, bug string) drill.Config {
+	s := &shop{bug: bug, path: filepath.Join(t.TempDir(), "ledger")}
 	config := setup(t, s, "stripe")
 	config.State, config.Reset = "cat "+s.path, "rm -f "+s.path
 	return config
@@ -126,17 +133,19 @@ func run(t *testing.T, config drill.Config) map[drill.Outcome][]string {
 	return names
 }
 
-func TestEachFaultFailsItsDrill(t *testing.T) {
+func TestEachBugFailsItsDrill(t *testing.T) {
 	t.Parallel()
 	var all sync.WaitGroup // they mostly wait, so run more of them than there are processors
-	for fault, want := range map[string][]string{
-		"none": nil, "baseline": {"baseline"}, "duplicate": {"duplicate", "concurrent"}, "concurrent": {"concurrent"}, "order": {"order"},
-		"forged": {"forged"}, "unsigned": {"unsigned"}, "stale": {"stale"}, "raw-body": {"raw-body"}, "writes first": {"forged", "unsigned", "stale"},
+	for bug, want := range map[string][]string{
+		"none": nil, "baseline": {"baseline"}, "duplicate": {"duplicate", "concurrent"},
+		"concurrent": {"concurrent"}, "order": {"order"},
+		"forged": {"forged"}, "unsigned": {"unsigned"}, "stale": {"stale"}, "raw-body": {"raw-body"},
+		"writes first": {"forged", "unsigned", "stale"},
 	} {
 		all.Go(func() {
-			t.Run(fault, func(t *testing.T) {
-				config := shopWith(t, fault)
-				if fault == "concurrent" {
+			t.Run(bug, func(t *testing.T) {
+				config := shopWith(t, bug)
+				if bug == "concurrent" {
 					config.Events = config.Events[:2]
 				}
 				outcomes := run(t, config)
@@ -150,20 +159,23 @@ func TestEachFaultFailsItsDrill(t *testing.T) {
 
 func TestSlowHandler(t *testing.T) {
 	t.Parallel()
-	config := setup(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(1100 * time.Millisecond) }), "sentry") // which waits 1 s
-	config.Events, config.Only = config.Events[:1], []string{"slow", "stale", "order"}
+	slow := http.HandlerFunc(func(http.ResponseWriter, *http.Request) { time.Sleep(1100 * time.Millisecond) })
+	config := setup(t, slow, "sentry") // Sentry's timeout is 1 s
+	config.Events = config.Events[:1]
+	config.Only = []string{"slow", "stale", "order"}
 	assert.Equal(t, map[drill.Outcome][]string{drill.Fail: {"slow"}, drill.Skipped: {"order", "stale"}}, run(t, config))
 }
 
 func TestNoPassWithoutEvidence(t *testing.T) {
 	t.Parallel()
-	for name, spoil := range map[string]func(*drill.Config){
-		"no commands":   func(c *drill.Config) { c.State, c.Reset = "", "" },
-		"a blind state": func(c *drill.Config) { c.State = "echo constant" },
+	for name, weaken := range map[string]func(*drill.Config){
+		"no commands":      func(c *drill.Config) { c.State, c.Reset = "", "" },
+		"a constant state": func(c *drill.Config) { c.State = "echo constant" },
 	} {
 		config := shopWith(t, "duplicate")
-		spoil(&config)
-		assert.Equal(t, []string{"duplicate", "concurrent", "order", "forged", "unsigned", "stale"}, run(t, config)[drill.Undetermined], name)
+		weaken(&config)
+		want := []string{"duplicate", "concurrent", "order", "forged", "unsigned", "stale"}
+		assert.Equal(t, want, run(t, config)[drill.Undetermined], name)
 	}
 }
 

@@ -20,10 +20,10 @@ import (
 // session is one run of the drills.
 type session struct {
 	Config
-	once *reference
+	referenceRun *reference // nil until a drill needs it
 
 	mu sync.Mutex
-	// slowest is the answer that came nearest to its provider's limit.
+	// slowest is the response that came nearest to its provider's timeout.
 	slowest timing
 }
 
@@ -31,6 +31,9 @@ type timing struct {
 	event       *event.Event
 	took, limit time.Duration
 }
+
+// fraction is the part of the provider's timeout that the response took.
+func (t timing) fraction() float64 { return t.took.Seconds() / t.limit.Seconds() }
 
 func (s *session) sender(e *event.Event) *replay.Sender { return s.Senders.For(e.URL) }
 
@@ -44,72 +47,78 @@ func (s *session) sign(e *event.Event, r verify.Request, at time.Time) (verify.R
 	return s.sender(e).Sign(replay.Job{Event: e, Edited: &r, Signing: s.Signing}, at)
 }
 
-// correct is e as its provider would send it now, as far as we can make it.
-func (s *session) correct(e *event.Event) verify.Request {
-	r, _ := s.sign(e, e.Request(), time.Now()) // else it goes as it came
+// signedRequest is e's request, re-signed for the present time if that is possible.
+func (s *session) signedRequest(e *event.Event) verify.Request {
+	r, _ := s.sign(e, e.Request(), time.Now()) // on an error, r is the original request
 	return r
 }
 
 // send delivers exactly r, as if it had just arrived in e's place.
 func (s *session) send(ctx context.Context, e *event.Event, r verify.Request) (*event.Delivery, error) {
 	arrival := *e
-	arrival.Headers, arrival.Body, arrival.URL, arrival.ReceivedAt, arrival.Attempts = r.Headers, r.Body, r.URL, time.Now(), 0
+	arrival.Headers = r.Headers
+	arrival.Body = r.Body
+	arrival.URL = r.URL
+	arrival.ReceivedAt = time.Now()
+	arrival.Attempts = 0
 	arrival.Size += int64(len(r.Body) - len(e.Body))
 	sender := s.sender(e)
 	result := sender.Replay(ctx, sender.Targets[0], replay.Job{Event: &arrival, Signing: replay.Verbatim})
 	if result.Unreachable {
-		return nil, fmt.Errorf("cannot reach %s (%s); start the handler, or name another with -f", event.MaskURL(result.Target), result.Error)
+		return nil, fmt.Errorf("cannot reach %s (%s); start the handler, or name another with -f",
+			event.MaskURL(result.Target), result.Error)
 	}
 	t := timing{e, result.Took, s.scheme(e, &r).Patience()}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.slowest.event == nil || t.took.Seconds()/t.limit.Seconds() > s.slowest.took.Seconds()/s.slowest.limit.Seconds() {
+	if s.slowest.event == nil || t.fraction() > s.slowest.fraction() {
 		s.slowest = t
 	}
 	return &result.Delivery, ctx.Err()
 }
 
-func (s *session) sendCorrect(ctx context.Context, e *event.Event) (*event.Delivery, error) {
-	return s.send(ctx, e, s.correct(e))
+func (s *session) sendSigned(ctx context.Context, e *event.Event) (*event.Delivery, error) {
+	return s.send(ctx, e, s.signedRequest(e))
 }
 
 func (s *session) reset(ctx context.Context) error {
 	if s.Reset == "" {
 		return nil
 	}
-	_, _ = s.state(ctx) // only to wait: work that the last drill left running must not land after the reset
-	_, err := command(ctx, "--reset", s.Reset)
+	// Wait for a stable state, so that work left over from the last drill does not finish after the reset.
+	_, _ = s.state(ctx)
+	_, err := runCommand(ctx, "--reset", s.Reset)
 	return err
 }
 
 const (
-	// A handler may answer first and work afterwards, so the state counts once
-	// it has stood still for settleTime.
-	settleTime = 100 * time.Millisecond
-	settleRuns = 30
-	maxState   = 16 << 20
+	// A handler may respond first and work afterwards, so the state counts once
+	// it has not changed for stableAfter.
+	stableAfter   = 100 * time.Millisecond
+	maxStateReads = 30
+	maxState      = 16 << 20
 )
 
-var errRestless = errors.New("the output of --state keeps changing; leave clocks and counters out of it")
+var errUnstableState = errors.New("the output of --state keeps changing; leave clocks and counters out of it")
 
-// state is what the state command prints once that stands still; nil without one.
+// state is what the state command prints once its output is stable, or nil if there is no command.
 func (s *session) state(ctx context.Context) ([]byte, error) {
 	if s.State == "" {
 		return nil, nil
 	}
 	var last []byte
-	for i := range settleRuns {
-		now, err := command(ctx, "--state", s.State)
+	for i := range maxStateReads {
+		now, err := runCommand(ctx, "--state", s.State)
 		if err != nil || i > 0 && sameState(last, now) {
 			return now, err
 		}
 		last = now
-		time.Sleep(settleTime)
+		time.Sleep(stableAfter)
 	}
-	return nil, errRestless
+	return nil, errUnstableState
 }
 
-// cleanState is state where nothing should have been handled yet. There the
+// cleanState reads the state when nothing should have been handled yet. Then the
 // command may fail, as "cat" does on a file that --reset removed.
 func (s *session) cleanState(ctx context.Context) ([]byte, error) {
 	state, err := s.state(ctx)
@@ -119,7 +128,7 @@ func (s *session) cleanState(ctx context.Context) ([]byte, error) {
 	return state, err
 }
 
-func command(ctx context.Context, flag, line string) ([]byte, error) {
+func runCommand(ctx context.Context, flag, line string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	stdout, stderr := &replay.Capped{Limit: maxState}, &replay.Capped{Limit: 500}
@@ -150,7 +159,7 @@ func canonical(state []byte) []byte {
 
 // reference is each event sent once, in order, from a clean state.
 type reference struct {
-	answers       []*event.Delivery
+	responses     []*event.Delivery
 	before, after []byte
 }
 
@@ -159,18 +168,18 @@ func (s *session) sendEachOnce(ctx context.Context) (_ *reference, err error) {
 	if err := s.reset(ctx); err != nil {
 		return nil, err
 	}
-	// A restless state leaves both nil. The drills that need one meet it themselves.
-	if ref.before, err = s.cleanState(ctx); err != nil && !errors.Is(err, errRestless) {
+	// An unstable state leaves before and after nil. A drill that needs the state gets the error when it reads it.
+	if ref.before, err = s.cleanState(ctx); err != nil && !errors.Is(err, errUnstableState) {
 		return nil, err
 	}
 	for _, e := range s.Events {
-		answer, err := s.sendCorrect(ctx, e)
+		response, err := s.sendSigned(ctx, e)
 		if err != nil {
 			return nil, err
 		}
-		ref.answers = append(ref.answers, answer)
+		ref.responses = append(ref.responses, response)
 	}
-	if ref.after, err = s.state(ctx); err != nil && !errors.Is(err, errRestless) {
+	if ref.after, err = s.state(ctx); err != nil && !errors.Is(err, errUnstableState) {
 		return nil, err
 	}
 	return ref, nil
@@ -178,14 +187,14 @@ func (s *session) sendEachOnce(ctx context.Context) (_ *reference, err error) {
 
 // reference makes the reference run, the first time that it is needed.
 func (s *session) reference(ctx context.Context) (_ *reference, err error) {
-	if s.once == nil {
-		s.once, err = s.sendEachOnce(ctx)
+	if s.referenceRun == nil {
+		s.referenceRun, err = s.sendEachOnce(ctx)
 	}
-	return s.once, err
+	return s.referenceRun, err
 }
 
-// lacking names the commands that a verdict on the state needs, and were not given.
-func (s *session) lacking() string {
+// missingFlags names the commands that are needed to compare states, but were not given.
+func (s *session) missingFlags() string {
 	switch {
 	case s.State == "" && s.Reset == "":
 		return "--state and --reset"
@@ -198,4 +207,4 @@ func (s *session) lacking() string {
 	}
 }
 
-const blindState = "handling the events does not change what --state prints, so it proves nothing"
+const stateUnaffected = "handling the events does not change what --state prints, so it proves nothing"

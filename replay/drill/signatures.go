@@ -18,8 +18,8 @@ import (
 	"hookloupe/verify"
 )
 
-// subject is an event with a signature, as it would be sent now.
-type subject struct {
+// signedEvent is an event with a signature, as it would be sent now.
+type signedEvent struct {
 	*event.Event
 	correct verify.Request
 	scheme  *verify.Scheme
@@ -28,25 +28,33 @@ type subject struct {
 	signable bool
 }
 
-// maxSubjects bounds the events that a signature drill tries.
-const maxSubjects = 10
+// maxSignedEvents bounds the events that a signature drill tries.
+const maxSignedEvents = 10
 
-// subjects picks one signed event of each provider, path and type.
-func (s *session) subjects() []subject {
-	var subjects []subject
+// signedEvents picks one signed event of each provider, path and type.
+func (s *session) signedEvents() []signedEvent {
+	var signedEvents []signedEvent
 	for _, e := range s.Events {
-		if want := recorded(e); len(subjects) == maxSubjects || want != nil && !want.OK() || slices.ContainsFunc(subjects, func(other subject) bool {
-			return other.Provider == e.Provider && other.Type == e.Type && verify.SplitURL(other.URL).Path == verify.SplitURL(e.URL).Path
-		}) {
+		if len(signedEvents) == maxSignedEvents {
+			break
+		}
+		if want := recordedResponse(e); want != nil && !want.OK() {
+			continue
+		}
+		sameKind := func(other signedEvent) bool {
+			return other.Provider == e.Provider && other.Type == e.Type &&
+				verify.SplitURL(other.URL).Path == verify.SplitURL(e.URL).Path
+		}
+		if slices.ContainsFunc(signedEvents, sameKind) {
 			continue
 		}
 		correct, err := s.sign(e, e.Request(), time.Now())
 		scheme := s.scheme(e, &correct)
 		if !scheme.Unsigned(correct).Equal(correct) {
-			subjects = append(subjects, subject{e, correct, scheme, scheme.Used(&correct), err == nil})
+			signedEvents = append(signedEvents, signedEvent{e, correct, scheme, scheme.Used(&correct), err == nil})
 		}
 	}
-	return subjects
+	return signedEvents
 }
 
 // attack is a request that a handler must refuse.
@@ -55,19 +63,19 @@ type attack struct {
 	request verify.Request
 }
 
-func refuses(d *event.Delivery) bool {
+func isRejection(d *event.Delivery) bool {
 	return d.Status/100 == 4 || d.Status == 0 && strings.HasPrefix(d.Error, "exit status")
 }
 
-// withstands sends each subject's attacks from a clean state, then the subject itself.
-func (s *session) withstands(ctx context.Context, attacksOn func(subject) []attack, inapplicable, fix string) (Result, error) {
-	subjects := s.subjects()
-	if len(subjects) == 0 {
+// runAttacks sends the attacks on each signed event from a clean state, and then the event itself.
+func (s *session) runAttacks(ctx context.Context, attacksOn func(signedEvent) []attack, skipReason, fix string) (Result, error) {
+	signedEvents := s.signedEvents()
+	if len(signedEvents) == 0 {
 		return skipped("no event is signed; --secret signs them"), nil
 	}
-	subjects = slices.DeleteFunc(subjects, func(sub subject) bool { return len(attacksOn(sub)) == 0 })
-	if len(subjects) == 0 {
-		return skipped("%s", inapplicable), nil
+	signedEvents = slices.DeleteFunc(signedEvents, func(signed signedEvent) bool { return len(attacksOn(signed)) == 0 })
+	if len(signedEvents) == 0 {
+		return skipped("%s", skipReason), nil
 	}
 	if err := s.reset(ctx); err != nil {
 		return Result{}, err
@@ -76,16 +84,16 @@ func (s *session) withstands(ctx context.Context, attacksOn func(subject) []atta
 	if err != nil {
 		return Result{}, err
 	}
-	for _, sub := range subjects {
-		for _, a := range attacksOn(sub) {
-			answer, err := s.send(ctx, sub.Event, a.request)
+	for _, signed := range signedEvents {
+		for _, a := range attacksOn(signed) {
+			response, err := s.send(ctx, signed.Event, a.request)
 			if err != nil {
 				return Result{}, err
 			}
-			if !refuses(answer) {
-				result := fail(fix, "#%d %s got %s, not 4xx", sub.ID, a.what, replay.Answer(answer))
+			if !isRejection(response) {
+				result := fail(fix, "#%d %s got %s, not 4xx", signed.ID, a.what, replay.Answer(response))
 				if after, err := s.cleanState(ctx); err == nil && !sameState(before, after) {
-					result = result.between(before, after)
+					result = result.withStates(before, after)
 				}
 				return result, nil
 			}
@@ -96,34 +104,37 @@ func (s *session) withstands(ctx context.Context, attacksOn func(subject) []atta
 		return Result{}, err
 	}
 	if !sameState(before, after) {
-		return fail("Check the signature before anything is written.", "the handler refused it, but its state changed").between(before, after), nil
+		result := fail("Verify the signature before anything is written.", "the handler refused it, but its state changed")
+		return result.withStates(before, after), nil
 	}
-	return s.acceptsCorrect(ctx, subjects, before)
+	return s.confirmValidAccepted(ctx, signedEvents, before)
 }
 
-// acceptsCorrect makes sure that the refusals were for the right reason.
-func (s *session) acceptsCorrect(ctx context.Context, subjects []subject, before []byte) (Result, error) {
+// confirmValidAccepted sends the correctly signed events, to rule out a handler that rejects everything.
+func (s *session) confirmValidAccepted(ctx context.Context, signedEvents []signedEvent, before []byte) (Result, error) {
 	accepted := false
 	var last *event.Delivery
-	for _, sub := range subjects {
-		answer, err := s.sendCorrect(ctx, sub.Event)
+	for _, signed := range signedEvents {
+		response, err := s.sendSigned(ctx, signed.Event)
 		if err != nil {
 			return Result{}, err
 		}
-		accepted, last = accepted || answer.OK(), answer
+		accepted = accepted || response.OK()
+		last = response
 	}
 	after, err := s.state(ctx)
 	switch {
 	case err != nil && accepted:
 		return Result{}, err
-	case !accepted && !subjects[0].signable:
+	case !accepted && !signedEvents[0].signable:
 		return undetermined("the original is refused too (%s); give the handler's secret with --secret", replay.Answer(last)), nil
 	case !accepted:
-		return fail("Give the handler and --secret the same secret, and check the raw body.", "a correctly signed request is refused too (%s)", replay.Answer(last)), nil
-	case s.lacking() != "":
-		return undetermined("the answers are right, but only %s can show that nothing changed", s.lacking()), nil
+		return fail("Give the handler and --secret the same secret, and verify the raw body.",
+			"a correctly signed request is refused too (%s)", replay.Answer(last)), nil
+	case s.missingFlags() != "":
+		return undetermined("the responses are right, but only %s can show that nothing changed", s.missingFlags()), nil
 	case sameState(before, after):
-		return undetermined("the answers are right, but " + blindState), nil
+		return undetermined("the responses are right, but " + stateUnaffected), nil
 	default:
 		return pass("refused with no change of state; a correct one is accepted"), nil
 	}
@@ -134,8 +145,8 @@ func (s *session) acceptsCorrect(ctx context.Context, subjects []subject, before
 var lastValue = regexp.MustCompile(`(?s)^.*(?:[^\\]{5}([a-z])"|[^\\]{5}([0-9])|^([a-z0-9]))`)
 
 func changeOneByte(body []byte) []byte {
-	const reach = 4096
-	start := max(len(body)-reach, 0)
+	const searchBytes = 4096
+	start := max(len(body)-searchBytes, 0)
 	changed := slices.Clone(body)
 	at := lastValue.FindIndex(body[start:])
 	if at == nil {
@@ -158,51 +169,55 @@ func changeOneByte(body []byte) []byte {
 
 func (s *session) forged(ctx context.Context) (Result, error) {
 	sum := sha256.Sum256(fmt.Append(nil, "wrong key ", s.Seed))
-	key := hex.EncodeToString(sum[:16]) // good as text, hex and base64 alike
-	return s.withstands(ctx, func(sub subject) (attacks []attack) {
-		config := s.sender(sub.Event).Route.Verify
-		config.Provider, config.Secrets = sub.scheme.Name, []verify.Secret{{Value: "whsec_" + key}, {Value: key}}
-		if impostor, err := verify.New(config); err == nil {
-			if forgery, err := impostor.Sign(sub.scheme.Unsigned(sub.correct), time.Now()); err == nil {
+	key := hex.EncodeToString(sum[:16]) // valid as text, as hex and as base64
+	return s.runAttacks(ctx, func(signed signedEvent) (attacks []attack) {
+		config := s.sender(signed.Event).Route.Verify
+		config.Provider = signed.scheme.Name
+		config.Secrets = []verify.Secret{{Value: "whsec_" + key}, {Value: key}}
+		if wrongSigner, err := verify.New(config); err == nil {
+			if forgery, err := wrongSigner.Sign(signed.scheme.Unsigned(signed.correct), time.Now()); err == nil {
 				attacks = append(attacks, attack{"under a wrong key", forgery})
 			}
 		}
-		if changed := sub.correct; sub.sig.CoversBody() && len(changed.Body) > 0 {
+		if signed.sig.CoversBody() && len(signed.correct.Body) > 0 {
+			changed := signed.correct
 			changed.Body = changeOneByte(changed.Body)
 			attacks = append(attacks, attack{"with a changed byte", changed})
 		}
 		return attacks
-	}, "these signatures cannot be forged here", "Verify the signature over the raw body before acting, and answer 401 if it does not match.")
+	}, "these signatures cannot be forged here",
+		"Verify the signature over the raw body before acting, and respond with 401 if it does not match.")
 }
 
 func (s *session) unsigned(ctx context.Context) (Result, error) {
-	return s.withstands(ctx, func(sub subject) []attack {
-		return []attack{{"without its signature", sub.scheme.Unsigned(sub.correct)}}
-	}, "", "Treat a missing signature like a wrong one, and answer 401.")
+	return s.runAttacks(ctx, func(signed signedEvent) []attack {
+		return []attack{{"without its signature", signed.scheme.Unsigned(signed.correct)}}
+	}, "", "Treat a missing signature like a wrong one, and respond with 401.")
 }
 
 func (s *session) stale(ctx context.Context) (Result, error) {
-	return s.withstands(ctx, func(sub subject) []attack {
-		window := cmp.Or(s.sender(sub.Event).Route.Verify.Tolerance, sub.sig.Window)
-		old, err := s.sign(sub.Event, sub.Request(), time.Now().Add(-time.Hour))
-		if err != nil || sub.sig.Timestamp == "" || window == 0 || window >= time.Hour {
+	return s.runAttacks(ctx, func(signed signedEvent) []attack {
+		window := cmp.Or(s.sender(signed.Event).Route.Verify.Tolerance, signed.sig.Window)
+		old, err := s.sign(signed.Event, signed.Request(), time.Now().Add(-time.Hour))
+		if err != nil || signed.sig.Timestamp == "" || window == 0 || window >= time.Hour {
 			return nil
 		}
 		return []attack{{"signed an hour ago", old}}
-	}, "it takes a secret, and a scheme whose time window is under an hour", "Refuse a signature whose timestamp is outside the provider's window.")
+	}, "it needs a secret, and a scheme whose time window is under an hour",
+		"Refuse a signature whose timestamp is outside the provider's window.")
 }
 
 func (s *session) rawBody(ctx context.Context) (Result, error) {
-	result := skipped("it takes a secret, and a JSON body that the signature covers")
-	for _, sub := range s.subjects() {
-		var relaid bytes.Buffer
-		// No serialiser indents by three spaces unless told to.
-		if !sub.sig.CoversBody() || !verify.LooksLikeJSON(sub.Body) || json.Indent(&relaid, sub.Body, "", "   ") != nil {
+	result := skipped("it needs a secret, and a JSON body that the signature covers")
+	for _, signed := range s.signedEvents() {
+		var reformatted bytes.Buffer
+		// No serialiser indents by three spaces by default.
+		if !signed.sig.CoversBody() || !verify.LooksLikeJSON(signed.Body) || json.Indent(&reformatted, signed.Body, "", "   ") != nil {
 			continue
 		}
-		request := sub.Request()
-		request.Body = append([]byte(" "), relaid.Bytes()...)
-		request, err := s.sign(sub.Event, request, time.Now())
+		request := signed.Request()
+		request.Body = append([]byte(" "), reformatted.Bytes()...)
+		request, err := s.sign(signed.Event, request, time.Now())
 		if err != nil {
 			continue
 		}
@@ -211,20 +226,21 @@ func (s *session) rawBody(ctx context.Context) (Result, error) {
 				return result, err
 			}
 		}
-		answer, err := s.send(ctx, sub.Event, request)
+		response, err := s.send(ctx, signed.Event, request)
 		if err != nil {
 			return result, err
 		}
-		if answer.OK() {
+		if response.OK() {
 			result = pass("the same JSON in another layout is accepted")
 			continue
 		}
-		original, err := s.sendCorrect(ctx, sub.Event)
+		original, err := s.sendSigned(ctx, signed.Event)
 		if err != nil || original.OK() {
-			return fail("Verify the bytes as they arrived, not JSON that was parsed and written again.", "#%d in another layout, correctly signed, got %s", sub.ID, replay.Answer(answer)), err
+			return fail("Verify the bytes as they arrived, not JSON that was parsed and written again.",
+				"#%d in another layout, correctly signed, got %s", signed.ID, replay.Answer(response)), err
 		}
 		if result.Outcome == Skipped {
-			result = undetermined("#%d is refused in its own layout too (%s)", sub.ID, replay.Answer(original))
+			result = undetermined("#%d is refused in its own layout too (%s)", signed.ID, replay.Answer(original))
 		}
 	}
 	return result, nil

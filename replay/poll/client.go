@@ -22,48 +22,52 @@ const (
 	// MaxAnswer is how much of a body is read.
 	MaxAnswer    = 1 << 20
 	maxRedirects = 10
-	// requestLimit gives up on a connection that went silent, and still leaves
-	// room for a server that holds its answer back on purpose.
-	requestLimit = 2 * time.Minute
+	// requestTimeout ends a request on a dead connection. It is long enough for a
+	// server that delays its response on purpose (long polling).
+	requestTimeout = 2 * time.Minute
 )
 
-// errHopeless marks a failure that asking again cannot mend.
-var errHopeless = errors.New("cannot go on")
+// errPermanent marks a failure that another request cannot fix.
+var errPermanent = errors.New("cannot continue")
 
-// client fetches the status, and remembers where it lives and its ETag.
+// client fetches the status, and remembers its current URL and its ETag.
 type client struct {
-	// home is the user's URL. Only its origin gets user and headers.
-	home, current *url.URL
-	user          *url.Userinfo
-	headers       verify.Headers
-	// abroad does without the TLS name that a Host header gives to atHome.
-	atHome, abroad *http.Transport
-	// cached is the last answer, if it had an ETag.
-	cached reply
+	// initial is the user's URL. Only its origin gets user and headers.
+	initial, current *url.URL
+	user             *url.Userinfo
+	headers          verify.Headers
+	// originTransport is for the initial URL's origin, and takes its TLS server name
+	// from a Host header. otherTransport is for every other origin.
+	originTransport, otherTransport *http.Transport
+	// cached is the last response, if it had an ETag.
+	cached pollResult
 }
 
-// reply is what one poll brought.
-type reply struct {
+// pollResult is the result of one poll.
+type pollResult struct {
 	url          *url.URL
 	status, size int
 	truncated    bool
 	header       http.Header
-	// answer is, for a 304, the one that it repeats.
-	answer  *event.Delivery
-	follows *url.URL
+	// response is the cached response if the status is 304.
+	response *event.Delivery
+	// location is the new URL that a 202 named, if any.
+	location *url.URL
 }
 
 func newClient(address string, o replay.Options) (c *client, err error) {
 	c = &client{headers: o.Headers}
-	if c.home, err = ParseURL(address); err != nil {
+	if c.initial, err = ParseURL(address); err != nil {
 		return nil, err
 	}
-	c.user, c.home.User, c.current = c.home.User, nil, c.home
-	if c.atHome, err = replay.NewWire(o); err != nil {
+	c.user = c.initial.User
+	c.initial.User = nil
+	c.current = c.initial
+	if c.originTransport, err = replay.NewWire(o); err != nil {
 		return nil, err
 	}
 	o.Headers = nil
-	c.abroad, err = replay.NewWire(o)
+	c.otherTransport, err = replay.NewWire(o)
 	return c, err
 }
 
@@ -77,17 +81,26 @@ func ParseURL(text string) (*url.URL, error) {
 		text = "https://" + text
 	}
 	u, err := url.Parse(text)
-	if err != nil || !web(u) {
+	if err != nil || !isHTTP(u) {
 		return nil, errors.New("that is not an http or https URL; write it as https://api.example.com/jobs/1")
 	}
-	if host := u.Hostname(); bare && (host == "localhost" || net.ParseIP(host).IsLoopback()) {
+	host := u.Hostname()
+	if bare && (host == "localhost" || net.ParseIP(host).IsLoopback()) {
 		u.Scheme = "http"
 	}
-	u.Fragment, u.RawQuery = "", strings.ReplaceAll(u.RawQuery, " ", "%20")
+	normalize(u)
 	return u, nil
 }
 
-func web(u *url.URL) bool { return u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https") }
+// normalize drops the fragment, and escapes the spaces that url.Parse leaves in a query.
+func normalize(u *url.URL) {
+	u.Fragment = ""
+	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
+}
+
+func isHTTP(u *url.URL) bool {
+	return u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https")
+}
 
 func sameOrigin(a, b *url.URL) bool {
 	port := func(u *url.URL) string {
@@ -97,46 +110,51 @@ func sameOrigin(a, b *url.URL) bool {
 }
 
 func (c *client) close() {
-	c.atHome.CloseIdleConnections()
-	c.abroad.CloseIdleConnections()
+	c.originTransport.CloseIdleConnections()
+	c.otherTransport.CloseIdleConnections()
 }
 
-// get makes one poll. A redirect holds for this poll, a 202's Location for all
-// that follow.
-func (c *client) get(ctx context.Context) (r reply, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestLimit)
+// get makes one poll. A redirect applies only to this poll, and a 202's Location
+// applies to all later ones.
+func (c *client) get(ctx context.Context) (r pollResult, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	to, size := c.current, 0
+	to := c.current
+	size := 0
 	for range maxRedirects + 1 {
 		r, err = c.fetch(ctx, to)
 		size += r.size
 		r.size = size
-		if err != nil || r.header.Get("Location") == "" || !redirects(r.status) && r.status != http.StatusAccepted {
+		if err != nil || r.header.Get("Location") == "" || !isRedirect(r.status) && r.status != http.StatusAccepted {
 			return r, err
 		}
-		if to, err = to.Parse(r.header.Get("Location")); err != nil || !web(to) {
-			return r, fmt.Errorf("%w: the answer's Location is not an http or https URL", errHopeless)
+		if to, err = to.Parse(r.header.Get("Location")); err != nil || !isHTTP(to) {
+			return r, fmt.Errorf("%w: the response's Location is not an http or https URL", errPermanent)
 		}
-		to.User, to.Fragment, to.RawQuery = nil, "", strings.ReplaceAll(to.RawQuery, " ", "%20")
+		to.User = nil
+		normalize(to)
 		if r.status == http.StatusAccepted {
 			if to.String() != c.current.String() {
-				c.current, r.follows = to, to
+				c.current = to
+				r.location = to
 			}
 			return r, nil
 		}
 	}
-	return r, fmt.Errorf("%w: more than %d redirects in a row; check the URL", errHopeless, maxRedirects)
+	return r, fmt.Errorf("%w: more than %d redirects in a row; check the URL", errPermanent, maxRedirects)
 }
 
-func redirects(status int) bool {
+func isRedirect(status int) bool {
 	return 301 <= status && status <= 303 || status == 307 || status == 308
 }
 
-func (c *client) fetch(ctx context.Context, to *url.URL) (reply, error) {
-	req := &http.Request{Method: "GET", URL: to, Header: http.Header{"User-Agent": {"hookloupe"}, "Accept": {"application/json, */*;q=0.8"}}}
-	wire := c.abroad
-	if sameOrigin(to, c.home) {
-		if wire = c.atHome; c.user != nil {
+func (c *client) fetch(ctx context.Context, to *url.URL) (pollResult, error) {
+	header := http.Header{"User-Agent": {"hookloupe"}, "Accept": {"application/json, */*;q=0.8"}}
+	req := &http.Request{Method: "GET", URL: to, Header: header}
+	transport := c.otherTransport
+	if sameOrigin(to, c.initial) {
+		transport = c.originTransport
+		if c.user != nil {
 			password, _ := c.user.Password()
 			req.SetBasicAuth(c.user.Username(), password)
 		}
@@ -146,41 +164,43 @@ func (c *client) fetch(ctx context.Context, to *url.URL) (reply, error) {
 	if conditional {
 		req.Header.Set("If-None-Match", c.cached.header.Get("ETag"))
 	}
-	r := reply{url: to}
-	resp, err := wire.RoundTrip(req.WithContext(ctx))
+	r := pollResult{url: to}
+	resp, err := transport.RoundTrip(req.WithContext(ctx))
 	if err != nil {
 		return r, err
 	}
 	defer resp.Body.Close()
 	var body []byte
-	if resp.StatusCode != http.StatusSwitchingProtocols { // whose body no context ends
+	if resp.StatusCode != http.StatusSwitchingProtocols { // reading a 101's body ignores the context
 		body, err = io.ReadAll(io.LimitReader(resp.Body, MaxAnswer+1))
 	}
-	r.header, r.size, r.truncated = resp.Header, min(len(body), MaxAnswer), len(body) > MaxAnswer
-	if err != nil && resp.StatusCode < 300 { // any other status speaks for itself
+	r.header = resp.Header
+	r.size = min(len(body), MaxAnswer)
+	r.truncated = len(body) > MaxAnswer
+	if err != nil && resp.StatusCode < 300 { // other statuses are usable without their body
 		return r, err
 	}
 	r.status = resp.StatusCode
-	r.answer = &event.Delivery{Status: r.status, Headers: verify.HeadersOf(r.header), Body: body[:r.size], Truncated: r.truncated}
+	r.response = &event.Delivery{Status: r.status, Headers: verify.HeadersOf(r.header), Body: body[:r.size], Truncated: r.truncated}
 	switch {
 	case r.status == http.StatusNotModified && conditional:
-		r.answer = c.repeated(r.header)
+		r.response = c.cachedResponse(r.header)
 	case r.status < 300 && r.header.Get("ETag") != "":
 		c.cached = r
-	case conditional && !transient(r.status):
-		c.cached = reply{}
+	case conditional && !isTransient(r.status):
+		c.cached = pollResult{}
 	}
 	return r, nil
 }
 
-// repeated is the cached answer, under the fresh headers of a 304.
-func (c *client) repeated(fresh http.Header) *event.Delivery {
+// cachedResponse returns the cached response, updated with the headers of a 304.
+func (c *client) cachedResponse(fresh http.Header) *event.Delivery {
 	header := c.cached.header.Clone()
 	maps.Copy(header, fresh)
 	for _, name := range []string{"Content-Length", "Content-Type", "Content-Encoding"} {
 		header[name] = c.cached.header[name]
 	}
-	answer := *c.cached.answer
-	answer.Headers = verify.HeadersOf(header)
-	return &answer
+	response := *c.cached.response
+	response.Headers = verify.HeadersOf(header)
+	return &response
 }

@@ -14,7 +14,7 @@ import (
 	"hookloupe/verify"
 )
 
-// conditions decide which answer ends a run, and which is a change.
+// conditions decide which response ends a run, and which is a change.
 type conditions struct {
 	until, fail *filter.Filter
 	// watched are the headers whose changes count, in lower case. Most others,
@@ -38,58 +38,65 @@ func newConditions(until, fail string) (c conditions, err error) {
 	return c, nil
 }
 
-// proof is what a match must rest on. An error page lacks "processing" too, so
-// a negated term proves nothing about an answer that is not the job's state.
-type proof int
+// matchRule is what a filter's match must depend on in order to count. An error
+// page does not contain "processing" either, so a negated term says nothing about
+// a response that does not describe the job.
+type matchRule int
 
 const (
-	anyTerm      proof = iota
-	positiveTerm       // the filter would not match an empty answer
-	namedStatus        // the filter would not match this answer without its status
+	anyTerm      matchRule = iota
+	positiveTerm           // the filter would not match an empty response
+	namedStatus            // the filter would not match this response without its status
 )
 
-func (c *conditions) judge(answer *event.Delivery, followed bool) Outcome {
+// evaluate returns the outcome that the response causes, or "" if polling continues.
+func (c *conditions) evaluate(response *event.Delivery, followed bool) Outcome {
 	until, fail := anyTerm, anyTerm
-	switch status := answer.Status; {
-	case transient(status), status == http.StatusUnauthorized, status == http.StatusForbidden:
+	switch status := response.Status; {
+	case isTransient(status), status == http.StatusUnauthorized, status == http.StatusForbidden:
 		until, fail = namedStatus, namedStatus
 	case followed:
 		until, fail = namedStatus, positiveTerm
 	case status >= 400:
 		until = namedStatus
-	case answer.Truncated, status == http.StatusNotModified, status == http.StatusAccepted && len(answer.Body) == 0:
+	case response.Truncated, status == http.StatusNotModified, status == http.StatusAccepted && len(response.Body) == 0:
 		until, fail = positiveTerm, positiveTerm
 	}
 	switch {
-	case matches(c.fail, answer, fail):
+	case matches(c.fail, response, fail):
 		return Failed
-	case matches(c.until, answer, until):
+	case matches(c.until, response, until):
 		return Done
 	default:
 		return ""
 	}
 }
 
-func matches(f *filter.Filter, answer *event.Delivery, needs proof) bool {
-	e := event.Event{Summary: event.Summary{Status: answer.Status}, Headers: answer.Headers, Body: answer.Body}
+func matches(f *filter.Filter, response *event.Delivery, needs matchRule) bool {
+	e := event.Event{Summary: event.Summary{Status: response.Status}, Headers: response.Headers, Body: response.Body}
 	if f.Empty() || !f.Match(&e) {
 		return false
 	}
-	if e.Status = 0; needs == positiveTerm {
-		e = event.Event{}
+	switch needs {
+	case positiveTerm:
+		return !f.Match(&event.Event{})
+	case namedStatus:
+		e.Status = 0
+		return !f.Match(&e)
+	default:
+		return true
 	}
-	return needs == anyTerm || !f.Match(&e)
 }
 
-// essence is the answer with only the watched headers.
-func (c *conditions) essence(answer *event.Delivery) *event.Delivery {
-	kept := *answer
-	kept.Headers = slices.DeleteFunc(slices.Clone(answer.Headers), func(h verify.Header) bool {
+// withWatchedHeaders is the response with only the watched headers.
+func (c *conditions) withWatchedHeaders(response *event.Delivery) *event.Delivery {
+	kept := *response
+	kept.Headers = slices.DeleteFunc(slices.Clone(response.Headers), func(h verify.Header) bool {
 		return !slices.Contains(c.watched, strings.ToLower(h.Name))
 	})
 	return &kept
 }
 
-func same(a, b *event.Delivery) bool {
+func sameResponse(a, b *event.Delivery) bool {
 	return a.Status == b.Status && slices.Equal(a.Headers, b.Headers) && bytes.Equal(a.Body, b.Body)
 }

@@ -1,5 +1,5 @@
-// Package poll asks a status URL again and again, as a well-behaved client
-// does. It reports both sides of each change, and leaves the diff to the caller.
+// Package poll requests a status URL repeatedly, and honours Retry-After and ETags.
+// It reports the response before and after each change, and leaves the diff to the caller.
 package poll
 
 import (
@@ -25,7 +25,7 @@ type Options struct {
 	Backoff bool
 	// Timeout is the deadline of the whole run; zero is none.
 	Timeout time.Duration
-	// Until and Fail are filters on an answer. An empty one never matches.
+	// Until and Fail are filters on a response. An empty one never matches.
 	Until, Fail string
 	// Wire gives the headers and the TLS settings; the rest of it is not read.
 	Wire replay.Options
@@ -43,14 +43,14 @@ const (
 	Stopped  Outcome = "stopped"
 )
 
-// Decided reports whether an answer met one of the conditions.
+// Decided reports whether a response met one of the conditions.
 func (o Outcome) Decided() bool { return o == Done || o == Failed }
 
 // Tally is the cost of a run so far.
 type Tally struct {
 	// Wasted is every poll but the one that decided the run.
 	Polls, Wasted, NotModified int
-	// Bytes counts the answers' bodies.
+	// Bytes counts the responses' bodies.
 	Bytes int64
 }
 
@@ -59,16 +59,16 @@ type Step struct {
 	Tally
 	At   time.Time
 	Took time.Duration
-	// URL is the address that answered, without user and password.
+	// URL is the address that responded, without user and password.
 	URL string
-	// Status is 0 without an answer, and Error then says why.
+	// Status is 0 without a response, and Error then responds why.
 	Status    int
 	Error     string
 	Size      int
 	Truncated bool
-	// Trouble marks a poll that is ridden out, and says nothing of the job.
+	// Trouble marks a temporary failure. It says nothing about the job, and polling continues.
 	Trouble bool
-	// After is set where the answer is new, and Before to the one it replaces,
+	// After is set where the response is new, and Before to the one it replaces,
 	// if any. They hold only the headers whose changes count.
 	Before, After *event.Delivery
 	// Follows is the address that a 202 named, which the next request goes to.
@@ -94,7 +94,7 @@ type Poller struct {
 	client     *client
 	conditions conditions
 	tally      Tally
-	// last is the latest answer that was no trouble.
+	// last is the latest response that was not a temporary failure.
 	last *event.Delivery
 }
 
@@ -115,12 +115,12 @@ func New(o Options) (p *Poller, err error) {
 }
 
 // URL is the address as given, without user and password.
-func (p *Poller) URL() string { return p.client.home.String() }
+func (p *Poller) URL() string { return p.client.initial.String() }
 
 var errDeadline = errors.New("cut off by the deadline")
 
 // Run polls until a condition holds, the deadline passes or ctx ends, and calls
-// report after each request. Each wait starts when an answer is in.
+// report after each request. Each wait starts when a response has arrived.
 func (p *Poller) Run(ctx context.Context, report func(Step)) Summary {
 	defer p.client.close()
 	s := Summary{Began: time.Now()}
@@ -132,8 +132,10 @@ func (p *Poller) Run(ctx context.Context, report func(Step)) Summary {
 	for ctx.Err() == nil {
 		var step Step
 		step, s.Outcome, s.Err = p.step(ctx)
-		s.Tally, s.Ended = step.Tally, step.At.Add(step.Took)
-		if report(step); s.Outcome != "" {
+		s.Tally = step.Tally
+		s.Ended = step.At.Add(step.Took)
+		report(step)
+		if s.Outcome != "" {
 			return s
 		}
 		select {
@@ -141,7 +143,9 @@ func (p *Poller) Run(ctx context.Context, report func(Step)) Summary {
 		case <-ctx.Done():
 		}
 	}
-	if s.Outcome, s.Ended = Stopped, time.Now(); errors.Is(context.Cause(ctx), errDeadline) {
+	s.Outcome = Stopped
+	s.Ended = time.Now()
+	if errors.Is(context.Cause(ctx), errDeadline) {
 		s.Outcome = TimedOut
 	}
 	return s
@@ -150,15 +154,21 @@ func (p *Poller) Run(ctx context.Context, report func(Step)) Summary {
 func (p *Poller) step(ctx context.Context) (step Step, outcome Outcome, err error) {
 	step.At = time.Now()
 	r, err := p.client.get(ctx)
-	step.Took, step.URL = time.Since(step.At), r.url.String()
-	step.Status, step.Size, step.Truncated = r.status, r.size, r.truncated
+	step.Took = time.Since(step.At)
+	step.URL = r.url.String()
+	step.Status = r.status
+	step.Size = r.size
+	step.Truncated = r.truncated
 	switch {
-	case errors.Is(err, errHopeless):
-		step.Error, outcome = err.Error(), Errored
+	case errors.Is(err, errPermanent):
+		step.Error = err.Error()
+		outcome = Errored
 	case err != nil:
-		step.Error, step.Trouble, err = describe(ctx, err), true, nil
+		step.Error = describe(ctx, err)
+		step.Trouble = true
+		err = nil
 	default:
-		outcome, err = p.take(r, &step)
+		outcome, err = p.handleResponse(r, &step)
 	}
 	p.tally.Polls++
 	p.tally.Bytes += int64(r.size)
@@ -168,39 +178,42 @@ func (p *Poller) step(ctx context.Context) (step Step, outcome Outcome, err erro
 	if step.Status == http.StatusNotModified {
 		p.tally.NotModified++
 	}
-	if step.Tally = p.tally; outcome == "" && ctx.Err() == nil {
+	step.Tally = p.tally
+	if outcome == "" && ctx.Err() == nil {
 		step.Wait, step.Why = p.options.wait(p.tally.Polls, r.header)
 	}
 	return step, outcome, err
 }
 
-// take judges an answer, and notes in step what is new about it.
-func (p *Poller) take(r reply, step *Step) (outcome Outcome, err error) {
-	if r.follows != nil {
-		step.Follows = r.follows.String()
+// handleResponse evaluates a response, and records in step whether it changed.
+func (p *Poller) handleResponse(r pollResult, step *Step) (outcome Outcome, err error) {
+	if r.location != nil {
+		step.Follows = r.location.String()
 	}
-	outcome = p.conditions.judge(r.answer, r.follows != nil)
+	outcome = p.conditions.evaluate(r.response, r.location != nil)
 	if outcome == "" && (r.status == http.StatusUnauthorized || r.status == http.StatusForbidden) {
-		outcome, err = Errored, p.refusal(r)
+		outcome, err = Errored, p.authError(r)
 	}
-	if step.Trouble = outcome == "" && transient(r.status); step.Trouble {
+	if outcome == "" && isTransient(r.status) {
+		step.Trouble = true
 		return "", nil
 	}
-	if answer := p.conditions.essence(r.answer); p.last == nil || !same(p.last, answer) {
-		step.Before, step.After, p.last = p.last, answer, answer
+	if response := p.conditions.withWatchedHeaders(r.response); p.last == nil || !sameResponse(p.last, response) {
+		step.Before, step.After = p.last, response
+		p.last = response
 	}
 	return outcome, err
 }
 
-func (p *Poller) refusal(r reply) error {
+func (p *Poller) authError(r pollResult) error {
 	advice := "check the credentials, which go in -H 'Authorization: …' or in the URL"
-	if !sameOrigin(r.url, p.client.home) {
-		advice = "credentials are not taken to another origin; poll that address itself"
+	if !sameOrigin(r.url, p.client.initial) {
+		advice = "credentials are not sent to another origin; poll that address itself"
 	}
-	return fmt.Errorf("%s answered %d %s; %s", r.url.Host, r.status, http.StatusText(r.status), advice)
+	return fmt.Errorf("%s responded with %d %s; %s", r.url.Host, r.status, http.StatusText(r.status), advice)
 }
 
-func transient(status int) bool {
+func isTransient(status int) bool {
 	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
 }
 
@@ -209,7 +222,7 @@ func describe(ctx context.Context, err error) string {
 	case errors.Is(context.Cause(ctx), errDeadline):
 		return errDeadline.Error()
 	case ctx.Err() != nil:
-		return "stopped before the answer"
+		return "stopped before the response arrived"
 	}
 	text, _ := replay.Describe(err)
 	return text

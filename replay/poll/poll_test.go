@@ -17,7 +17,7 @@ import (
 	"hookloupe/verify"
 )
 
-func says(status int, body string, headers ...string) http.HandlerFunc {
+func responds(status int, body string, headers ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		for i := 0; i < len(headers); i += 2 {
 			w.Header().Set(headers[i], headers[i+1])
@@ -27,21 +27,21 @@ func says(status int, body string, headers ...string) http.HandlerFunc {
 	}
 }
 
-// script answers in turn, and repeats its last answer.
+// script is a server that gives its responses in order, and then repeats the last.
 type script struct {
 	url      string
 	mu       sync.Mutex
 	requests []*http.Request
 }
 
-func serve(t *testing.T, answers ...http.HandlerFunc) *script {
+func serve(t *testing.T, responses ...http.HandlerFunc) *script {
 	s := &script{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
-		answer := answers[min(len(s.requests), len(answers)-1)]
+		response := responses[min(len(s.requests), len(responses)-1)]
 		s.requests = append(s.requests, r)
 		s.mu.Unlock()
-		answer(w, r)
+		response(w, r)
 	}))
 	t.Cleanup(server.Close)
 	s.url = server.URL
@@ -63,7 +63,8 @@ func run(t *testing.T, o Options) (Summary, []Step) {
 	defer stop()
 	var steps []Step
 	return p.Run(ctx, func(s Step) {
-		if steps = append(steps, s); len(steps) == 12 {
+		steps = append(steps, s)
+		if len(steps) == 12 {
 			stop()
 		}
 	}), steps
@@ -71,7 +72,7 @@ func run(t *testing.T, o Options) (Summary, []Step) {
 
 func TestNestedStatus(t *testing.T) {
 	const busy, done = `{"data":{"status":"processing"}}`, `{"data":{"status":"completed"}}`
-	s := serve(t, says(200, busy, "X-Request-Id", "1"), says(200, busy, "X-Request-Id", "2"), says(200, done))
+	s := serve(t, responds(200, busy, "X-Request-Id", "1"), responds(200, busy, "X-Request-Id", "2"), responds(200, done))
 	summary, steps := run(t, Options{URL: s.url, Until: "body.data.status:completed"})
 	assert.Equal(t, Done, summary.Outcome)
 	assert.Equal(t, Tally{Polls: 3, Wasted: 2, Bytes: int64(2*len(busy) + len(done))}, summary.Tally)
@@ -81,7 +82,7 @@ func TestNestedStatus(t *testing.T) {
 }
 
 func TestAcceptedIsFollowedAfterItsWait(t *testing.T) {
-	s := serve(t, says(202, "{}", "Location", "../ops/7", "Retry-After", "0.05"), says(200, `{"status":"ok"}`))
+	s := serve(t, responds(202, "{}", "Location", "../ops/7", "Retry-After", "0.05"), responds(200, `{"status":"ok"}`))
 	summary, steps := run(t, Options{URL: s.url + "/api/jobs/1", Until: "-body.status:running"})
 	require.Equal(t, 2, summary.Polls)
 	assert.Equal(t, ByRetryAfter, steps[0].Why)
@@ -90,7 +91,8 @@ func TestAcceptedIsFollowedAfterItsWait(t *testing.T) {
 }
 
 func TestETag(t *testing.T) {
-	s := serve(t, says(200, `{"s":"busy"}`, "ETag", `W/"1"`), says(304, ""), says(503, ""), says(304, ""), says(200, `{"s":"ok"}`))
+	s := serve(t, responds(200, `{"s":"busy"}`, "ETag", `W/"1"`), responds(304, ""), responds(503, ""),
+		responds(304, ""), responds(200, `{"s":"ok"}`))
 	summary, steps := run(t, Options{URL: s.url, Until: "-body.s:busy"})
 	require.Equal(t, 5, summary.Polls)
 	assert.Equal(t, 2, summary.NotModified)
@@ -99,8 +101,10 @@ func TestETag(t *testing.T) {
 }
 
 func TestDeadline(t *testing.T) {
-	for _, answer := range []http.HandlerFunc{says(200, "{}"), func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }} {
-		summary, _ := run(t, Options{URL: serve(t, answer).url, Interval: time.Hour, Timeout: 200 * time.Millisecond, Until: "body.done:true"})
+	hangs := func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
+	for _, response := range []http.HandlerFunc{responds(200, "{}"), hangs} {
+		url := serve(t, response).url
+		summary, _ := run(t, Options{URL: url, Interval: time.Hour, Timeout: 200 * time.Millisecond, Until: "body.done:true"})
 		assert.Equal(t, TimedOut, summary.Outcome)
 		assert.Equal(t, []int{1, 1}, []int{summary.Polls, summary.Wasted})
 	}
@@ -108,28 +112,28 @@ func TestDeadline(t *testing.T) {
 
 func TestWhatEndsARun(t *testing.T) {
 	for name, c := range map[string]struct {
-		answer      http.HandlerFunc
+		response    http.HandlerFunc
 		until, fail string
 		want        Outcome
 	}{
-		"done with an error":   {says(200, `{"done":true,"error":{"code":3}}`), "body.done:true", "body.error.code:*", Failed},
-		"a watch":              {says(200, "{}"), "", "", Stopped},
-		"5xx, negated":         {says(503, "{}"), "-body.s:busy", "-status:200", Stopped},
-		"5xx with an error":    {says(500, `{"error":"x"}`), "", "body.error:*", Stopped},
-		"5xx, named":           {says(500, ""), "", "status:5xx", Failed},
-		"429":                  {says(429, ""), "-status:202", "", Stopped},
-		"404, negated":         {says(404, ""), "-body.s:busy", "", Stopped},
-		"404, named":           {says(404, ""), "status:404", "", Done},
-		"401":                  {says(401, ""), "-body.s:busy", "", Errored},
-		"403":                  {says(403, ""), "", "", Errored},
-		"a header":             {says(200, "", "X-State", "ok"), "header.x-state:ok", "", Done},
+		"done with an error":   {responds(200, `{"done":true,"error":{"code":3}}`), "body.done:true", "body.error.code:*", Failed},
+		"a watch":              {responds(200, "{}"), "", "", Stopped},
+		"5xx, negated":         {responds(503, "{}"), "-body.s:busy", "-status:200", Stopped},
+		"5xx with an error":    {responds(500, `{"error":"x"}`), "", "body.error:*", Stopped},
+		"5xx, named":           {responds(500, ""), "", "status:5xx", Failed},
+		"429":                  {responds(429, ""), "-status:202", "", Stopped},
+		"404, negated":         {responds(404, ""), "-body.s:busy", "", Stopped},
+		"404, named":           {responds(404, ""), "status:404", "", Done},
+		"401":                  {responds(401, ""), "-body.s:busy", "", Errored},
+		"403":                  {responds(403, ""), "", "", Errored},
+		"a header":             {responds(200, "", "X-State", "ok"), "header.x-state:ok", "", Done},
 		"a lost connection":    {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, "-body.s:busy", "", Stopped},
-		"a body broken off":    {says(200, "{", "Content-Length", "9"), "-body.s:busy", "", Stopped},
-		"a redirect loop":      {says(302, "", "Location", "/"), "", "", Errored},
-		"a Location elsewhere": {says(202, "", "Location", "mailto:a"), "", "", Errored},
+		"a body broken off":    {responds(200, "{", "Content-Length", "9"), "-body.s:busy", "", Stopped},
+		"a redirect loop":      {responds(302, "", "Location", "/"), "", "", Errored},
+		"a Location elsewhere": {responds(202, "", "Location", "mailto:a"), "", "", Errored},
 	} {
 		t.Run(name, func(t *testing.T) {
-			summary, _ := run(t, Options{URL: serve(t, c.answer).url, Until: c.until, Fail: c.fail})
+			summary, _ := run(t, Options{URL: serve(t, c.response).url, Until: c.until, Fail: c.fail})
 			assert.Equal(t, c.want, summary.Outcome)
 			assert.Equal(t, c.want == Stopped, summary.Polls > 1)
 		})
@@ -138,8 +142,8 @@ func TestWhatEndsARun(t *testing.T) {
 
 func TestCredentialsStayAtTheirOrigin(t *testing.T) {
 	for _, status := range []int{202, 302, 307} {
-		other := serve(t, says(200, "ready"))
-		home := serve(t, says(303, "", "Location", "/next"), says(status, "", "Location", other.url))
+		other := serve(t, responds(200, "ready"))
+		home := serve(t, responds(303, "", "Location", "/next"), responds(status, "", "Location", other.url))
 		summary, steps := run(t, Options{
 			URL: strings.Replace(home.url, "//", "//me:pw@", 1), Until: "ready",
 			Wire: replay.Options{Headers: verify.Headers{{Name: "X-Key", Value: "k"}}},
@@ -153,8 +157,8 @@ func TestCredentialsStayAtTheirOrigin(t *testing.T) {
 	}
 }
 
-func TestAnswersAreCapped(t *testing.T) {
-	summary, steps := run(t, Options{URL: serve(t, says(200, strings.Repeat("x", 2*MaxAnswer))).url, Until: "status:200"})
+func TestResponsesAreCapped(t *testing.T) {
+	summary, steps := run(t, Options{URL: serve(t, responds(200, strings.Repeat("x", 2*MaxAnswer))).url, Until: "status:200"})
 	assert.True(t, steps[0].Truncated)
 	assert.EqualValues(t, MaxAnswer, summary.Bytes)
 }
@@ -169,7 +173,10 @@ func TestWaits(t *testing.T) {
 		{nil, 2 * time.Second, ByInterval},
 		{http.Header{"Retry-After": {"0"}, "X-Poll-Interval": {"NaN"}}, 2 * time.Second, ByInterval},
 		{http.Header{"Retry-After": {"5"}, "X-Poll-Interval": {"60"}}, time.Minute, ByPollInterval},
-		{http.Header{"Retry-After": {"Mon, 01 Jan 2001 00:00:30 GMT"}, "Date": {"Mon, 01 Jan 2001 00:00:00 GMT"}}, 30 * time.Second, ByRetryAfter},
+		{
+			http.Header{"Retry-After": {"Mon, 01 Jan 2001 00:00:30 GMT"}, "Date": {"Mon, 01 Jan 2001 00:00:00 GMT"}},
+			30 * time.Second, ByRetryAfter,
+		},
 	} {
 		wait, why := o.wait(3, c.header)
 		assert.Equal(t, c.wait, wait)

@@ -20,18 +20,20 @@ const (
 	ByPollInterval Reason = "X-Poll-Interval"
 )
 
-// maxAsked caps X-Poll-Interval, as replay caps Retry-After.
-const maxAsked = 24 * time.Hour
+// maxPollInterval caps X-Poll-Interval, as replay caps Retry-After.
+const maxPollInterval = 24 * time.Hour
 
-// wait is the longest of our own pace and what the server asks for, so that a
+// wait is the longest of our own interval and what the server asks for, so that a
 // server can slow a run down but never speed it up.
 func (o *Options) wait(polls int, header http.Header) (time.Duration, Reason) {
 	wait, why := o.Interval, ByInterval
 	if o.Backoff {
 		wait, why = replay.Backoff(o.Interval, polls), ByBackoff
 	}
-	if seconds, err := strconv.ParseFloat(strings.TrimSpace(header.Get("X-Poll-Interval")), 64); err == nil && seconds >= wait.Seconds() {
-		wait, why = max(wait, time.Duration(min(seconds, maxAsked.Seconds())*float64(time.Second))), ByPollInterval
+	seconds, err := strconv.ParseFloat(strings.TrimSpace(header.Get("X-Poll-Interval")), 64)
+	if err == nil && seconds >= wait.Seconds() {
+		asked := time.Duration(min(seconds, maxPollInterval.Seconds()) * float64(time.Second))
+		wait, why = max(wait, asked), ByPollInterval
 	}
 	if asked, ok := replay.RetryAfter(header, time.Now()); ok && asked >= wait {
 		wait, why = asked, ByRetryAfter

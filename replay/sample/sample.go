@@ -1,4 +1,4 @@
-// Package sample makes up events, so that no provider account is needed to start.
+// Package sample generates sample events, so that no provider account is needed to start.
 package sample
 
 import (
@@ -17,7 +17,7 @@ import (
 )
 
 // samples.txt has, per sample, "== PROVIDER TYPE", any headers, and a line of
-// body. A provider's headers stand with its first sample, which is its usual one.
+// body. A provider's headers are listed with its first sample, which is the default.
 //
 //go:embed samples.txt
 var table string
@@ -50,12 +50,12 @@ func Types(provider string) []string {
 	return types
 }
 
-// plainType is one that can stand in JSON, a form and a header as it is.
+// plainType matches an event type that needs no escaping in JSON, a form or a header.
 var plainType = regexp.MustCompile(`^[\w ./:-]*$`)
 
 // New returns an unsigned request with the provider's headers and fresh ids. Its
 // body is the given one, or, for nil, a sample. A type without a sample of its
-// own is put into the nearest.
+// own uses a sample of the same family, such as "invoice", or else the default.
 func New(provider, kind, url string, body []byte, now time.Time) (verify.Request, error) {
 	r := verify.Request{Method: "POST", URL: url, Body: body}
 	samples := samplesOf(provider)
@@ -68,12 +68,12 @@ func New(provider, kind, url string, body []byte, now time.Time) (verify.Request
 		}
 		samples = []sample{{}}
 	}
-	start := func(kind string) string { return kind[:strings.IndexAny(kind+".", "./")] }
+	family := func(kind string) string { return kind[:strings.IndexAny(kind+".", "./")] }
 	nearest := slices.IndexFunc(samples, func(s sample) bool { return s.kind == kind })
 	if nearest < 0 {
-		nearest = max(slices.IndexFunc(samples, func(s sample) bool { return start(s.kind) == start(kind) }), 0)
+		nearest = max(slices.IndexFunc(samples, func(s sample) bool { return family(s.kind) == family(kind) }), 0)
 	}
-	fill := filler(cmp.Or(kind, samples[0].kind), now)
+	fill := placeholders(cmp.Or(kind, samples[0].kind), now)
 	if body == nil {
 		r.Body = []byte(fill.Replace(samples[nearest].body))
 	}
@@ -98,18 +98,18 @@ func contentType(body []byte) string {
 	}
 }
 
-func filler(kind string, now time.Time) *strings.Replacer {
+func placeholders(kind string, now time.Time) *strings.Replacer {
 	random := make([]byte, 20)
 	_, _ = rand.Read(random) // it never fails
 	digits := hex.EncodeToString(random)
 	number, _ := strconv.ParseUint(digits[:7], 16, 32)
-	family, finer, _ := strings.Cut(strings.Replace(kind, ":", ".", 1), ".")
+	family, subtype, _ := strings.Cut(strings.Replace(kind, ":", ".", 1), ".")
 	action := ""
-	if finer != "" {
-		action = `"action":"` + finer + `",`
+	if subtype != "" {
+		action = `"action":"` + subtype + `",`
 	}
 	return strings.NewReplacer(
-		"{{type}}", kind, "{{family}}", family, "{{finer}}", finer, "{{action}}", action,
+		"{{type}}", kind, "{{family}}", family, "{{subtype}}", subtype, "{{action}}", action,
 		"{{id}}", rand.Text()[:16], "{{hex}}", digits[:32], "{{sha}}", digits, "{{n}}", fmt.Sprint(number+1),
 		"{{uuid}}", fmt.Sprintf("%s-%s-4%s-8%s-%s", digits[:8], digits[8:12], digits[12:15], digits[15:18], digits[18:30]),
 		"{{now}}", fmt.Sprint(now.Unix()), "{{iso}}", now.UTC().Format(time.RFC3339),

@@ -13,8 +13,9 @@ import (
 	"hookloupe/verify"
 )
 
-func TestEverySampleIsWhatItSays(t *testing.T) {
-	now, secrets := time.Now(), []verify.Secret{{Value: "0123456789abcdef0123456789abcdef"}}
+func TestEverySampleVerifiesAndHasItsType(t *testing.T) {
+	now := time.Now()
+	secrets := []verify.Secret{{Value: "0123456789abcdef0123456789abcdef"}}
 	detector, err := verify.New(verify.Config{})
 	require.NoError(t, err)
 	for _, scheme := range slices.DeleteFunc(verify.Providers(), func(s *verify.Scheme) bool { return !s.CanSign() }) {
@@ -28,7 +29,8 @@ func TestEverySampleIsWhatItSays(t *testing.T) {
 				made[i], err = v.Sign(r, now)
 				require.NoError(t, err, scheme.Name)
 			}
-			r, identity := &made[0], scheme.Identify(&made[0])
+			r := &made[0]
+			identity := scheme.Identify(r)
 			assert.Equal(t, verify.Valid, v.Check(r, now).Verdict, scheme.Name)
 			assert.True(t, json.Valid(r.Body) || r.IsForm(), "%s", r.Body)
 			assert.NotEqual(t, r.Body, made[1].Body, scheme.Name)

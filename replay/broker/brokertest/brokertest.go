@@ -67,15 +67,25 @@ func (s *Server) configure() error {
 	port := fmt.Sprint(s.ports[0])
 	switch s.kind {
 	case "redis":
-		s.commands = [][]string{{"redis-server", "--bind", "127.0.0.1", "--port", port, "--requirepass", Password, "--save", "",
-			"--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-percentage", "0", "--proto-max-bulk-len", fmt.Sprint(Limit)}}
+		s.commands = [][]string{{"redis-server", "--bind", "127.0.0.1", "--port", port, "--requirepass", Password,
+			"--save", "",
+			"--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-percentage", "0",
+			"--proto-max-bulk-len", fmt.Sprint(Limit)}}
 	case "sqs":
 		s.commands = [][]string{{"moto_server", "-H", "127.0.0.1", "-p", port}}
 	default:
-		s.commands = [][]string{{"epmd", "-address", "127.0.0.1", "-port", fmt.Sprint(s.ports[1])}, {"/usr/lib/rabbitmq/bin/rabbitmq-server"}}
-		s.env = append(s.env, fmt.Sprint("ERL_EPMD_PORT=", s.ports[1]), "ERL_EPMD_ADDRESS=127.0.0.1", fmt.Sprint("RABBITMQ_DIST_PORT=", s.ports[2]),
-			"RABBITMQ_NODENAME=test@localhost", "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none")
-		for name, file := range map[string]string{"MNESIA_BASE": "data", "LOG_BASE": "log", "ENABLED_PLUGINS_FILE": "plugins", "CONFIG_FILE": "rabbitmq.conf", "CONF_ENV_FILE": "none"} {
+		s.commands = [][]string{
+			{"epmd", "-address", "127.0.0.1", "-port", fmt.Sprint(s.ports[1])},
+			{"/usr/lib/rabbitmq/bin/rabbitmq-server"},
+		}
+		s.env = append(s.env, fmt.Sprint("ERL_EPMD_PORT=", s.ports[1]), "ERL_EPMD_ADDRESS=127.0.0.1",
+			fmt.Sprint("RABBITMQ_DIST_PORT=", s.ports[2]),
+			"RABBITMQ_NODENAME=test@localhost",
+			"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none")
+		for name, file := range map[string]string{
+			"MNESIA_BASE": "data", "LOG_BASE": "log", "ENABLED_PLUGINS_FILE": "plugins",
+			"CONFIG_FILE": "rabbitmq.conf", "CONF_ENV_FILE": "none",
+		} {
 			s.env = append(s.env, "RABBITMQ_"+name+"="+filepath.Join(s.dir, file))
 		}
 		config := fmt.Sprintf("listeners.tcp.1 = 127.0.0.1:%s\ndefault_pass = %s\nmax_message_size = %d\n", port, Password, Limit)
@@ -91,7 +101,9 @@ func (s *Server) Up() error {
 			return fmt.Errorf("%s is %w", words[0], ErrMissing)
 		}
 		cmd := exec.Command(words[0], words[1:]...)
-		cmd.Dir, cmd.Env, cmd.SysProcAttr = s.dir, s.env, &syscall.SysProcAttr{Setpgid: true}
+		cmd.Dir = s.dir
+		cmd.Env = s.env
+		cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 		if err := cmd.Start(); err != nil {
 			return err
 		}
@@ -126,7 +138,8 @@ func (s *Server) URL(name string) (string, error) {
 		return "amqp://guest:" + Password + "@" + s.address() + "?queue=" + name, nil
 	}
 	attributes := fmt.Sprintf(`{"FifoQueue":"%t"}`, strings.HasSuffix(name, ".fifo"))
-	req, err := http.NewRequest(http.MethodPost, "http://"+s.address(), strings.NewReader(`{"QueueName":"`+name+`","Attributes":`+attributes+`}`))
+	body := `{"QueueName":"` + name + `","Attributes":` + attributes + `}`
+	req, err := http.NewRequest(http.MethodPost, "http://"+s.address(), strings.NewReader(body))
 	if err != nil {
 		return "", err
 	}
