@@ -61,7 +61,7 @@ type Step struct {
 	Took time.Duration
 	// URL is the address that responded, without user and password.
 	URL string
-	// Status is 0 without a response, and Error then responds why.
+	// Status is 0 without a response, and Error then says why.
 	Status    int
 	Error     string
 	Size      int
