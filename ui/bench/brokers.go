@@ -13,7 +13,7 @@ import (
 )
 
 func (b *bench) brokers() error {
-	trials := b.rates(b.hookloupe("capture"))
+	trials := b.rateTrials(b.hookloupe("capture"))
 	for _, kind := range []string{"redis", "rabbitmq"} {
 		dir, err := os.MkdirTemp(b.dir, kind)
 		if err != nil {
@@ -30,56 +30,58 @@ func (b *bench) brokers() error {
 		} else if err != nil {
 			return err
 		}
-		fresh := func() string {
+		newURL := func() string {
 			url, _ := server.URL(rand.Text()) // only SQS can fail here
 			return url
 		}
-		trials = append(trials, b.draining("publishing to "+kind, fresh()),
-			trial{"capture into " + kind, func() (float64, error) { return b.feed(fresh()) }},
-			trial{"reading " + kind, func() (float64, error) { return b.follow(fresh()) }})
+		trials = append(trials, b.drainTrial("publishing to "+kind, newURL()),
+			trial{"capture into " + kind, func() (float64, error) { return b.publishRate(newURL()) }},
+			trial{"reading " + kind, func() (float64, error) { return b.consumeRate(newURL()) }})
 	}
 	return b.compare("req/s", trials...)
 }
 
-// feed is the rate of a node that captures and publishes at once, up to the last confirm.
-func (b *bench) feed(url string) (float64, error) {
+// publishRate is the rate of a node that captures and publishes at once, up to the last confirm.
+func (b *bench) publishRate(url string) (float64, error) {
 	dir, err := os.MkdirTemp(b.dir, "feed")
 	if err != nil {
 		return 0, err
 	}
-	r, metric, err := b.watched(dir, "-f", url)
+	r, metric, err := b.startWithMetrics(dir, "-f", url)
 	if err != nil {
 		return 0, err
 	}
 	defer r.kill()
 	began := time.Now()
 	_, err = load{bodies: [][]byte{b.payloads.push}, connections: 64, count: backlog}.run(r.address)
-	for left := 1.0; err == nil && left > 0; left, err = metric("hookloupe_queued") {
-		time.Sleep(50 * time.Millisecond)
+	if err == nil {
+		err = awaitEmptyQueue(metric)
 	}
 	return backlog / time.Since(began).Seconds(), err
 }
 
-// follow is the rate at which a reader verifies and stores what a node has published.
-func (b *bench) follow(url string) (float64, error) {
+// consumeRate is the rate at which a reader verifies and stores what a node has published.
+func (b *bench) consumeRate(url string) (float64, error) {
 	dir, err := os.MkdirTemp(b.dir, "follow")
 	if err != nil {
 		return 0, err
 	}
-	if _, err := b.feed(url); err != nil {
+	if _, err := b.publishRate(url); err != nil {
 		return 0, err
 	}
 	began := time.Now()
-	r, metric, err := b.watched(dir, "--from", url)
+	r, metric, err := b.startWithMetrics(dir, "--from", url)
 	if err != nil {
 		return 0, err
 	}
 	defer r.kill()
-	for stored := 0.0; err == nil && stored < backlog; stored, err = metric(`hookloupe_events{state="captured"}`) {
+	var stored float64
+	for err == nil && stored < backlog {
 		if time.Since(began) > time.Minute {
 			return 0, fmt.Errorf("the reader stored only %.0f events", stored)
 		}
 		time.Sleep(50 * time.Millisecond)
+		stored, err = metric(`hookloupe_events{state="captured"}`)
 	}
 	return backlog / time.Since(began).Seconds(), err
 }

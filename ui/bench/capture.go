@@ -15,39 +15,44 @@ import (
 	"github.com/creack/pty"
 )
 
-// contender makes the command of a receiver that listens on address, and keeps
-// its files in dir.
-type contender struct {
+// receiver is a webhook server to measure. Its command listens on address, and
+// keeps its files in dir.
+type receiver struct {
 	name    string
 	command func(address, dir string) (*exec.Cmd, error)
 	// onScreen runs it in a terminal.
 	onScreen bool
 }
 
-// command runs the binary on the database in dir, and on nothing else of the user's.
+// command runs the binary on the database in dir, with none of the user's settings.
 func (b *bench) command(dir string, args ...string) *exec.Cmd {
 	cmd := exec.Command(b.binary, args...)
-	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir, "TERM=xterm-256color", "HOOKLOUPE_DB=events.db", "HOOKLOUPE_TUNNEL=none", "HOOKLOUPE_SECRET=" + secret}
+	cmd.Dir = dir
+	cmd.Env = []string{
+		"HOME=" + dir, "TERM=xterm-256color",
+		"HOOKLOUPE_DB=events.db", "HOOKLOUPE_TUNNEL=none", "HOOKLOUPE_SECRET=" + secret,
+	}
 	return cmd
 }
 
-func (b *bench) hookloupe(name string, args ...string) contender {
-	return contender{name: name, command: func(address, dir string) (*exec.Cmd, error) {
+func (b *bench) hookloupe(name string, args ...string) receiver {
+	return receiver{name: name, command: func(address, dir string) (*exec.Cmd, error) {
 		return b.command(dir, append([]string{"--addr", address}, args...)...), nil
 	}}
 }
 
-var limit = contender{name: "limit", command: func(address, dir string) (*exec.Cmd, error) {
+// limit is the baseline receiver that serveLimit implements.
+var limit = receiver{name: "limit", command: func(address, dir string) (*exec.Cmd, error) {
 	self, err := os.Executable()
 	return exec.Command(self, "limit", address, filepath.Join(dir, "log")), err
 }}
 
-// peers are the other receivers, as far as they are installed.
-func peers() (found []contender) {
+// otherReceivers returns the third-party receivers that are installed.
+func otherReceivers() (found []receiver) {
 	if _, err := os.Stat("ui/bench/express/node_modules"); err != nil {
 		fmt.Println("  (no Express; run 'npm ci' in ui/bench/express)")
 	} else {
-		found = append(found, contender{name: "Express", command: func(address, _ string) (*exec.Cmd, error) {
+		found = append(found, receiver{name: "Express", command: func(address, _ string) (*exec.Cmd, error) {
 			return exec.Command("node", "ui/bench/express/receiver.js", address, secret), nil
 		}})
 	}
@@ -55,8 +60,9 @@ func peers() (found []contender) {
 		fmt.Println("  (no webhook; install Debian's package of that name)")
 		return found
 	}
-	return append(found, contender{name: "webhook", command: func(address, dir string) (*exec.Cmd, error) {
-		const hooks = `[{"id":"github","execute-command":"/bin/true","trigger-rule-mismatch-http-response-code":401,"trigger-rule":{"match":
+	return append(found, receiver{name: "webhook", command: func(address, dir string) (*exec.Cmd, error) {
+		const hooks = `[{"id":"github","execute-command":"/bin/true","trigger-rule-mismatch-http-response-code":401,
+			"trigger-rule":{"match":
 			{"type":"payload-hmac-sha256","secret":"` + secret + `","parameter":{"source":"header","name":"X-Hub-Signature-256"}}}}]`
 		host, port, _ := net.SplitHostPort(address)
 		path := filepath.Join(dir, "hooks.json")
@@ -64,15 +70,15 @@ func peers() (found []contender) {
 	}})
 }
 
-func (b *bench) pushes(connections int) load {
+func (b *bench) pushLoad(connections int) load {
 	return load{bodies: [][]byte{b.payloads.push}, connections: connections, duration: b.round}
 }
 
-// rates makes a trial of each contender's rate at 64 connections.
-func (b *bench) rates(contenders ...contender) (trials []trial) {
-	for _, c := range contenders {
+// rateTrials makes a trial of each receiver's rate at 64 connections.
+func (b *bench) rateTrials(receivers ...receiver) (trials []trial) {
+	for _, c := range receivers {
 		trials = append(trials, trial{c.name, func() (float64, error) {
-			result, err := b.under(c, b.pushes(64))
+			result, err := b.runUnderLoad(c, b.pushLoad(64))
 			return result.perSecond, err
 		}})
 	}
@@ -80,14 +86,14 @@ func (b *bench) rates(contenders ...contender) (trials []trial) {
 }
 
 func (b *bench) capture() error {
-	return b.compare("req/s", b.rates(append([]contender{b.hookloupe("hookloupe"), limit}, peers()...)...)...)
+	return b.compare("req/s", b.rateTrials(append([]receiver{b.hookloupe("hookloupe"), limit}, otherReceivers()...)...)...)
 }
 
 func (b *bench) lone() error {
 	var trials []trial
-	for _, c := range []contender{b.hookloupe("hookloupe"), limit} {
+	for _, c := range []receiver{b.hookloupe("hookloupe"), limit} {
 		trials = append(trials, trial{c.name, func() (float64, error) {
-			result, err := b.under(c, b.pushes(1))
+			result, err := b.runUnderLoad(c, b.pushLoad(1))
 			if err != nil {
 				return 0, err
 			}
@@ -100,11 +106,11 @@ func (b *bench) lone() error {
 func (b *bench) screen() error {
 	open := b.hookloupe("with the screen open")
 	open.onScreen = true
-	return b.compare("req/s", b.rates(open, b.hookloupe("headless"))...)
+	return b.compare("req/s", b.rateTrials(open, b.hookloupe("headless"))...)
 }
 
-// under starts c afresh, puts it under load, and kills it.
-func (b *bench) under(c contender, l load) (result loadResult, err error) {
+// runUnderLoad starts c in an empty folder, puts it under load, and kills it.
+func (b *bench) runUnderLoad(c receiver, l load) (result loadResult, err error) {
 	dir, err := os.MkdirTemp(b.dir, "run")
 	if err != nil {
 		return result, err
@@ -118,8 +124,8 @@ func (b *bench) under(c contender, l load) (result loadResult, err error) {
 	return l.run(r.address)
 }
 
-// running is a started contender.
-type running struct {
+// process is a started receiver.
+type process struct {
 	*exec.Cmd
 	address string
 }
@@ -134,7 +140,7 @@ func freeAddress() (string, error) {
 	return l.Addr().String(), l.Close()
 }
 
-func start(c contender, dir string) (r running, err error) {
+func start(c receiver, dir string) (r process, err error) {
 	if r.address, err = freeAddress(); err != nil {
 		return r, err
 	}
@@ -163,7 +169,7 @@ func start(c contender, dir string) (r running, err error) {
 	return r, fmt.Errorf("%s did not start listening", c.name)
 }
 
-func (r running) kill() {
+func (r process) kill() {
 	_ = r.Process.Kill()
 	_ = r.Wait()
 }

@@ -16,14 +16,14 @@ import (
 
 const backlog = 20_000
 
-// draining is the rate at which a paused backlog reaches target, once resumed.
-func (b *bench) draining(name, target string) trial {
+// drainTrial measures the rate at which a paused backlog reaches target, once resumed.
+func (b *bench) drainTrial(name, target string) trial {
 	return trial{name, func() (float64, error) {
 		dir, err := os.MkdirTemp(b.dir, "drain")
 		if err != nil {
 			return 0, err
 		}
-		r, metric, err := b.watched(dir, "-f", target)
+		r, metric, err := b.startWithMetrics(dir, "-f", target)
 		if err != nil {
 			return 0, err
 		}
@@ -34,15 +34,28 @@ func (b *bench) draining(name, target string) trial {
 		}
 		began := time.Now()
 		err = errors.Join(err, b.command(dir, "queue", "resume").Run())
-		for left := 1.0; err == nil && left > 0; left, err = metric("hookloupe_queued") {
-			time.Sleep(50 * time.Millisecond)
+		if err == nil {
+			err = awaitEmptyQueue(metric)
 		}
 		return backlog / time.Since(began).Seconds(), err
 	}}
 }
 
+// awaitEmptyQueue polls a listener's metrics until it has no queued events.
+func awaitEmptyQueue(metric func(name string) (float64, error)) error {
+	for {
+		time.Sleep(50 * time.Millisecond)
+		queued, err := metric("hookloupe_queued")
+		if err != nil || queued == 0 {
+			return err
+		}
+	}
+}
+
 func newHandler() *httptest.Server {
-	return httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+	return httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+	}))
 }
 
 func (b *bench) drain() error {
@@ -53,14 +66,14 @@ func (b *bench) drain() error {
 	if err = errors.Join(err, os.WriteFile(body, b.payloads.push, 0o600)); err != nil {
 		return err
 	}
-	return b.compare("req/s", b.draining("hookloupe", handler.URL), trial{"a bare Go client", func() (float64, error) {
+	return b.compare("req/s", b.drainTrial("hookloupe", handler.URL), trial{"a bare Go client", func() (float64, error) {
 		began := time.Now()
 		err := exec.Command(self, "client", handler.URL, body).Run()
 		return backlog / time.Since(began).Seconds(), err
 	}})
 }
 
-// runClient is the least that delivering one at a time can do.
+// runClient is the baseline for delivery: it posts the same body one request at a time, and stores nothing.
 func runClient(url, path string) error {
 	body, err := os.ReadFile(path)
 	for i := 0; i < backlog && err == nil; i++ {

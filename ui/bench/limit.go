@@ -9,8 +9,8 @@ import (
 	"os"
 )
 
-// serveLimit is the least that a durable receiver can do: check the HMAC,
-// append to a file, and sync whatever is waiting as one group.
+// serveLimit runs the baseline, which does the least work that a durable receiver can:
+// it verifies the HMAC, appends to a file, and syncs all waiting requests as one group.
 func serveLimit(address, path string) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
@@ -43,11 +43,13 @@ func serveLimit(address, path string) error {
 	}()
 	return http.ListenAndServe(address, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		e := entry{make([]byte, r.ContentLength), make(chan error, 1)}
-		if _, err := io.ReadFull(r.Body, e.body); err != nil || !hmac.Equal([]byte(r.Header.Get("X-Hub-Signature-256")), []byte(signature(e.body))) {
+		_, err := io.ReadFull(r.Body, e.body)
+		if err != nil || !hmac.Equal([]byte(r.Header.Get("X-Hub-Signature-256")), []byte(signature(e.body))) {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		if entries <- e; <-e.done != nil {
+		entries <- e
+		if err := <-e.done; err != nil {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}
 	}))

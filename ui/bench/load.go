@@ -43,14 +43,15 @@ type loadResult struct {
 	latencies []float64 // in microseconds
 }
 
-const idPlace = "################################"
+const idPlaceholder = "################################"
 
 func (l load) run(address string) (loadResult, error) {
 	var requests [][]byte
 	for _, body := range l.bodies {
 		requests = append(requests, fmt.Appendf(nil, "POST /hooks/github HTTP/1.1\r\nHost: %s\r\nUser-Agent: GitHub-Hookshot/bench\r\n"+
-			"Content-Type: application/json\r\nContent-Length: %d\r\nX-GitHub-Event: push\r\nX-GitHub-Delivery: %s\r\nX-Hub-Signature-256: %s\r\n\r\n%s",
-			address, len(body), idPlace, signature(body), body))
+			"Content-Type: application/json\r\nContent-Length: %d\r\n"+
+			"X-GitHub-Event: push\r\nX-GitHub-Delivery: %s\r\nX-Hub-Signature-256: %s\r\n\r\n%s",
+			address, len(body), idPlaceholder, signature(body), body))
 	}
 	var (
 		group     errgroup.Group
@@ -69,7 +70,7 @@ func (l load) run(address string) (loadResult, error) {
 			var request []byte
 			for n := sent.Add(1); n <= l.count || time.Since(start) < l.duration; n = sent.Add(1) {
 				request = append(request[:0], requests[n%int64(len(requests))]...)
-				head, _, _ := bytes.Cut(request, []byte(idPlace))
+				head, _, _ := bytes.Cut(request, []byte(idPlaceholder))
 				copy(request[len(head):], fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()))
 				began := time.Now()
 				if err := exchange(conn, replies, request); err != nil {
@@ -94,7 +95,8 @@ func exchange(conn net.Conn, replies *bufio.Reader, request []byte) error {
 		return err
 	}
 	defer reply.Body.Close()
-	if _, err = io.Copy(io.Discard, reply.Body); reply.StatusCode != http.StatusOK {
+	_, err = io.Copy(io.Discard, reply.Body)
+	if reply.StatusCode != http.StatusOK {
 		return fmt.Errorf("a delivery got %s", reply.Status)
 	}
 	return err

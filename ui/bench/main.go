@@ -53,7 +53,7 @@ func run() (err error) {
 	var b bench
 	folder := flag.String("payloads", "", "a folder with push.json and github.jsonl (default: generated bodies)")
 	only := flag.String("only", "", "run only these parts, separated by commas (default: all but soak)")
-	flag.IntVar(&b.rounds, "rounds", 5, "rounds per contender; the median counts")
+	flag.IntVar(&b.rounds, "rounds", 5, "rounds per receiver; the median counts")
 	flag.DurationVar(&b.round, "round", 3*time.Second, "the length of a round of load")
 	flag.Parse()
 	if b.payloads, err = loadPayloads(*folder); err != nil {
@@ -68,7 +68,8 @@ func run() (err error) {
 		return fmt.Errorf("cannot build hookloupe; run this inside its checkout: %s", out)
 	}
 	for _, p := range parts {
-		if *only == "" && p.name != "soak" || slices.Contains(strings.Split(*only, ","), p.name) {
+		byDefault := *only == "" && p.name != "soak"
+		if byDefault || slices.Contains(strings.Split(*only, ","), p.name) {
 			fmt.Printf("\n%s\n", p.name)
 			if err := p.run(&b); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
@@ -85,7 +86,7 @@ type trial struct {
 }
 
 // compare runs the trials in turn, round after round, so that a change in the
-// machine's mood hits all alike. It prints each median, and the first trial's
+// machine's load affects all alike. It prints each median, and the first trial's
 // as a multiple of it.
 func (b *bench) compare(unit string, trials ...trial) error {
 	results := make([][]float64, len(trials))
@@ -99,7 +100,8 @@ func (b *bench) compare(unit string, trials ...trial) error {
 		}
 	}
 	for i, t := range trials {
-		fmt.Printf("  %-34s %10.1f %-6s (%.1f to %.1f)", t.name, median(results[i]), unit, slices.Min(results[i]), slices.Max(results[i]))
+		fmt.Printf("  %-34s %10.1f %-6s (%.1f to %.1f)", t.name, median(results[i]), unit,
+			slices.Min(results[i]), slices.Max(results[i]))
 		if i > 0 {
 			fmt.Printf("  first/this = %.2f", median(results[0])/median(results[i]))
 		}

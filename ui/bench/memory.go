@@ -14,8 +14,8 @@ import (
 	"time"
 )
 
-// watched starts a listener on dir, and returns a way to read its metrics.
-func (b *bench) watched(dir string, args ...string) (r running, metric func(name string) (float64, error), err error) {
+// startWithMetrics starts a listener on dir, and returns a function that reads one of its metrics.
+func (b *bench) startWithMetrics(dir string, args ...string) (r process, metric func(name string) (float64, error), err error) {
 	address, err := freeAddress()
 	if err == nil {
 		r, err = start(b.hookloupe("hookloupe", append(args, "--metrics-addr", address)...), dir)
@@ -35,35 +35,38 @@ func (b *bench) watched(dir string, args ...string) (r running, metric func(name
 	}, err
 }
 
-const inUse = "go_memstats_heap_inuse_bytes"
+const heapInUseMetric = "go_memstats_heap_inuse_bytes"
 
 func (b *bench) heap() error {
 	dir, err := os.MkdirTemp(b.dir, "heap")
 	if err != nil {
 		return err
 	}
-	r, metric, err := b.watched(dir)
+	r, metric, err := b.startWithMetrics(dir)
 	if err != nil {
 		return err
 	}
 	defer r.kill()
-	idle, err := metric(inUse)
-	loaded, peak := make(chan error, 1), 0.0
+	idle, err := metric(heapInUseMetric)
+	loaded := make(chan error, 1)
+	var peak float64
 	go func() {
-		_, err := load{bodies: [][]byte{b.payloads.push}, connections: 64, duration: time.Duration(b.rounds) * b.round}.run(r.address)
+		duration := time.Duration(b.rounds) * b.round
+		_, err := load{bodies: [][]byte{b.payloads.push}, connections: 64, duration: duration}.run(r.address)
 		loaded <- err
 	}()
-	for ; err == nil && len(loaded) == 0; time.Sleep(20 * time.Millisecond) {
+	for err == nil && len(loaded) == 0 {
 		var now float64
-		now, err = metric(inUse)
+		now, err = metric(heapInUseMetric)
 		peak = max(peak, now)
+		time.Sleep(20 * time.Millisecond)
 	}
 	fmt.Printf("  idle %.1f MB; the most under load %.1f MB\n", idle/1e6, peak/1e6)
 	return errors.Join(err, <-loaded)
 }
 
-// soak captures, delivers, lists and expires for ten minutes. After each it
-// lets the listener come to rest, and prints what that holds.
+// soak captures, delivers, lists and expires for ten minutes. After each minute
+// it lets the listener become idle, and prints the resources that it still uses.
 func (b *bench) soak() error {
 	handler := newHandler()
 	defer handler.Close()
@@ -71,7 +74,7 @@ func (b *bench) soak() error {
 	if err != nil {
 		return err
 	}
-	r, metric, err := b.watched(dir, "-f", handler.URL, "--retain", "30s")
+	r, metric, err := b.startWithMetrics(dir, "-f", handler.URL, "--retain", "30s")
 	if err != nil {
 		return err
 	}
@@ -86,9 +89,9 @@ func (b *bench) soak() error {
 			sent += len(result.latencies)
 		}
 		time.Sleep(2 * time.Second) // for idle connections to close
-		var held [4]float64
+		var values [4]float64
 		for i, name := range []string{"go_goroutines", "process_open_fds", "go_memstats_next_gc_bytes", "hookloupe_queued"} {
-			if held[i], err = metric(name); err != nil {
+			if values[i], err = metric(name); err != nil {
 				return err
 			}
 		}
@@ -97,7 +100,7 @@ func (b *bench) soak() error {
 			return err
 		}
 		fmt.Printf("  minute %2d: %6d events, %.0f goroutines, %.0f descriptors, heap goal %.1f MB, %.0f queued, file %d MB\n",
-			minute, sent, held[0], held[1], held[2]/1e6, held[3], db.Size()/1e6)
+			minute, sent, values[0], values[1], values[2]/1e6, values[3], db.Size()/1e6)
 	}
 	return nil
 }

@@ -32,8 +32,8 @@ func (b *bench) fill(bodies [][]byte, count int64, args ...string) (dir string, 
 
 func milliseconds(since time.Time) float64 { return time.Since(since).Seconds() * 1000 }
 
-// timed is a trial of a command's whole run. grep's 1, for no match, is no failure.
-func timed(name string, command func() *exec.Cmd) trial {
+// commandTrial measures a command from start to exit. grep's exit status 1, for no match, is not a failure.
+func commandTrial(name string, command func() *exec.Cmd) trial {
 	return trial{name, func() (float64, error) {
 		cmd, began := command(), time.Now()
 		_, err := cmd.Output() // into a pipe: grep does less for /dev/null
@@ -67,25 +67,29 @@ func (b *bench) search() error {
 	list := func(filter string) func() *exec.Cmd {
 		return func() *exec.Cmd { return b.command(dir, "list", "--json", "--filter", filter) }
 	}
-	if err := b.compare("ms", timed("an absent word", list("serendipity")),
-		timed("grep -ciF", func() *exec.Cmd { return exec.Command("grep", "-ciF", "serendipity", bodies.Name()) })); err != nil {
+	if err := b.compare("ms", commandTrial("an absent word", list("serendipity")),
+		commandTrial("grep -ciF", func() *exec.Cmd {
+			return exec.Command("grep", "-ciF", "serendipity", bodies.Name())
+		})); err != nil {
 		return err
 	}
 	once := *b
 	once.rounds = 1 // jq takes long, and the gap is wide
-	if err := once.compare("ms", timed("a body. filter", list("body.sender.login:nobody")),
-		timed("jq", func() *exec.Cmd { return exec.Command("jq", "-c", `select(.sender.login == "nobody")`, bodies.Name()) })); err != nil {
+	if err := once.compare("ms", commandTrial("a body. filter", list("body.sender.login:nobody")),
+		commandTrial("jq", func() *exec.Cmd {
+			return exec.Command("jq", "-c", `select(.sender.login == "nobody")`, bodies.Name())
+		})); err != nil {
 		return err
 	}
-	if err := once.compare("ms", timed("export", func() *exec.Cmd { return b.command(dir, "export", "-o", "archive.jsonl") }),
-		timed("import", func() *exec.Cmd { return b.command(dir, "import", "archive.jsonl", "--db", "imported.db") }),
+	if err := once.compare("ms", commandTrial("export", func() *exec.Cmd { return b.command(dir, "export", "-o", "archive.jsonl") }),
+		commandTrial("import", func() *exec.Cmd { return b.command(dir, "import", "archive.jsonl", "--db", "imported.db") }),
 		trial{"capture of the same events", func() (float64, error) { return 1000 * count / captured, nil }}); err != nil {
 		return err
 	}
 	return os.RemoveAll(dir)
 }
 
-// firstScreen runs from the start of a listener to its first row and body.
+// firstScreen measures the time from the start of a listener until it shows its first row and body.
 func (b *bench) firstScreen(dir string) (float64, error) {
 	cmd, began := b.command(dir, "--addr", "127.0.0.1:0"), time.Now()
 	terminal, err := pty.StartWithSize(cmd, &screenSize)
@@ -93,7 +97,7 @@ func (b *bench) firstScreen(dir string) (float64, error) {
 		return 0, err
 	}
 	defer terminal.Close()
-	defer running{Cmd: cmd}.kill()
+	defer process{Cmd: cmd}.kill()
 	var drawn []byte
 	for chunk := make([]byte, 64<<10); !bytes.Contains(drawn, []byte("JSON")); {
 		n, err := terminal.Read(chunk)
@@ -117,12 +121,15 @@ func (b *bench) million() error {
 			full = dir
 		}
 		screens = append(screens, trial{fmt.Sprint("first screen of ", count), func() (float64, error) { return b.firstScreen(dir) }})
-		lists = append(lists, timed(fmt.Sprint("list --limit 50 of ", count), func() *exec.Cmd { return b.command(dir, "list", "--limit", "50") }))
+		lists = append(lists, commandTrial(fmt.Sprint("list --limit 50 of ", count), func() *exec.Cmd {
+			return b.command(dir, "list", "--limit", "50")
+		}))
 	}
-	against := func(name string) error {
-		return b.compare("req/s", b.rates(b.hookloupe(name, "--db", filepath.Join(full, "events.db")), b.hookloupe("capture, empty"))...)
+	compareWithEmpty := func(name string) error {
+		onFullDatabase := b.hookloupe(name, "--db", filepath.Join(full, "events.db"))
+		return b.compare("req/s", b.rateTrials(onFullDatabase, b.hookloupe("capture, empty"))...)
 	}
-	if err := errors.Join(b.compare("ms", screens...), b.compare("ms", lists...), against("capture, 1000000 stored")); err != nil {
+	if err := errors.Join(b.compare("ms", screens...), b.compare("ms", lists...), compareWithEmpty("capture, 1000000 stored")); err != nil {
 		return err
 	}
 	began := time.Now()
@@ -130,5 +137,5 @@ func (b *bench) million() error {
 		return err
 	}
 	fmt.Printf("  pruning 900000 took %.1f s\n", time.Since(began).Seconds())
-	return errors.Join(against("capture, 900000 pruned"), b.compare("ms", screens...))
+	return errors.Join(compareWithEmpty("capture, 900000 pruned"), b.compare("ms", screens...))
 }

@@ -25,20 +25,21 @@ import (
 
 const brokerSecret = "whsec_cluster"
 
-// cluster is a broker, and a name for a new stream or queue on it.
+// cluster is a running broker and the URL of a new stream or queue on it.
 type cluster struct {
 	*brokertest.Server
 	t   *testing.T
 	url string
 }
 
+// node starts a listener with a database of its own.
 func (c cluster) node(args ...string) (*user, *listener) {
 	u := newUser(c.t)
 	u.env = append(u.env, brokertest.Env...)
 	return u, u.listen(append(args, "--secret", brokerSecret)...)
 }
 
-func numbered(i int) request {
+func numberedEvent(i int) request {
 	return stripeEvent(brokerSecret, fmt.Sprintf(`{"id":"evt_%d"}`, i), time.Now())
 }
 
@@ -56,7 +57,8 @@ func inParallel(n int, f func(i int)) {
 	all.Wait()
 }
 
-func distinct(requests []request) map[string]int {
+// countBodies returns how many of the requests have each body.
+func countBodies(requests []request) map[string]int {
 	counts := map[string]int{}
 	for _, r := range requests {
 		counts[r.body()]++
@@ -86,7 +88,7 @@ func TestBrokers(t *testing.T) {
 			require.NoError(t, err)
 			t.Cleanup(server.Kill)
 			if err = server.Up(); errors.Is(err, brokertest.ErrMissing) {
-				missing(t, "a broker: "+err.Error())
+				skipForMissingTool(t, "a broker: "+err.Error())
 			}
 			require.NoError(t, err)
 			on := func(t *testing.T, name string) cluster {
@@ -95,11 +97,11 @@ func TestBrokers(t *testing.T) {
 				return cluster{server, t, url}
 			}
 			t.Run("two nodes feed a reader", func(t *testing.T) { on(t, "shared").twoNodesFeedAReader(load) })
-			t.Run("awkward messages", func(t *testing.T) { on(t, "awkward.fifo").awkwardMessages() })
+			t.Run("unusual messages", func(t *testing.T) { on(t, "unusual.fifo").unusualMessages() })
 			if kind != "sqs" { // the emulator keeps nothing on disk
-				t.Run("own readers", func(t *testing.T) { on(t, "followed").eachReaderGetsAll(kind) })
-				t.Run("a cut keeps the order", func(t *testing.T) { on(t, "ordered").aCutKeepsTheOrder() })
-				t.Run("restarts lose nothing", func(t *testing.T) { on(t, "rough").restartsLoseNothing() })
+				t.Run("each reader gets every event", func(t *testing.T) { on(t, "fanout").eachReaderGetsEveryEvent(kind) })
+				t.Run("a disconnect keeps the order", func(t *testing.T) { on(t, "ordered").disconnectKeepsTheOrder() })
+				t.Run("restarts lose nothing", func(t *testing.T) { on(t, "restarted").restartsLoseNothing() })
 			}
 		})
 	}
@@ -112,7 +114,7 @@ func (c cluster) twoNodesFeedAReader(load brokerLoad) {
 	_, second := c.node("-f", c.url)
 	// The nodes take turns, and every fifth event goes to both.
 	sendEvent := func(i int) {
-		r := numbered(i)
+		r := numberedEvent(i)
 		for j, node := range []*listener{first, second} {
 			if i%2 == j || i%5 == 0 {
 				status, err := trySend(node.url, r)
@@ -124,16 +126,16 @@ func (c cluster) twoNodesFeedAReader(load brokerLoad) {
 	n := load.events
 	for sent := 0; sent < n; sent += load.burst {
 		inParallel(load.burst, func(i int) { sendEvent(sent + i) })
-		require.Eventually(t, func() bool { return h.count() >= sent+load.burst }, 6*patience, tick)
+		require.Eventually(t, func() bool { return h.count() >= sent+load.burst }, 6*waitTimeout, pollInterval)
 	}
 	require.Eventually(t, func() bool {
 		counts := reader.status().Counts
 		return counts["delivered"] == n && counts["duplicate"] == n/5
-	}, 6*patience, 20*tick)
-	assert.Len(t, distinct(h.await(n)), n)
+	}, 6*waitTimeout, 20*pollInterval)
+	assert.Len(t, countBodies(h.await(n)), n)
 }
 
-func (c cluster) awkwardMessages() {
+func (c cluster) unusualMessages() {
 	t, h := c.t, newHandler(c.t, nil)
 	direct, _, err := broker.Open(c.url)
 	require.NoError(t, err)
@@ -141,7 +143,8 @@ func (c cluster) awkwardMessages() {
 	old := stripeEvent(brokerSecret, "{}", time.Unix(1e9, 0))
 	for _, err := range direct.Publish(t.Context(), [][]byte{
 		[]byte("no JSON"),
-		fmt.Appendf(nil, `{"method":"POST","url":"/old","body":"{}","received_at":"2001-09-09T01:46:40Z","headers":[["Stripe-Signature",%q]]}`, old.header("Stripe-Signature")[0]),
+		fmt.Appendf(nil, `{"method":"POST","url":"/old","body":"{}","received_at":"2001-09-09T01:46:40Z",`+
+			`"headers":[["Stripe-Signature",%q]]}`, old.header("Stripe-Signature")[0]),
 		[]byte(`{"method":"POST","url":"/forged","verdict":"valid","state":"queued"}`),
 	}) {
 		require.NoError(t, err)
@@ -150,7 +153,8 @@ func (c cluster) awkwardMessages() {
 	node.run("queue", "pause") // so that they go as one batch
 	binary := stripeEvent(brokerSecret, "\xff\x00\uffff", time.Now())
 	binary.Headers = append(binary.Headers, []string{"Authorization", "Bearer \uffff"})
-	for _, r := range []request{numbered(1), stripeEvent(brokerSecret, strings.Repeat("x", brokertest.Limit), time.Now()), binary} {
+	oversized := stripeEvent(brokerSecret, strings.Repeat("x", brokertest.Limit), time.Now())
+	for _, r := range []request{numberedEvent(1), oversized, binary} {
 		require.Equal(t, 200, send(t, l.url, r))
 	}
 	node.run("queue", "resume")
@@ -160,7 +164,7 @@ func (c cluster) awkwardMessages() {
 
 	reader, readerLog := c.node("--from", c.url, "-f", h.URL) // a new reader starts at the oldest
 	got := h.await(3)
-	assert.WithinDuration(t, time.Now(), stripeTime(t, brokerSecret, got[0]), time.Minute, "valid as of its arrival, and signed afresh")
+	assert.WithinDuration(t, time.Now(), stripeTime(t, brokerSecret, got[0]), time.Minute, "it was valid on arrival, so it is re-signed")
 	assert.Equal(t, []string{binary.Body, "Bearer \uffff"}, []string{got[2].Body, got[2].header("Authorization")[0]})
 	refused := reader.list("--filter", "state:refused")
 	require.Len(t, refused, 2)
@@ -171,10 +175,11 @@ func (c cluster) awkwardMessages() {
 	require.NoError(t, l.wait())
 	stored, err := os.ReadFile(node.db())
 	require.NoError(t, err)
-	assert.NotContains(t, shown+l.stdout.String()+l.stderr.String()+readerLog.stdout.String()+string(stored), brokertest.Password)
+	logs := l.stdout.String() + l.stderr.String() + readerLog.stdout.String()
+	assert.NotContains(t, shown+logs+string(stored), brokertest.Password)
 }
 
-func (c cluster) eachReaderGetsAll(kind string) {
+func (c cluster) eachReaderGetsEveryEvent(kind string) {
 	target, other := c.url, c.url+"&group=other"
 	if kind == "rabbitmq" {
 		target = c.url + "&exchange=everyone"
@@ -184,26 +189,29 @@ func (c cluster) eachReaderGetsAll(kind string) {
 	for _, source := range []string{target, other} {
 		handlers = append(handlers, newHandler(c.t, nil))
 		reader, _ := c.node("--from", source, "-f", handlers[len(handlers)-1].URL)
-		require.Eventually(c.t, func() bool { return strings.Contains(reader.run("status"), "● up") }, patience, 5*tick)
+		reader.awaitStatusText("● up")
 	}
 	_, l := c.node("-f", target)
-	send(c.t, l.url, numbered(1))
+	send(c.t, l.url, numberedEvent(1))
 	for _, h := range handlers {
 		h.await(1)
 	}
 }
 
-// cutOnce is the broker's URL by way of a proxy, which drops its first connection after so many bytes.
-func (c cluster) cutOnce(after int64) (through string, connections *atomic.Int32) {
+// proxyThatDisconnectsOnce starts a proxy to the broker, and returns the broker's URL through it.
+// The proxy closes its first connection once the client has sent the given number of bytes.
+func (c cluster) proxyThatDisconnectsOnce(after int64) (through string, connections *atomic.Int32) {
 	u, err := url.Parse(c.url)
 	require.NoError(c.t, err)
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(c.t, err)
 	c.t.Cleanup(func() { _ = l.Close() })
-	server, connections := u.Host, new(atomic.Int32)
+	server := u.Host
+	connections = new(atomic.Int32)
 	pipe := func(to, from net.Conn, limit int64) {
 		_, _ = io.CopyN(to, from, limit)
-		_, _ = to.Close(), from.Close()
+		_ = to.Close()
+		_ = from.Close()
 	}
 	go func() {
 		for limit := after; ; limit = 1 << 40 {
@@ -222,16 +230,16 @@ func (c cluster) cutOnce(after int64) (through string, connections *atomic.Int32
 	return u.String(), connections
 }
 
-func (c cluster) aCutKeepsTheOrder() {
+func (c cluster) disconnectKeepsTheOrder() {
 	const n = 1000
 	t, h := c.t, newHandler(c.t, nil)
-	through, connections := c.cutOnce(100_000)
+	through, connections := c.proxyThatDisconnectsOnce(100_000)
 	node, l := c.node("-f", through)
 	node.run("queue", "pause")
 	var want []string
 	for i := range n {
-		require.Equal(t, 200, send(t, l.url, numbered(i)))
-		want = append(want, numbered(i).Body)
+		require.Equal(t, 200, send(t, l.url, numberedEvent(i)))
+		want = append(want, numberedEvent(i).Body)
 	}
 	node.run("queue", "resume")
 	c.node("--from", c.url, "-f", h.URL)
@@ -240,7 +248,7 @@ func (c cluster) aCutKeepsTheOrder() {
 		got = append(got, r.body())
 	}
 	assert.Equal(t, want, got)
-	assert.Greater(t, connections.Load(), int32(1), "the connection was cut")
+	assert.Greater(t, connections.Load(), int32(1), "the node reconnected")
 }
 
 func (c cluster) restartsLoseNothing() {
@@ -255,8 +263,8 @@ func (c cluster) restartsLoseNothing() {
 			if i == n/6 {
 				midway()
 			}
-			if status, _ := trySend(url, numbered(from+i)); status == 200 {
-				acknowledged.Store(numbered(from+i).Body, true)
+			if status, _ := trySend(url, numberedEvent(from+i)); status == 200 {
+				acknowledged.Store(numberedEvent(from+i).Body, true)
 			}
 		})
 	}
@@ -264,14 +272,16 @@ func (c cluster) restartsLoseNothing() {
 	burst(n/3, node.kill)
 	node = capturer.listen("-f", c.url, "--secret", brokerSecret)
 	require.NoError(t, c.Up())
-	require.Eventually(t, func() bool { return h.count() >= n/3 }, 2*patience, tick)
+	require.Eventually(t, func() bool { return h.count() >= n/3 }, 2*waitTimeout, pollInterval)
 	burst(2*n/3, reader.kill)
 	readerUser.listen("--from", c.url, "-f", h.URL, "--secret", brokerSecret)
 	require.Eventually(t, func() bool {
-		got, all := distinct(h.received()), true
+		got := countBodies(h.received())
 		for body := range acknowledged.Range {
-			all = all && got[body.(string)] > 0
+			if got[body.(string)] == 0 {
+				return false
+			}
 		}
-		return all && len(got) >= 2*n/3
-	}, 2*patience, 10*tick)
+		return len(got) >= 2*n/3
+	}, 2*waitTimeout, 10*pollInterval)
 }

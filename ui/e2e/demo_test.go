@@ -11,7 +11,7 @@ import (
 	"hookloupe/ui/termtest"
 )
 
-func TestDemoTellsTheStory(t *testing.T) {
+func TestDemoComparesPollingWithPush(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	require.NoError(t, os.WriteFile(filepath.Join(u.dir, "hookloupe.toml"), []byte("not even TOML"), 0o600))
@@ -30,7 +30,8 @@ func TestDemoTellsTheStory(t *testing.T) {
 	assert.GreaterOrEqual(t, last.Poll.Delay, 7.0)
 	assert.Less(t, last.Poll.Delay, 10.0)
 	assert.Greater(t, last.Poll.Bytes, last.Push.Bytes)
-	assert.Equal(t, map[string]int{"status_requests": 13, "answered_processing": 12, "answered_completed": 1, "webhooks_sent": 1}, last.Service)
+	wantService := map[string]int{"status_requests": 13, "answered_processing": 12, "answered_completed": 1, "webhooks_sent": 1}
+	assert.Equal(t, wantService, last.Service)
 	assert.FileExists(t, filepath.Join(u.dir, "slide.svg"))
 	assert.NoFileExists(t, u.db())
 }

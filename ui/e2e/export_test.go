@@ -17,11 +17,12 @@ import (
 func TestCurlScriptSendsTheExactBytes(t *testing.T) {
 	t.Parallel()
 	if _, err := exec.LookPath("curl"); err != nil {
-		missing(t, "curl")
+		skipForMissingTool(t, "curl")
 	}
 	u, h := newUser(t), newHandler(t, nil)
 	requests := append(readRequests(t, "testdata/requests.jsonl"),
-		request{Name: "quotes", Method: "PUT", URL: "/it's/[a]/{b}/é?x=$(y)#z", Body: "-v '%s' \\0 \x00\n\n", Headers: [][]string{{"X-Latin", "caf\xe9 `x`"}}})
+		request{Name: "quotes", Method: "PUT", URL: "/it's/[a]/{b}/é?x=$(y)#z", Body: "-v '%s' \\0 \x00\n\n",
+			Headers: [][]string{{"X-Latin", "caf\xe9 `x`"}}})
 	l := u.listen()
 	for _, r := range requests {
 		send(t, l.url, r)
@@ -39,7 +40,7 @@ func TestCurlScriptSendsTheExactBytes(t *testing.T) {
 func TestExportAndCheckFromTheScreenThenBrowseTheFile(t *testing.T) {
 	t.Parallel()
 	u, h := newUser(t), newHandler(t, nil)
-	term, cmd, url := u.inspect(100, 30, "-f", h.URL, "--secret", "whsec_s")
+	term, cmd, url := u.listenOnScreen(100, 30, "-f", h.URL, "--secret", "whsec_s")
 	send(t, url, stripeEvent("whsec_s", invoice(1, 1), time.Now()))
 	term.See("✓ 200")
 	term.Type("x", termtest.Enter)

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// testdata/format1 holds a database and its exports as format 1 wrote them, under
-// the secret "frozen". Every release must read them whole. Never write them again.
+// withFormat1 returns a user with a copy of testdata/format1, which holds a database and its exports in
+// format 1, signed with the secret "frozen". Every release must read all of their data. Never regenerate them.
 func withFormat1(t *testing.T) *user {
 	u := newUser(t)
 	require.NoError(t, os.CopyFS(u.dir, os.DirFS("testdata/format1")))
@@ -32,28 +32,30 @@ type frozenEvent struct {
 	}
 }
 
-func TestAFormat1DatabaseOpensWhole(t *testing.T) {
+func TestFormat1DatabaseLosesNoData(t *testing.T) {
 	t.Parallel()
 	u := withFormat1(t)
 	want, got := u.read("events.jsonl"), u.run("export", "--reveal")
-	require.Len(t, parseLines[line](t, want), 9)
+	require.Len(t, parseLines[logLine](t, want), 9)
 	assert.Equal(t, parseLines[frozenEvent](t, want), parseLines[frozenEvent](t, got))
-	assert.Equal(t, parseLines[line](t, want), parseLines[line](t, got))
+	assert.Equal(t, parseLines[logLine](t, want), parseLines[logLine](t, got))
 	assert.Regexp(t, `(?s)paused.*localhost:3000, 2 queued`, u.run("status"))
 	u.run("queue", "retry")
 	assert.Contains(t, u.run("status"), "localhost:3000, 3 queued")
 
-	// One key is in the index, and the other only in its event's record.
+	// One dedup key is in the index, and the other only in its event's record.
 	l := u.listen("--secret", "frozen")
 	for id, original := range map[string]int{"indexed": 1, "recent": 33002} {
-		require.Equal(t, 200, send(t, l.url, post("/github", "{}", "X-GitHub-Event", "push", "X-GitHub-Delivery", id, "X-Hub-Signature-256", "sha256="+mac("frozen", "{}"))))
-		repeat := u.list("last")[0]
-		assert.Equal(t, original, repeat.DuplicateOf)
-		assert.Greater(t, repeat.ID, 33009)
+		signature := "sha256=" + hexHMAC("frozen", "{}")
+		r := post("/github", "{}", "X-GitHub-Event", "push", "X-GitHub-Delivery", id, "X-Hub-Signature-256", signature)
+		require.Equal(t, 200, send(t, l.url, r))
+		duplicate := u.list("last")[0]
+		assert.Equal(t, original, duplicate.DuplicateOf)
+		assert.Greater(t, duplicate.ID, 33009)
 	}
 }
 
-func TestFormat1ArchivesAreReadWhole(t *testing.T) {
+func TestFormat1ArchivesLoseNoData(t *testing.T) {
 	t.Parallel()
 	for name, count := range map[string]int{"events.jsonl": 9, "events.har": 3} {
 		u := withFormat1(t)

@@ -19,16 +19,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// memoryCap is what the manual says is enough. Past it the process dies.
+// memoryCap limits a process to the memory that the manual says is enough. A process that needs more crashes.
 const memoryCap = "ulimit -d 1048576"
 
 func (u *user) listenCapped(args ...string) *listener {
-	return u.start(u.wrapped([]string{"sh"}, memoryCap, append(append(local, "--json"), args...)...))
+	return u.start(u.commandAfterScript([]string{"sh"}, memoryCap, append(listenArgs("--json"), args...)...))
 }
 
-// runCapped returns all that a command prints, which must not be a crash.
+// runCapped runs a command under memoryCap and returns its output. The exit status must be 0 or 1.
 func (u *user) runCapped(args ...string) string {
-	cmd := u.wrapped([]string{"sh"}, memoryCap, args...)
+	cmd := u.commandAfterScript([]string{"sh"}, memoryCap, args...)
 	out, _ := cmd.CombinedOutput()
 	require.Contains(u.t, []int{0, 1}, cmd.ProcessState.ExitCode(), "%v: %.2000s", args, out)
 	return string(out)
@@ -39,16 +39,16 @@ func TestManyLargeBodiesAtOnce(t *testing.T) {
 	u, body := newUser(t), make([]byte, 30<<20)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(body)
 	l := u.listenCapped("--dedup-key", "off")
-	var stored, turnedAway atomic.Int64
+	var stored, rejected atomic.Int64
 	var senders sync.WaitGroup
 	for i := range 64 {
 		senders.Go(func() {
 			var reader io.Reader = bytes.NewReader(body)
 			if i%4 == 0 {
-				reader = io.MultiReader(reader) // chunked, with no length to go by
+				reader = io.MultiReader(reader) // chunked, so there is no Content-Length
 			}
 			resp, err := http.Post(l.url, "application/octet-stream", reader)
-			if !assert.NoError(t, err, "every sender gets an answer") {
+			if !assert.NoError(t, err, "every sender gets a reply") {
 				return
 			}
 			defer resp.Body.Close()
@@ -56,7 +56,7 @@ func TestManyLargeBodiesAtOnce(t *testing.T) {
 				stored.Add(1)
 			} else if assert.Equal(t, 503, resp.StatusCode) {
 				assert.NotEmpty(t, resp.Header.Get("Retry-After"))
-				turnedAway.Add(1)
+				rejected.Add(1)
 			}
 		})
 	}
@@ -66,13 +66,13 @@ func TestManyLargeBodiesAtOnce(t *testing.T) {
 	require.True(t, status.Listening, "%.2000s", &l.stderr)
 	assert.Positive(t, stored.Load())
 	assert.EqualValues(t, stored.Load()+1, status.Counts["captured"])
-	assert.EqualValues(t, turnedAway.Load(), status.TurnedAway)
-	assert.Equal(t, 200, send(t, l.url, post("/", string(body))), "the budget is whole again")
+	assert.EqualValues(t, rejected.Load(), status.Rejected)
+	assert.Equal(t, 200, send(t, l.url, post("/", string(body))), "the memory budget was released")
 	assert.True(t, u.run("show", "last", "--body") == string(body))
-	t.Logf("%d stored, %d turned away", stored.Load(), turnedAway.Load())
+	t.Logf("%d stored, %d rejected with 503", stored.Load(), rejected.Load())
 }
 
-func TestSlowSendersAreCutOffAndCrowdNobodyOut(t *testing.T) {
+func TestSlowSendersTimeOutAndDoNotBlockOthers(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	l := u.listenCapped()
@@ -80,7 +80,7 @@ func TestSlowSendersAreCutOffAndCrowdNobodyOut(t *testing.T) {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(l.url, "http://"))
 		require.NoError(t, err)
 		t.Cleanup(func() { _ = conn.Close() })
-		require.NoError(t, conn.SetDeadline(time.Now().Add(2*patience)))
+		require.NoError(t, conn.SetDeadline(time.Now().Add(2*waitTimeout)))
 		_, err = io.WriteString(conn, "POST / HTTP/1.1\r\nHost: x\r\n"+start)
 		require.NoError(t, err)
 		return conn
@@ -92,7 +92,7 @@ func TestSlowSendersAreCutOffAndCrowdNobodyOut(t *testing.T) {
 		stall(large + "x")
 	}
 	assert.Equal(t, 200, send(t, l.url, post("/", strings.Repeat("x", 20<<20))), "a length alone reserves nothing")
-	for range 8 { // these take all of the budget
+	for range 8 { // these take the whole memory budget
 		inBody = append(inBody, stall(large+strings.Repeat("x", 100_000)))
 	}
 	assert.Equal(t, 200, send(t, l.url, post("/", "small")))
@@ -102,14 +102,14 @@ func TestSlowSendersAreCutOffAndCrowdNobodyOut(t *testing.T) {
 		require.NoError(t, err, "it is closed")
 	}
 	for _, conn := range inBody {
-		answer, _ := io.ReadAll(conn)
-		require.Contains(t, string(answer), "HTTP/1.1 408")
+		reply, _ := io.ReadAll(conn)
+		require.Contains(t, string(reply), "HTTP/1.1 408")
 	}
 	assert.Equal(t, 200, send(t, l.url, post("/", strings.Repeat("y", 20<<20))))
 	assert.Contains(t, u.list("--filter", "state:refused")[0].Reason, "too slowly")
 }
 
-func TestBodiesThatBlowUp(t *testing.T) {
+func TestGzipBombsAndDeeplyNestedJSON(t *testing.T) {
 	t.Parallel()
 	var member bytes.Buffer
 	zeros := gzip.NewWriter(&member)
@@ -126,11 +126,15 @@ func TestBodiesThatBlowUp(t *testing.T) {
 			u, h := newUser(t), newHandler(t, nil)
 			l := u.listenCapped("--secret", "whsec_1", "-f", h.URL, "--dedup-key", "body.a.a")
 			for secret, want := range map[string]int{"whsec_1": 200, "whsec_2": 401} {
-				r := stripeEvent(secret, c.body+strings.Repeat(" ", want/401), time.Now())
+				body := c.body
+				if want == 401 {
+					body += " " // so that the two events have a difference to show
+				}
+				r := stripeEvent(secret, body, time.Now())
 				r.Headers = append(r.Headers, []string{"Content-Encoding", c.encoding})
 				require.Equal(t, want, send(t, l.url, r))
 			}
-			assert.True(t, h.await(1)[0].Body == c.body, "it is delivered as it came")
+			assert.True(t, h.await(1)[0].Body == c.body, "the body is delivered unchanged")
 			assert.Contains(t, u.runCapped("show", "1")[:4000], c.reason)
 			assert.Contains(t, u.runCapped("verify", "1", "2"), "invalid")
 			assert.Contains(t, u.runCapped("diff", "1", "2"), "body")
@@ -148,7 +152,7 @@ func TestBodiesThatBlowUp(t *testing.T) {
 	}
 }
 
-func TestAFloodOfBadSignaturesEvictsOnlyItself(t *testing.T) {
+func TestAFloodOfBadSignaturesEvictsNoValidEvent(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	l := u.listenCapped("--secret", "whsec_1")
@@ -174,25 +178,28 @@ func TestAFloodOfBadSignaturesEvictsOnlyItself(t *testing.T) {
 
 func TestHandlersThatNeverFinish(t *testing.T) {
 	t.Parallel()
-	over := make(chan struct{})
+	testDone := make(chan struct{})
 	h := newHandler(t, func(w http.ResponseWriter, r request) {
 		switch r.Body {
 		case "hang":
-			<-over
-		case "gush":
-			for err := error(nil); err == nil; {
-				_, err = w.Write(make([]byte, 1<<20))
+			<-testDone
+		case "flood":
+			for {
+				if _, err := w.Write(make([]byte, 1<<20)); err != nil {
+					return
+				}
 			}
-		case "drip":
-			for out := http.NewResponseController(w); out.Flush() == nil; time.Sleep(tick) {
+		case "trickle":
+			for http.NewResponseController(w).Flush() == nil {
+				time.Sleep(pollInterval)
 				_, _ = io.WriteString(w, ".")
 			}
 		}
 	})
-	defer close(over)
+	defer close(testDone)
 	for target, bodies := range map[string][]string{
-		h.URL: {"hang", "gush", "drip", "fine"},
-		`exec:case $(cat) in hang) sleep 600;; gush) yes;; esac`: {"hang", "gush", "fine"},
+		h.URL: {"hang", "flood", "trickle", "fine"},
+		`exec:case $(cat) in hang) sleep 600;; flood) yes;; esac`: {"hang", "flood", "fine"},
 	} {
 		u := newUser(t)
 		l := u.listenCapped("-f", target, "--timeout", "2s", "--max-attempts", "1")
@@ -204,13 +211,13 @@ func TestHandlersThatNeverFinish(t *testing.T) {
 		assert.Equal(t, "failed", events[0].State)
 		assert.Contains(t, events[0].Reason, "timeout")
 		assert.Equal(t, "delivered", events[len(events)-1].State)
-		gushed := parseLines[struct {
+		flooded := parseLines[struct {
 			Deliveries []struct {
 				Body      string
 				Truncated bool
 			}
 		}](t, u.run("show", "2", "--json"))[0].Deliveries[0]
-		assert.True(t, gushed.Truncated)
-		assert.Equal(t, 256<<10, len(gushed.Body))
+		assert.True(t, flooded.Truncated)
+		assert.Equal(t, 256<<10, len(flooded.Body))
 	}
 }

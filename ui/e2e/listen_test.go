@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"strings"
 	"testing"
 	"time"
 
@@ -12,12 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestAwkwardRequestsArriveUnchanged(t *testing.T) {
+func TestUnusualRequestsArriveUnchanged(t *testing.T) {
 	t.Parallel()
 	u, h := newUser(t), newHandler(t, nil)
 	requests := append(readRequests(t, "testdata/requests.jsonl"),
 		request{Name: "characters that net/http would escape", Method: "PATCH", URL: "/a%2Fb/x|y/é?", Body: "1"},
-		request{Name: "two user agents", Method: "PURGE", URL: "/", Headers: [][]string{{"User-Agent", "a"}, {"User-Agent", "b"}, {"X-Latin", "caf\xe9"}}},
+		request{Name: "two user agents", Method: "PURGE", URL: "/",
+			Headers: [][]string{{"User-Agent", "a"}, {"User-Agent", "b"}, {"X-Latin", "caf\xe9"}}},
 	)
 	n := len(requests)
 	l := u.listen("-f", h.URL)
@@ -43,9 +43,9 @@ func TestSenderNeverWaitsForTheHandler(t *testing.T) {
 	u, h := newUser(t), newHandler(t, func(http.ResponseWriter, request) { <-release })
 	l := u.listen("-f", h.URL, "--secret", secret)
 
-	require.Equal(t, 200, send(t, l.url, post(path, body, "X-Signature", mac(secret, body))))
-	h.await(1) // and it has not answered
-	require.Equal(t, 401, send(t, l.url, post(path, body, "X-Signature", mac("another", body))))
+	require.Equal(t, 200, send(t, l.url, post(path, body, "X-Signature", hexHMAC(secret, body))))
+	h.await(1) // the handler has not responded yet
+	require.Equal(t, 401, send(t, l.url, post(path, body, "X-Signature", hexHMAC("another", body))))
 	close(release)
 	u.await(1, "delivered")
 
@@ -61,7 +61,7 @@ func TestSenderNeverWaitsForTheHandler(t *testing.T) {
 	assert.NotContains(t, string(stored)+l.stdout.String()+l.stderr.String(), secret)
 }
 
-func TestBacklogSurvivesAKillAndIsSignedAfresh(t *testing.T) {
+func TestBacklogSurvivesAKillAndIsResigned(t *testing.T) {
 	t.Parallel()
 	const secret, n = "whsec_backlog", 200
 	u, address := newUser(t), freeAddress(t)
@@ -80,7 +80,7 @@ func TestBacklogSurvivesAKillAndIsSignedAfresh(t *testing.T) {
 		require.Equal(t, "queued", e.State)
 		require.Zero(t, e.Attempts)
 	}
-	time.Sleep(time.Until(lastArrival.Add(2100 * time.Millisecond))) // a younger event keeps its own signature
+	time.Sleep(time.Until(lastArrival.Add(2100 * time.Millisecond))) // only an event older than 2 s is re-signed
 	for i, got := range newHandlerAt(t, address, nil).await(n) {
 		require.Equal(t, body(i), got.Body)
 		require.True(t, stripeTime(t, secret, got).After(lastArrival), "event %d has its old signature", i)
@@ -99,7 +99,7 @@ func TestInterrupts(t *testing.T) {
 			send(t, l.url, post("/", "one"))
 			h.await(1)
 			require.NoError(t, l.Process.Signal(os.Interrupt))
-			require.Eventually(t, func() bool { return strings.Contains(l.stderr.String(), "finishing") }, patience, tick)
+			l.stderr.await(t, "finishing")
 			if interrupts == 1 {
 				close(release)
 			} else {
@@ -120,10 +120,11 @@ func TestJSONLogHasEachEventBeforeItsDelivery(t *testing.T) {
 	u.await(1, "delivered")
 	require.NoError(t, l.Process.Signal(os.Interrupt))
 	require.NoError(t, l.wait())
-	assert.Equal(t, []line{
-		{Kind: "event", ID: 1, Method: "POST", URL: "http://hooks.example.com/a?token=********", Type: "x", Verdict: "unchecked", State: "queued"},
+	assert.Equal(t, []logLine{
+		{Kind: "event", ID: 1, Method: "POST", URL: "http://hooks.example.com/a?token=********",
+			Type: "x", Verdict: "unchecked", State: "queued"},
 		{Kind: "delivery", ID: 1, Status: 200, State: "delivered"},
-	}, parseLines[line](t, l.stdout.String()))
+	}, parseLines[logLine](t, l.stdout.String()))
 	assert.Contains(t, l.stderr.String(), "anyone with the public URL can reach the handler")
 }
 
@@ -131,6 +132,6 @@ func TestBareCommandCapturesWithoutAToken(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	l := u.start(u.command("--json", "--addr", "127.0.0.1:0"))
-	require.Eventually(t, func() bool { return strings.Contains(l.stderr.String(), "set NGROK_AUTHTOKEN") }, patience, tick)
+	l.stderr.await(t, "set NGROK_AUTHTOKEN")
 	assert.Equal(t, 200, send(t, l.url, post("/", "")))
 }

@@ -4,13 +4,13 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -24,10 +24,13 @@ import (
 )
 
 const (
-	patience = 30 * time.Second
-	tick     = 10 * time.Millisecond
+	// waitTimeout is how long a test waits for a condition before it fails.
+	waitTimeout = 30 * time.Second
+	// pollInterval is the shortest pause between two checks of a condition.
+	pollInterval = 10 * time.Millisecond
 )
 
+// binary is the path of the hookloupe that TestMain builds.
 var binary string
 
 // minParallel is the least number of tests that run at once by default. Many tests
@@ -56,7 +59,7 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-// user has a folder, a database and an environment that nobody else touches.
+// user runs commands with a folder, a database and an environment that no other test shares.
 type user struct {
 	t   *testing.T
 	dir string
@@ -65,14 +68,17 @@ type user struct {
 
 func newUser(t *testing.T) *user {
 	dir := t.TempDir()
-	return &user{t: t, dir: dir, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "HOOKLOUPE_DB=" + filepath.Join(dir, "events.db"), "TZ=UTC"}}
+	u := &user{t: t, dir: dir}
+	u.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "HOOKLOUPE_DB=" + u.db(), "TZ=UTC"}
+	return u
 }
 
 func (u *user) db() string { return filepath.Join(u.dir, "events.db") }
 
 func (u *user) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(binary, args...)
-	cmd.Dir, cmd.Env = u.dir, u.env[:len(u.env):len(u.env)]
+	cmd.Dir = u.dir
+	cmd.Env = slices.Clone(u.env)
 	return cmd
 }
 
@@ -81,9 +87,8 @@ func (u *user) try(args ...string) (stdout, stderr string, status int) {
 	var out, errs bytes.Buffer
 	cmd := u.command(args...)
 	cmd.Stdout, cmd.Stderr = &out, &errs
-	if exit := new(exec.ExitError); !errors.As(cmd.Run(), &exit) {
-		require.NotNil(u.t, cmd.ProcessState, "it did not start")
-	}
+	err := cmd.Run()
+	require.NotNil(u.t, cmd.ProcessState, "the command did not start: %v", err)
 	return out.String(), errs.String(), cmd.ProcessState.ExitCode()
 }
 
@@ -105,8 +110,8 @@ func (u *user) read(name string) string {
 	return string(text)
 }
 
-// line has the fields that tests read from event, delivery and ready lines.
-type line struct {
+// logLine has the fields that tests read from event, delivery and ready lines.
+type logLine struct {
 	Kind, Method, URL, Provider, Type, Verdict, State, Reason string
 
 	ID          int
@@ -130,16 +135,16 @@ func parseLines[T any](t *testing.T, text string) []T {
 	return lines
 }
 
-func (u *user) list(args ...string) []line {
+func (u *user) list(args ...string) []logLine {
 	u.t.Helper()
-	return parseLines[line](u.t, u.run(append([]string{"list", "--json"}, args...)...))
+	return parseLines[logLine](u.t, u.run(append([]string{"list", "--json"}, args...)...))
 }
 
 type statusLine struct {
 	Listening  bool
 	LocalURL   string `json:"local_url"`
 	MetricsURL string `json:"metrics_url"`
-	TurnedAway int    `json:"turned_away"`
+	Rejected   int    `json:"turned_away"`
 	Counts     map[string]int
 }
 
@@ -148,7 +153,15 @@ func (u *user) status() statusLine { return parseLines[statusLine](u.t, u.run("s
 // await waits until n events are in a state.
 func (u *user) await(n int, state string) {
 	u.t.Helper()
-	require.Eventually(u.t, func() bool { return u.status().Counts[state] == n }, patience, 5*tick, "%d %s", n, state)
+	reached := func() bool { return u.status().Counts[state] == n }
+	require.Eventually(u.t, reached, waitTimeout, 5*pollInterval, "%d %s", n, state)
+}
+
+// awaitStatusText waits until the output of 'hookloupe status' contains text.
+func (u *user) awaitStatusText(text string) {
+	u.t.Helper()
+	shown := func() bool { return strings.Contains(u.run("status"), text) }
+	require.Eventually(u.t, shown, waitTimeout, 5*pollInterval, "%q in the status", text)
 }
 
 // listener is a running 'hookloupe listen --json'.
@@ -157,9 +170,10 @@ type listener struct {
 	url, metricsURL string
 	stderr          output
 	stdout          output
-	read            chan struct{}
+	stdoutClosed    chan struct{}
 }
 
+// output collects what a process writes, and can be read while the process runs.
 type output struct {
 	mu   sync.Mutex
 	text strings.Builder
@@ -177,16 +191,26 @@ func (o *output) String() string {
 	return o.text.String()
 }
 
-var local = []string{"listen", "--tunnel", "none", "--addr", "127.0.0.1:0"}
+// await waits until the output contains text.
+func (o *output) await(t *testing.T, text string) {
+	t.Helper()
+	require.Eventually(t, func() bool { return strings.Contains(o.String(), text) }, waitTimeout, pollInterval, "%q in %s", text, o)
+}
+
+// listenArgs returns the arguments of a listener on a free loopback port with no tunnel, followed by more.
+func listenArgs(more ...string) []string {
+	return append([]string{"listen", "--tunnel", "none", "--addr", "127.0.0.1:0"}, more...)
+}
 
 func (u *user) listen(args ...string) *listener {
 	u.t.Helper()
-	return u.start(u.command(append(append(local[:len(local):len(local)], "--json"), args...)...))
+	return u.start(u.command(append(listenArgs("--json"), args...)...))
 }
 
+// start starts a listener's command, and waits for its ready line.
 func (u *user) start(cmd *exec.Cmd) *listener {
 	u.t.Helper()
-	l := &listener{Cmd: cmd, read: make(chan struct{})}
+	l := &listener{Cmd: cmd, stdoutClosed: make(chan struct{})}
 	l.Stderr = &l.stderr
 	pipe, err := l.StdoutPipe()
 	require.NoError(u.t, err)
@@ -195,11 +219,11 @@ func (u *user) start(cmd *exec.Cmd) *listener {
 	stdout := bufio.NewReader(pipe)
 	first, err := stdout.ReadString('\n')
 	go func() {
-		defer close(l.read)
+		defer close(l.stdoutClosed)
 		_, _ = stdout.WriteTo(&l.stdout)
 	}()
 	require.NoError(u.t, err, "no ready line: %s", &l.stderr)
-	ready := parseLines[line](u.t, first)[0]
+	ready := parseLines[logLine](u.t, first)[0]
 	require.Equal(u.t, "ready", ready.Kind)
 	l.url, l.metricsURL = ready.LocalURL, ready.MetricsURL
 	return l
@@ -211,6 +235,6 @@ func (l *listener) kill() {
 }
 
 func (l *listener) wait() error {
-	<-l.read
+	<-l.stdoutClosed
 	return l.Wait()
 }

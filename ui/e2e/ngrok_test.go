@@ -23,21 +23,22 @@ import (
 	"hookloupe/verify"
 )
 
-// githubDeliveries are made up, unless GITHUB_DELIVERIES names an archive of real ones.
+// githubDeliveries returns generated deliveries, unless GITHUB_DELIVERIES names an archive of real ones.
 func githubDeliveries(t *testing.T) []request {
 	if path := os.Getenv("GITHUB_DELIVERIES"); path != "" {
 		return readRequests(t, path)
 	}
 	var deliveries []request
 	for i := range 30 {
-		deliveries = append(deliveries, post("", fmt.Sprintf(`{"action":"opened","number":%d}`, i), "X-GitHub-Event", "issues", "X-GitHub-Delivery", fmt.Sprint("d-", i)))
+		body := fmt.Sprintf(`{"action":"opened","number":%d}`, i)
+		deliveries = append(deliveries, post("", body, "X-GitHub-Event", "issues", "X-GitHub-Delivery", fmt.Sprint("d-", i)))
 	}
 	return deliveries
 }
 
-// inProcess runs a listener and its screen here, where the SDK can be pointed
-// at the stand-in.
-func inProcess(t *testing.T, config inspector.Config) (*inspector.Inspector, *termtest.Terminal) {
+// listenInProcess runs a listener and its screen inside the test process, where
+// ngrok's SDK can be pointed at a fake ngrok server.
+func listenInProcess(t *testing.T, config inspector.Config) (*inspector.Inspector, *termtest.Terminal) {
 	config.DB, config.Addr = filepath.Join(t.TempDir(), "events.db"), "127.0.0.1:0"
 	in, err := inspector.Open(config)
 	require.NoError(t, err)
@@ -47,9 +48,11 @@ func inProcess(t *testing.T, config inspector.Config) (*inspector.Inspector, *te
 	go func() { done <- in.Run(ctx, ctx) }()
 	go func() {
 		done <- ui.Run(ctx, ui.Options{
-			Service:  in,
-			Routes:   func(context.Context) ([]replay.Route, error) { return capture.Routes(config.Endpoints), nil },
-			Terminal: []tea.ProgramOption{tea.WithInput(term.TTY), tea.WithOutput(term.TTY), tea.WithEnvironment([]string{"TERM=xterm-256color"})},
+			Service: in,
+			Routes:  func(context.Context) ([]replay.Route, error) { return capture.Routes(config.Endpoints), nil },
+			Terminal: []tea.ProgramOption{
+				tea.WithInput(term.TTY), tea.WithOutput(term.TTY), tea.WithEnvironment([]string{"TERM=xterm-256color"}),
+			},
 		})
 	}()
 	t.Cleanup(func() {
@@ -66,18 +69,21 @@ func TestGitHubDeliveriesThroughTheTunnel(t *testing.T) {
 	const secret = "tunnel secret"
 	edge, h, deliveries := ngroktest.Start(t, "token"), newHandler(t, nil), githubDeliveries(t)
 	n := len(deliveries)
-	in, term := inProcess(t, inspector.Config{
+	in, term := listenInProcess(t, inspector.Config{
 		Tunnel: tunnel.Ngrok{Token: "token", Options: edge.Options()},
 		Endpoints: []capture.Endpoint{{Route: replay.Route{
-			Targets: []string{h.URL}, Verify: verify.Config{Secrets: []verify.Secret{{Value: secret}}}, Options: replay.Options{MaxAttempts: 1},
+			Targets: []string{h.URL},
+			Verify:  verify.Config{Secrets: []verify.Secret{{Value: secret}}},
+			Options: replay.Options{MaxAttempts: 1},
 		}}},
 	})
 	term.See("● " + ngroktest.DefaultURL)
 	sendAll := func() {
 		for i := range deliveries {
 			r := &deliveries[i]
-			if r.URL = "/github"; r.header("X-Hub-Signature-256") == nil {
-				r.Headers = append(slices.Clone(r.Headers), []string{"X-Hub-Signature-256", "sha256=" + mac(secret, r.body())})
+			r.URL = "/github"
+			if r.header("X-Hub-Signature-256") == nil {
+				r.Headers = append(slices.Clone(r.Headers), []string{"X-Hub-Signature-256", "sha256=" + hexHMAC(secret, r.body())})
 			}
 			require.Equal(t, 200, send(t, edge.Addr(), *r))
 		}
@@ -115,13 +121,14 @@ func TestGitHubDeliveriesThroughTheTunnel(t *testing.T) {
 func TestRejectedToken(t *testing.T) {
 	t.Parallel()
 	rejected := tunnel.Ngrok{Token: "not-the-token", Options: ngroktest.Start(t, "token").Options()}
-	in, term := inProcess(t, inspector.Config{Tunnel: rejected, Endpoints: []capture.Endpoint{{}}})
+	in, term := listenInProcess(t, inspector.Config{Tunnel: rejected, Endpoints: []capture.Endpoint{{}}})
 	term.See("no tunnel", "token")
 	assert.NotContains(t, term.Raw(), rejected.Token)
 	assert.Equal(t, 200, send(t, in.LocalURL(), post("/", "local capture goes on")))
 
-	needy, err := inspector.Open(inspector.Config{DB: filepath.Join(t.TempDir(), "db"), Addr: "127.0.0.1:0", Tunnel: rejected, NeedTunnel: true})
+	config := inspector.Config{DB: filepath.Join(t.TempDir(), "db"), Addr: "127.0.0.1:0", Tunnel: rejected, NeedTunnel: true}
+	tunnelOnly, err := inspector.Open(config)
 	require.NoError(t, err)
-	assert.ErrorContains(t, needy.Run(t.Context(), t.Context()), "token")
-	assert.NoError(t, needy.Close())
+	assert.ErrorContains(t, tunnelOnly.Run(t.Context(), t.Context()), "token")
+	assert.NoError(t, tunnelOnly.Close())
 }

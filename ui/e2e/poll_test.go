@@ -16,14 +16,15 @@ import (
 	"hookloupe/ui/termtest"
 )
 
-type polled struct {
+type pollLine struct {
 	Kind, Outcome string
 	Polls, Wasted int
 	PushID        int  `json:"push_id"`
 	PushLeadMS    *int `json:"push_lead_ms"`
 }
 
-// statusURL is a job that completes at the nth request. It calls each, if set, before it answers.
+// statusURL serves the status of a job that completes at the nth request, and returns its URL.
+// If each is not nil, it is called before every response.
 func statusURL(t *testing.T, n int64, each func(n int64, w http.ResponseWriter, r request)) string {
 	var count atomic.Int64
 	address := freeAddress(t)
@@ -32,7 +33,11 @@ func statusURL(t *testing.T, n int64, each func(n int64, w http.ResponseWriter, 
 		if each != nil {
 			each(now, w, r)
 		}
-		_, _ = fmt.Fprintf(w, `{"status":%q}`, map[bool]string{false: "processing", true: "completed"}[now >= n])
+		status := "processing"
+		if now >= n {
+			status = "completed"
+		}
+		_, _ = fmt.Fprintf(w, `{"status":%q}`, status)
 	})
 	return "http://" + address + "/jobs/1"
 }
@@ -42,7 +47,7 @@ const untilCompleted = "--until=body.status:completed"
 func TestPollOutcomes(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	refuse := func(_ int64, w http.ResponseWriter, _ request) { w.WriteHeader(401) }
+	unauthorized := func(_ int64, w http.ResponseWriter, _ request) { w.WriteHeader(401) }
 	for outcome, c := range map[string]struct {
 		args           []string
 		status, useful int
@@ -50,21 +55,22 @@ func TestPollOutcomes(t *testing.T) {
 		"done":    {[]string{statusURL(t, 3, nil)}, 0, 1},
 		"failed":  {[]string{statusURL(t, 3, nil), "--fail", "completed"}, 1, 1},
 		"timeout": {[]string{statusURL(t, 1e9, nil), "--timeout", "100ms"}, 1, 0},
-		"error":   {[]string{statusURL(t, 1, refuse)}, 2, 0},
+		"error":   {[]string{statusURL(t, 1, unauthorized)}, 2, 0},
 	} {
 		stdout, _, status := u.try(append([]string{"poll", "--json", "--interval=5ms", untilCompleted}, c.args...)...)
-		lines := parseLines[polled](t, stdout)
+		lines := parseLines[pollLine](t, stdout)
 		polls := len(lines) - 1
-		assert.Equal(t, polled{Kind: "summary", Outcome: outcome, Polls: polls, Wasted: polls - c.useful}, lines[polls])
+		assert.Equal(t, pollLine{Kind: "summary", Outcome: outcome, Polls: polls, Wasted: polls - c.useful}, lines[polls])
 		assert.Equal(t, c.status, status, outcome)
 	}
 	assert.NoFileExists(t, u.db())
 }
 
-func TestPollLogFoldsMasksAndLeavesTheHandlersSettings(t *testing.T) {
+func TestPollLogIsFoldedAndMaskedAndIgnoresDeliverySettings(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
-	require.NoError(t, os.WriteFile(filepath.Join(u.dir, "hookloupe.toml"), []byte("header = 'X-File: a'\ntimeout = '1ms'\n"), 0o600))
+	const config = "header = 'X-File: a'\ntimeout = '1ms'\n"
+	require.NoError(t, os.WriteFile(filepath.Join(u.dir, "hookloupe.toml"), []byte(config), 0o600))
 	u.env = append(u.env, "HOOKLOUPE_HEADER=X-Env: a")
 	url := statusURL(t, 5, func(n int64, _ http.ResponseWriter, r request) {
 		assert.Empty(t, append(r.header("X-File"), r.header("X-Env")...))
@@ -90,8 +96,8 @@ func TestPollRacesAPush(t *testing.T) {
 
 	l := u.listen()
 	send(t, l.url, post("/", `{"job":1}`))
-	lines := parseLines[polled](t, u.run(race(statusURL(t, 2, func(n int64, _ http.ResponseWriter, _ request) {
-		if n == 1 { // a repeat, another job, and the push
+	lines := parseLines[pollLine](t, u.run(race(statusURL(t, 2, func(n int64, _ http.ResponseWriter, _ request) {
+		if n == 1 { // a duplicate, another job, and the push
 			for _, body := range []string{`{"job":1}`, `{"job":2}`, `{"job":1,"n":2}`} {
 				_, err := trySend(l.url, post("/", body))
 				assert.NoError(t, err)
@@ -101,19 +107,19 @@ func TestPollRacesAPush(t *testing.T) {
 	require.Equal(t, 4, lines[2].PushID)
 	assert.GreaterOrEqual(t, *lines[2].PushLeadMS, 49)
 
-	var stdout, notes output
+	var stdout, errorOutput output
 	cmd := u.command(race(statusURL(t, 1, nil))...)
-	cmd.Stdout, cmd.Stderr = &stdout, &notes
+	cmd.Stdout, cmd.Stderr = &stdout, &errorOutput
 	require.NoError(t, cmd.Start())
-	require.Eventually(t, func() bool { return strings.Contains(notes.String(), "waiting up to 5s") }, patience, tick)
+	errorOutput.await(t, "waiting up to 5s")
 	send(t, l.url, post("/", `{"job":1,"n":3}`))
 	require.NoError(t, cmd.Wait())
-	late := parseLines[polled](t, stdout.String())[1]
+	late := parseLines[pollLine](t, stdout.String())[1]
 	require.NotNil(t, late.PushLeadMS)
 	assert.Negative(t, *late.PushLeadMS)
 }
 
-func TestPollScreenLeavesItsSummary(t *testing.T) {
+func TestPollScreenPrintsItsSummaryOnExit(t *testing.T) {
 	t.Parallel()
 	address := freeAddress(t)
 	newHandlerAt(t, address, func(w http.ResponseWriter, _ request) {
@@ -130,7 +136,7 @@ func TestPollScreenLeavesItsSummary(t *testing.T) {
 
 func TestPollFromTheInspector(t *testing.T) {
 	t.Parallel()
-	term, cmd, hooks := newUser(t).inspect(80, 24)
+	term, cmd, hooks := newUser(t).listenOnScreen(80, 24)
 	var done atomic.Bool
 	address := freeAddress(t)
 	newHandlerAt(t, address, func(w http.ResponseWriter, _ request) { _, _ = fmt.Fprintf(w, `{"done":%t}`, done.Load()) })

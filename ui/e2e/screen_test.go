@@ -24,16 +24,18 @@ func (u *user) onScreen(width, height int, args ...string) (*termtest.Terminal, 
 	return term, cmd
 }
 
-func (u *user) inspect(width, height int, args ...string) (*termtest.Terminal, *exec.Cmd, string) {
-	term, cmd := u.onScreen(width, height, append(local[:len(local):len(local)], args...)...)
+// listenOnScreen runs a listener in a terminal, and also returns its local URL.
+func (u *user) listenOnScreen(width, height int, args ...string) (*termtest.Terminal, *exec.Cmd, string) {
+	term, cmd := u.onScreen(width, height, listenArgs(args...)...)
 	term.See("Waiting for the first webhook", "curl http://127.0.0.1:")
 	return term, cmd, u.status().LocalURL
 }
 
+// quit presses q, and expects a clean exit that restores the terminal.
 func quit(t *testing.T, term *termtest.Terminal, cmd *exec.Cmd) {
 	term.Type("q")
 	require.NoError(t, cmd.Wait())
-	term.Until("get the terminal back", term.Restored)
+	term.Until("see the terminal restored", term.Restored)
 }
 
 func echo(w http.ResponseWriter, r request) { _, _ = io.WriteString(w, `{"echo":`+r.Body+`}`) }
@@ -50,7 +52,7 @@ func TestInspectorFromArrivalToResponse(t *testing.T) {
 	term := termtest.New(t, 140, 40)
 	before, err := terminal.GetState(int(term.TTY.Fd()))
 	require.NoError(t, err)
-	cmd := u.command(append(local, "-f", h.URL, "--secret", secret)...)
+	cmd := u.command(listenArgs("-f", h.URL, "--secret", secret)...)
 	term.Start(cmd)
 	term.See("Waiting for the first webhook")
 	url := u.status().LocalURL
@@ -98,10 +100,10 @@ func TestInspectorFromArrivalToResponse(t *testing.T) {
 	assert.NotContains(t, term.Raw(), secret)
 }
 
-func TestSteeringFromTheScreen(t *testing.T) {
+func TestQueueAndEventActionsFromTheScreen(t *testing.T) {
 	t.Parallel()
 	u, h, other := newUser(t), newHandler(t, nil), newHandler(t, nil)
-	term, cmd, url := u.inspect(80, 24, "-f", h.URL)
+	term, cmd, url := u.listenOnScreen(80, 24, "-f", h.URL)
 	term.See("anyone with the public URL can reach the handler")
 	term.Type("p")
 	term.See("PAUSED", "events wait")
@@ -146,7 +148,7 @@ func TestSteeringFromTheScreen(t *testing.T) {
 	assert.NotContains(t, term.Raw(), "hush")
 }
 
-func TestBrowseCarriesOnAsListenersComeAndGo(t *testing.T) {
+func TestBrowseKeepsWorkingWhenAListenerStartsAndStops(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	u.env = append(u.env, "NO_COLOR=yes")
@@ -166,10 +168,10 @@ func TestTerminalCodesStayText(t *testing.T) {
 	const codes = "\x1b]0;owned\x07\x1b[8m\u009b2J\u202e"
 	u := newUser(t)
 	h := newHandler(t, func(w http.ResponseWriter, _ request) {
-		w.Header().Set("X-Answer", "\u009b2J\u202e")
+		w.Header().Set("X-Response", "\u009b2J\u202e")
 		_, _ = io.WriteString(w, codes)
 	})
-	term, cmd, url := u.inspect(140, 40, "-f", h.URL)
+	term, cmd, url := u.listenOnScreen(140, 40, "-f", h.URL)
 	send(t, url, post("/\u009b2J\u202e%1b", codes, "X-Note", "\u009b2J\x9b"))
 	send(t, url, post("/\u009b2J\u202e%1b", `{"type":"\u001b]0;owned\u0007\u001b[8m","\u202e":"اكتملت 🎬"}`))
 	u.await(2, "delivered")
@@ -180,13 +182,16 @@ func TestTerminalCodesStayText(t *testing.T) {
 	term.Type("k", "]")
 	term.See(`X-Note: \u009b2J\x9b`)
 	term.Type("]", "]")
-	term.See("X-Answer", `\x1b[8m`)
+	term.See("X-Response", `\x1b[8m`)
 	term.Type("m", "j", "[", "d")
 	term.See("Diff #1 → #2")
 	quit(t, term, cmd)
 
 	shown := term.Raw()
-	for _, args := range []string{"list", "list --json", "show 1", "show 2", "show 1 --json", "show 1 --body", "show 1 --curl", "diff 1 2", "diff 1 2 --json", "replay 1 2 -f " + h.URL} {
+	for _, args := range []string{
+		"list", "list --json", "show 1", "show 2", "show 1 --json", "show 1 --body", "show 1 --curl",
+		"diff 1 2", "diff 1 2 --json", "replay 1 2 -f " + h.URL,
+	} {
 		term, cmd := u.onScreen(100, 24, strings.Fields(args)...)
 		_ = cmd.Wait()
 		_, _ = term.TTY.WriteString("THE END")

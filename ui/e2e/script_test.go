@@ -14,14 +14,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// TestScripts runs testdata/script. Besides testscript's own, they have:
+// TestScripts runs the scripts in testdata/script. It adds these commands to testscript's own:
 //
 //	exits STATUS ARGS…           run hookloupe, and expect that exit status
 //	ready                        wait for a listener, and set $URL
 //	post STATUS PATH BODY [K V]… send to $URL, and expect that status
 //	await N STATE                wait until N events are in that state
 //
-// $HANDLER answers with the status in its path, such as /500, and echoes the body.
+// $HANDLER responds with the status in its path, such as /500, and echoes the body.
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	h := newHandler(t, func(w http.ResponseWriter, r request) {
@@ -58,7 +58,8 @@ func TestScripts(t *testing.T) {
 			},
 			"post": func(ts *testscript.TestScript, _ bool, args []string) {
 				status, err := trySend(ts.Getenv("URL"), post(args[1], args[2], slices.Clone(args[3:])...))
-				if ts.Check(err); strconv.Itoa(status) != args[0] {
+				ts.Check(err)
+				if strconv.Itoa(status) != args[0] {
 					ts.Fatalf("got status %d", status)
 				}
 			},
@@ -67,8 +68,8 @@ func TestScripts(t *testing.T) {
 }
 
 func awaitStatus(t *testing.T, ts *testscript.TestScript, holds func(statusLine) bool) statusLine {
-	deadline := time.Now().Add(patience)
-	for now := range time.Tick(3 * tick) {
+	deadline := time.Now().Add(waitTimeout)
+	for now := range time.Tick(3 * pollInterval) {
 		ts.Check(ts.Exec("hookloupe", "status", "--json"))
 		if status := parseLines[statusLine](t, ts.ReadFile("stdout"))[0]; holds(status) {
 			return status
@@ -77,6 +78,6 @@ func awaitStatus(t *testing.T, ts *testscript.TestScript, holds func(statusLine)
 			break
 		}
 	}
-	ts.Fatalf("waited in vain")
+	ts.Fatalf("timed out waiting for the expected status")
 	return statusLine{}
 }

@@ -23,18 +23,18 @@ const (
 	sdkWrongSecret = "whsec_c29tZW9uZSBlbHNl"
 )
 
-func needSDKs(t *testing.T) {
+func requireSDKs(t *testing.T) {
 	t.Helper()
 	if _, err := exec.LookPath("node"); err != nil {
-		missing(t, "Node")
+		skipForMissingTool(t, "Node")
 	}
 	if _, err := os.Stat("testdata/sdk/node_modules"); err != nil {
-		missing(t, "'npm ci' in ui/e2e/testdata/sdk")
+		skipForMissingTool(t, "'npm ci' in ui/e2e/testdata/sdk")
 	}
 }
 
-// sdkQuestion is a request for a provider's library to judge, and the right answer.
-type sdkQuestion struct {
+// sdkCase is a request for a provider's library to verify, and the expected verdict.
+type sdkCase struct {
 	Provider string            `json:"provider"`
 	Secret   string            `json:"secret"`
 	URL      string            `json:"url"`
@@ -44,38 +44,38 @@ type sdkQuestion struct {
 	want bool
 }
 
-// sdkQuestions asks about r under the right secret, and under a wrong one.
-func sdkQuestions(provider, origin string, r request, want bool) []sdkQuestion {
+// sdkCases returns two cases for r: one with the right secret, and one with a wrong secret.
+func sdkCases(provider, origin string, r request, want bool) []sdkCase {
 	headers := map[string]string{}
 	for _, header := range r.Headers {
 		headers[strings.ToLower(header[0])] = header[1]
 	}
-	return []sdkQuestion{
+	return []sdkCase{
 		{provider, sdkSecret, origin + r.URL, r.Body, headers, want},
 		{provider, sdkWrongSecret, origin + r.URL, r.Body, headers, false},
 	}
 }
 
-func askSDKs(t *testing.T, questions []sdkQuestion) {
+func verifyWithSDKs(t *testing.T, cases []sdkCase) {
 	t.Helper()
-	input, err := json.Marshal(questions)
+	input, err := json.Marshal(cases)
 	require.NoError(t, err)
-	judge := exec.Command("node", "testdata/sdk/judge.js")
-	judge.Stdin, judge.Stderr = bytes.NewReader(input), os.Stderr
-	output, err := judge.Output()
+	node := exec.Command("node", "testdata/sdk/verify.js")
+	node.Stdin, node.Stderr = bytes.NewReader(input), os.Stderr
+	output, err := node.Output()
 	require.NoError(t, err)
 	verdicts := parseLines[[]bool](t, string(output))[0]
-	require.Len(t, verdicts, len(questions))
-	for i, q := range questions {
-		assert.Equal(t, q.want, verdicts[i], "%+v", q)
+	require.Len(t, verdicts, len(cases))
+	for i, c := range cases {
+		assert.Equal(t, c.want, verdicts[i], "%+v", c)
 	}
 }
 
 func TestProvidersOwnLibrariesAcceptWhatWeSign(t *testing.T) {
 	t.Parallel()
-	needSDKs(t)
+	requireSDKs(t)
 	const outside = "https://hooks.example.com"
-	var questions []sdkQuestion
+	var cases []sdkCase
 	for _, args := range []string{"stripe", "github", "standard-webhooks", "twilio", `twilio --data {"note":"Zoë"}`} {
 		u, h, words := newUser(t), newHandler(t, nil), strings.Fields(args)
 		target := h.URL + "/hooks?a=b%20c"
@@ -88,21 +88,21 @@ func TestProvidersOwnLibrariesAcceptWhatWeSign(t *testing.T) {
 		got := h.await(3)
 		assert.Contains(t, got[1].Body, "edited")
 		for i, origin := range []string{h.URL, h.URL, outside} {
-			questions = append(questions, sdkQuestions(words[0], origin, got[i], true)...)
+			cases = append(cases, sdkCases(words[0], origin, got[i], true)...)
 		}
 	}
-	askSDKs(t, questions)
+	verifyWithSDKs(t, cases)
 }
 
-func TestProvidersOwnLibrariesAcceptAnEventThatWaited(t *testing.T) {
+func TestProvidersOwnLibrariesAcceptAResignedOldEvent(t *testing.T) {
 	t.Parallel()
-	needSDKs(t)
+	requireSDKs(t)
 	const body = `{"id":"evt_1","object":"event","type":"invoice.paid"}`
 	arrived := time.Now().Add(-time.Hour)
 	stamp := fmt.Sprint(arrived.Unix())
-	digest, err := hex.DecodeString(mac(sdkKey, "msg_1."+stamp+"."+body))
+	digest, err := hex.DecodeString(hexHMAC(sdkKey, "msg_1."+stamp+"."+body))
 	require.NoError(t, err)
-	var questions []sdkQuestion
+	var cases []sdkCase
 	for provider, r := range map[string]request{
 		"stripe": stripeEvent(sdkSecret, body, arrived),
 		"standard-webhooks": post("/in", body, "Webhook-Id", "msg_1", "Webhook-Timestamp", stamp,
@@ -122,8 +122,8 @@ func TestProvidersOwnLibrariesAcceptAnEventThatWaited(t *testing.T) {
 		u.run("replay", "--file", "old.jsonl", "-f", h.URL)
 		u.run("replay", "--file", "old.jsonl", "-f", h.URL, "--verbatim")
 		got := h.await(2)
-		questions = append(questions, sdkQuestions(provider, h.URL, got[0], true)...)
-		questions = append(questions, sdkQuestions(provider, h.URL, got[1], false)...)
+		cases = append(cases, sdkCases(provider, h.URL, got[0], true)...)
+		cases = append(cases, sdkCases(provider, h.URL, got[1], false)...)
 	}
-	askSDKs(t, questions)
+	verifyWithSDKs(t, cases)
 }

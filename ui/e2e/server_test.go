@@ -20,7 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// sshd is a real server on loopback, and a user whose ssh knows only of it.
+// sshd is a real SSH server on loopback, with a user whose ssh is configured for that server only.
 type sshd struct {
 	*user
 	address, publicPort string
@@ -29,8 +29,9 @@ type sshd struct {
 
 func newSSHD(t *testing.T) *sshd {
 	client, err := exec.LookPath("ssh")
-	if _, absent := os.Stat("/usr/sbin/sshd"); err != nil || absent != nil {
-		missing(t, "OpenSSH's client and server")
+	_, serverErr := os.Stat("/usr/sbin/sshd")
+	if err != nil || serverErr != nil {
+		skipForMissingTool(t, "OpenSSH's client and server")
 	}
 	if os.Getuid() == 0 {
 		require.NoError(t, os.MkdirAll("/run/sshd", 0o755)) // root's sshd needs it
@@ -43,20 +44,22 @@ func newSSHD(t *testing.T) *sshd {
 	me, err := osuser.Current()
 	require.NoError(t, err)
 	host, port, _ := net.SplitHostPort(s.address)
-	s.write("sshd_config", fmt.Sprintf("HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/me.pub\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nPermitListen localhost:*\n", s.dir))
-	s.write("config", fmt.Sprintf("Host server\nHostName %s\nPort %s\nUser %s\nHostKeyAlias server\nIdentityFile %[4]s/me\nIdentitiesOnly yes\nUserKnownHostsFile %[4]s/known_hosts\n", host, port, me.Username, s.dir))
-	// ssh takes no notice of $HOME, so this stands in for ~/.ssh/config.
+	s.write("sshd_config", fmt.Sprintf("HostKey %[1]s/host\nAuthorizedKeysFile %[1]s/me.pub\n"+
+		"StrictModes no\nUsePAM no\nPasswordAuthentication no\nPermitListen localhost:*\n", s.dir))
+	s.write("config", fmt.Sprintf("Host server\nHostName %s\nPort %s\nUser %s\nHostKeyAlias server\n"+
+		"IdentityFile %[4]s/me\nIdentitiesOnly yes\nUserKnownHostsFile %[4]s/known_hosts\n", host, port, me.Username, s.dir))
+	// ssh ignores $HOME, so this wrapper passes the config file that replaces ~/.ssh/config.
 	s.write("ssh", fmt.Sprintf("#!/bin/sh\necho $$ >%[1]s/ssh.pid\nexec %[2]s -F %[1]s/config \"$@\"\n", s.dir, client))
 	s.env = append(s.env, "PATH="+s.dir+":"+os.Getenv("PATH"))
 	return s
 }
 
-// up runs an sshd for each connection, and returns what cuts them all off.
+// up runs an sshd for each connection, and returns a function that stops them all.
 func (s *sshd) up() (down func()) {
 	require.Eventually(s.t, func() bool {
 		s.listener, _ = net.Listen("tcp", s.address)
 		return s.listener != nil
-	}, patience, tick)
+	}, waitTimeout, pollInterval)
 	l, done := s.listener, make(chan struct{})
 	go func() {
 		defer close(done)
@@ -70,12 +73,17 @@ func (s *sshd) up() (down func()) {
 			server.Stdin, server.Stdout = file, file
 			assert.NoError(s.t, server.Start())
 			defer func() {
-				_ = conn.(*net.TCPConn).CloseRead() // it sees the end, and leaves
-				_, _, _ = server.Wait(), conn.Close(), file.Close()
+				_ = conn.(*net.TCPConn).CloseRead() // sshd exits at the end of its input
+				_ = server.Wait()
+				_ = conn.Close()
+				_ = file.Close()
 			}()
 		}
 	}()
-	down = func() { _ = l.Close(); <-done }
+	down = func() {
+		_ = l.Close()
+		<-done
+	}
 	s.t.Cleanup(down)
 	return down
 }
@@ -88,7 +96,10 @@ func TestSSHTunnel(t *testing.T) {
 	t.Parallel()
 	s, h := newSSHD(t), newHandler(t, nil)
 	down := s.up()
-	for knownHosts, want := range map[string]string{"": "host key is unknown", "server " + s.read("impostor.pub"): "host key has changed"} {
+	for knownHosts, want := range map[string]string{
+		"":                                 "host key is unknown",
+		"server " + s.read("impostor.pub"): "host key has changed",
+	} {
 		s.write("known_hosts", knownHosts)
 		_, stderr, status := s.try(s.args()...)
 		assert.Equal(t, 2, status)
@@ -97,7 +108,8 @@ func TestSSHTunnel(t *testing.T) {
 	s.write("known_hosts", "server "+s.read("host.pub"))
 	l := s.start(s.command(s.args("--public-url", "https://hooks.example.org", "--secret", "whsec_s", "-f", h.URL)...))
 	reached := func(state string, times int) {
-		require.Eventually(t, func() bool { return strings.Count(l.stdout.String(), `"state":"`+state+`"`) >= times }, patience, tick, "%s", &l.stdout)
+		logged := func() bool { return strings.Count(l.stdout.String(), `"state":"`+state+`"`) >= times }
+		require.Eventually(t, logged, waitTimeout, pollInterval, "%s", &l.stdout)
 	}
 	for round := 1; round <= 2; round++ {
 		reached("online", round)
@@ -115,7 +127,7 @@ func TestSSHTunnel(t *testing.T) {
 	require.Eventually(t, func() bool {
 		state, err := os.ReadFile("/proc/" + strings.TrimSpace(s.read("ssh.pid")) + "/stat")
 		return err != nil || strings.Contains(string(state), ") Z ")
-	}, patience, tick, "ssh was left behind")
+	}, waitTimeout, pollInterval, "ssh is still running")
 }
 
 func get(t *testing.T, url string) (int, string) {
@@ -127,13 +139,13 @@ func get(t *testing.T, url string) (int, string) {
 	return resp.StatusCode, string(body)
 }
 
-func TestMetricsHaveAListenerOfTheirOwn(t *testing.T) {
+func TestMetricsAreServedOnTheirOwnAddress(t *testing.T) {
 	t.Parallel()
 	u, h := newUser(t), newHandler(t, nil)
 	l := u.listen("--metrics-addr", "127.0.0.1:0", "-f", h.URL)
 	_, public := get(t, l.url+"/metrics")
 	assert.Empty(t, public)
-	require.Eventually(t, func() bool { return strings.Contains(l.stdout.String(), `"kind":"delivery"`) }, patience, tick)
+	l.stdout.await(t, `"kind":"delivery"`)
 	_, metrics := get(t, l.metricsURL)
 	for _, want := range []string{
 		`hookloupe_arrivals_total{provider="",state="queued",verdict="unchecked"} 1`, `hookloupe_events{state="delivered"} 1`,

@@ -21,12 +21,16 @@ func TestOneListenerPerFile(t *testing.T) {
 	t.Parallel()
 	u := newUser(t)
 	first := u.listen()
-	require.NoError(t, os.Symlink(u.db(), filepath.Join(u.dir, "link.db")))
-	require.NoError(t, os.Link(u.db(), filepath.Join(u.dir, "twin.db")))
+	require.NoError(t, os.Symlink(u.db(), filepath.Join(u.dir, "symlink.db")))
+	require.NoError(t, os.Link(u.db(), filepath.Join(u.dir, "hardlink.db")))
 	var others sync.WaitGroup
-	for name, want := range map[string]string{"events.db": "hookloupe browse", "link.db": "hookloupe browse", "twin.db": "in use by another process"} {
+	for name, want := range map[string]string{
+		"events.db":   "hookloupe browse",
+		"symlink.db":  "hookloupe browse",
+		"hardlink.db": "in use by another process",
+	} {
 		others.Go(func() {
-			_, stderr, status := u.try(append(local, "--db", name)...)
+			_, stderr, status := u.try(listenArgs("--db", name)...)
 			assert.Equal(t, 2, status, name)
 			assert.Contains(t, stderr, want, name)
 		})
@@ -42,7 +46,7 @@ func TestOneListenerPerFile(t *testing.T) {
 	assert.Len(t, u.list(), 2)
 }
 
-func TestAReaderThatStopsReadingHoldsNothingUp(t *testing.T) {
+func TestAReaderThatStopsReadingBlocksNothing(t *testing.T) {
 	t.Parallel()
 	const events = 5000
 	u := newUser(t)
@@ -54,19 +58,22 @@ func TestAReaderThatStopsReadingHoldsNothingUp(t *testing.T) {
 		pipe, err := cmd.StdoutPipe()
 		require.NoError(t, err)
 		require.NoError(t, cmd.Start())
-		t.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
+		t.Cleanup(func() {
+			_ = cmd.Process.Kill()
+			_ = cmd.Wait()
+		})
 		rest = bufio.NewReader(pipe)
 		first, err = rest.ReadString('\n')
 		require.NoError(t, err)
 		return first, rest, cmd.Process, cmd.Wait
 	}
 	_, fromFile, _, _ := stall("list", "--json")
-	ready, _, listener, wait := stall(append(local, "--json")...) // nobody reads its log either
+	ready, _, listener, wait := stall(listenArgs("--json")...) // nobody reads its log either
 	_, fromSocket, _, _ := stall("export")
 
-	url := parseLines[line](t, ready)[0].LocalURL
+	url := parseLines[logLine](t, ready)[0].LocalURL
 	inParallel(1000, func(i int) {
-		status, err := trySend(url, post(fmt.Sprint("/", i), noise(i, 10_000)))
+		status, err := trySend(url, post(fmt.Sprint("/", i), randomText(i, 10_000)))
 		assert.NoError(t, err)
 		assert.Equal(t, 200, status)
 	})

@@ -5,8 +5,8 @@ import (
 	"testing"
 )
 
-// missing skips a test that needs a tool, unless the run promised all of them.
-func missing(t *testing.T, what string) {
+// skipForMissingTool skips a test that lacks a tool. With REQUIRE_TOOLS=1 it fails the test instead.
+func skipForMissingTool(t *testing.T, what string) {
 	t.Helper()
 	if os.Getenv("REQUIRE_TOOLS") == "1" {
 		t.Fatalf("this test needs %s", what)

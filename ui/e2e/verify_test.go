@@ -24,13 +24,15 @@ func TestCasesThroughVerify(t *testing.T) {
 		text                         string
 	}
 	groups := map[[2]string][]testCase{}
-	for _, path := range append([]string{"../../verify/testdata/signatures.jsonl", "../../verify/testdata/causes.jsonl"}, strings.Fields(os.Getenv("SIGNATURE_CASES"))...) {
+	paths := []string{"../../verify/testdata/signatures.jsonl", "../../verify/testdata/causes.jsonl"}
+	for _, path := range append(paths, strings.Fields(os.Getenv("SIGNATURE_CASES"))...) {
 		text, err := os.ReadFile(path)
 		require.NoError(t, err)
 		for text := range strings.Lines(string(text)) {
 			c := parseLines[testCase](t, text)[0]
 			c.text = text
-			groups[[2]string{c.Provider, c.Secret}] = append(groups[[2]string{c.Provider, c.Secret}], c)
+			key := [2]string{c.Provider, c.Secret}
+			groups[key] = append(groups[key], c)
 		}
 	}
 	u := newUser(t)
@@ -38,7 +40,8 @@ func TestCasesThroughVerify(t *testing.T) {
 		var input string
 		wantStatus := 0
 		for _, c := range cases {
-			if input += c.text; c.Want != "valid" {
+			input += c.text
+			if c.Want != "valid" {
 				wantStatus = 1
 			}
 		}
@@ -47,7 +50,7 @@ func TestCasesThroughVerify(t *testing.T) {
 		output, _ := cmd.Output()
 		assert.Equal(t, wantStatus, cmd.ProcessState.ExitCode(), key[0])
 		lines := parseLines[struct {
-			line
+			logLine
 			Findings []struct {
 				Cause  string
 				Proven bool
@@ -76,9 +79,9 @@ func TestFixingASecretWithoutARestart(t *testing.T) {
 	save := func(secret string) {
 		require.NoError(t, os.WriteFile(filepath.Join(u.dir, "secret"), []byte(secret), 0o600))
 	}
-	signed := func(secret, body string) request { return post("/", body, "X-Signature", mac(secret, body)) }
+	signed := func(secret, body string) request { return post("/", body, "X-Signature", hexHMAC(secret, body)) }
 	save("first \n")
-	term, cmd, url := u.inspect(140, 30, "-f", h.URL, "--secret", "file:secret")
+	term, cmd, url := u.listenOnScreen(140, 30, "-f", h.URL, "--secret", "file:secret")
 	term.See("has white space")
 	for _, secret := range []string{"forger", "second", "first"} {
 		require.Equal(t, 401, send(t, url, signed(secret, "by "+secret)))
@@ -92,18 +95,17 @@ func TestFixingASecretWithoutARestart(t *testing.T) {
 	term.See("verify 1 refused event")
 	term.Type("y")
 	assert.Equal(t, "by first", h.await(1)[0].Body)
-	assert.Contains(t, stdoutOf(u.try("verify", "1")), "Event 3 verifies under this secret")
+	explanation, _, _ := u.try("verify", "1")
+	assert.Contains(t, explanation, "Event 3 verifies under this secret")
 
 	save("")
 	require.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
-	require.Eventually(t, func() bool { return strings.Contains(u.run("status"), "the old secrets are still in use") }, patience, tick)
+	u.awaitStatusText("the old secrets are still in use")
 	save("second")
 	require.NoError(t, cmd.Process.Signal(syscall.SIGHUP))
-	require.Eventually(t, func() bool { return strings.Contains(u.run("status"), "1 of the refused events now verify") }, patience, tick)
+	u.awaitStatusText("1 of the refused events now verify")
 	u.run("queue", "retry", "--filter", "state:refused")
 	assert.Equal(t, "by second", h.await(2)[1].Body)
 	assert.Equal(t, "refused", u.list("1")[0].State)
 	quit(t, term, cmd)
 }
-
-func stdoutOf(stdout, _ string, _ int) string { return stdout }

@@ -31,7 +31,7 @@ const (
 
 // Terminal is a screen and a keyboard.
 type Terminal struct {
-	// TTY is the program's end.
+	// TTY is the end of the pseudo-terminal that the program reads and writes.
 	TTY *os.File
 
 	t        testing.TB
@@ -50,12 +50,16 @@ func New(t testing.TB, width, height int) *Terminal {
 	}
 	term := &Terminal{TTY: tty, t: t, keyboard: keyboard, emulator: vt.NewEmulator(width, height)}
 	term.Resize(width, height)
-	go func() { _, _ = io.Copy(keyboard, term.emulator) }() // its answers to queries
+	go func() { _, _ = io.Copy(keyboard, term.emulator) }() // the terminal's responses to queries
 	go func() { _, _ = io.Copy(display{term}, keyboard) }()
-	t.Cleanup(func() { _, _ = tty.Close(), keyboard.Close() })
+	t.Cleanup(func() {
+		_ = tty.Close()
+		_ = keyboard.Close()
+	})
 	return term
 }
 
+// display passes the program's output to the emulator, and records it.
 type display struct{ *Terminal }
 
 func (d display) Write(p []byte) (int, error) {
@@ -67,7 +71,8 @@ func (d display) Write(p []byte) (int, error) {
 
 // Start runs cmd with this as its controlling terminal.
 func (term *Terminal) Start(cmd *exec.Cmd) {
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = term.TTY, term.TTY, term.TTY, controlling()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = term.TTY, term.TTY, term.TTY
+	cmd.SysProcAttr = controllingTerminalAttr()
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 	require.NoError(term.t, cmd.Start())
 	term.t.Cleanup(func() { _ = cmd.Process.Kill() })
@@ -132,18 +137,19 @@ func (term *Terminal) See(texts ...string) {
 // Lose waits until text is no longer on display.
 func (term *Terminal) Lose(text string) {
 	term.t.Helper()
-	term.Until("lose "+text, func() bool { return !strings.Contains(term.Screen(), text) })
+	term.Until("stop seeing "+text, func() bool { return !strings.Contains(term.Screen(), text) })
 }
 
 // Until waits for a condition, and shows the screen if it never holds.
 func (term *Terminal) Until(what string, holds func() bool) {
 	term.t.Helper()
-	deadline, tick := time.After(30*time.Second), time.Tick(10*time.Millisecond)
+	deadline := time.After(30 * time.Second)
+	tick := time.Tick(10 * time.Millisecond)
 	for !holds() {
 		select {
 		case <-tick:
 		case <-deadline:
-			term.t.Fatalf("waited in vain to %s:\n%s", what, term.Screen())
+			term.t.Fatalf("timed out waiting to %s:\n%s", what, term.Screen())
 		}
 	}
 }

@@ -4,4 +4,4 @@ package termtest
 
 import "syscall"
 
-func controlling() *syscall.SysProcAttr { return nil }
+func controllingTerminalAttr() *syscall.SysProcAttr { return nil }

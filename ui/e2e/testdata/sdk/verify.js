@@ -6,7 +6,7 @@ import { Webhook } from "standardwebhooks";
 import Stripe from "stripe";
 import twilio from "twilio";
 
-const judges = {
+const verifiers = {
   stripe: ({ body, headers, secret }) => Stripe.webhooks.constructEvent(body, headers["stripe-signature"], secret),
   github: ({ body, headers, secret }) => verify(secret, body, headers["x-hub-signature-256"]),
   "standard-webhooks": ({ body, headers, secret }) => new Webhook(secret).verify(body, headers),
@@ -19,7 +19,7 @@ const judges = {
 const verdicts = [];
 for (const request of JSON.parse(readFileSync(0, "utf8"))) {
   try {
-    verdicts.push(Boolean(await judges[request.provider](request)));
+    verdicts.push(Boolean(await verifiers[request.provider](request)));
   } catch {
     verdicts.push(false);
   }

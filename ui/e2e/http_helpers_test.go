@@ -21,7 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// request is what a provider sends or a handler gets. It reads archive lines.
+// request is what a provider sends or a handler gets. An archive line decodes into it.
 type request struct {
 	Name    string
 	Method  string
@@ -60,7 +60,7 @@ func post(path, body string, headers ...string) request {
 	return r
 }
 
-// trySend writes the request's bytes itself, since net/http would tidy them.
+// trySend writes the request's bytes itself, since net/http would normalize them.
 func trySend(address string, r request) (int, error) {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(address, "http://"))
 	if err != nil {
@@ -88,7 +88,7 @@ func send(t *testing.T, address string, r request) int {
 	return status
 }
 
-func mac(secret, text string) string {
+func hexHMAC(secret, text string) string {
 	h := hmac.New(sha256.New, []byte(secret))
 	h.Write([]byte(text))
 	return hex.EncodeToString(h.Sum(nil))
@@ -96,21 +96,22 @@ func mac(secret, text string) string {
 
 func stripeEvent(secret, body string, at time.Time) request {
 	stamp := fmt.Sprint(at.Unix())
-	return post("/stripe", body, "Content-Type", "application/json", "Stripe-Signature", "t="+stamp+",v1="+mac(secret, stamp+"."+body))
+	signature := "t=" + stamp + ",v1=" + hexHMAC(secret, stamp+"."+body)
+	return post("/stripe", body, "Content-Type", "application/json", "Stripe-Signature", signature)
 }
 
-// stripeTime checks a Stripe signature as a handler would, and returns its time.
+// stripeTime verifies a Stripe signature as a handler would, and returns its time.
 func stripeTime(t *testing.T, secret string, r request) time.Time {
 	t.Helper()
 	var stamp int64
 	var signature string
 	_, err := fmt.Sscanf(r.header("Stripe-Signature")[0], "t=%d,v1=%s", &stamp, &signature)
 	require.NoError(t, err)
-	require.Equal(t, mac(secret, fmt.Sprint(stamp, ".", r.body())), signature)
+	require.Equal(t, hexHMAC(secret, fmt.Sprint(stamp, ".", r.body())), signature)
 	return time.Unix(stamp, 0)
 }
 
-// handler stands for the user's own code, and keeps what it gets.
+// handler plays the user's code, and records the requests that it receives.
 type handler struct {
 	*httptest.Server
 	t   *testing.T
@@ -118,7 +119,7 @@ type handler struct {
 	got []request
 }
 
-// freeAddress is one where nothing listens yet.
+// freeAddress returns an address where nothing listens yet.
 func freeAddress(t *testing.T) string {
 	l, err := net.Listen("tcp", "127.0.0.2:0") // not where other tests pick their ports
 	if err != nil {
@@ -129,11 +130,11 @@ func freeAddress(t *testing.T) string {
 	return l.Addr().String()
 }
 
-func newHandler(t *testing.T, answer func(http.ResponseWriter, request)) *handler {
-	return newHandlerAt(t, "127.0.0.1:0", answer)
+func newHandler(t *testing.T, respond func(http.ResponseWriter, request)) *handler {
+	return newHandlerAt(t, "127.0.0.1:0", respond)
 }
 
-func newHandlerAt(t *testing.T, address string, answer func(http.ResponseWriter, request)) *handler {
+func newHandlerAt(t *testing.T, address string, respond func(http.ResponseWriter, request)) *handler {
 	h := &handler{t: t}
 	var l net.Listener
 	// A child that another test is starting can hold a closed port for a moment.
@@ -141,7 +142,7 @@ func newHandlerAt(t *testing.T, address string, answer func(http.ResponseWriter,
 		var err error
 		l, err = net.Listen("tcp", address)
 		require.NoError(c, err)
-	}, patience, tick)
+	}, waitTimeout, pollInterval)
 	h.Server = &httptest.Server{Listener: l, Config: &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
 		if err != nil {
@@ -156,8 +157,8 @@ func newHandlerAt(t *testing.T, address string, answer func(http.ResponseWriter,
 		h.mu.Lock()
 		h.got = append(h.got, got)
 		h.mu.Unlock()
-		if answer != nil {
-			answer(w, got)
+		if respond != nil {
+			respond(w, got)
 		}
 	})}}
 	h.Start()
@@ -180,7 +181,7 @@ func (h *handler) count() int {
 // await returns the requests once there are n.
 func (h *handler) await(n int) []request {
 	h.t.Helper()
-	require.Eventually(h.t, func() bool { return h.count() >= n }, patience, tick, "%d requests at the handler", n)
+	require.Eventually(h.t, func() bool { return h.count() >= n }, waitTimeout, pollInterval, "%d requests at the handler", n)
 	got := h.received()
 	require.Len(h.t, got, n)
 	return got
@@ -196,8 +197,9 @@ func requireUnchanged(t *testing.T, sent, got request) {
 		require.Equal(t, sent.header(h[0]), got.header(h[0]), "%s: %s", sent.Name, h[0])
 	}
 	for _, h := range got.Headers {
-		if ours := strings.HasPrefix(h[0], "Hookloupe-") || strings.HasPrefix(h[0], "X-Forwarded-"); !ours && h[0] != "Content-Length" {
-			require.NotEmpty(t, sent.header(h[0]), "%s: %s was invented", sent.Name, h[0])
+		addedByDelivery := strings.HasPrefix(h[0], "Hookloupe-") || strings.HasPrefix(h[0], "X-Forwarded-") || h[0] == "Content-Length"
+		if !addedByDelivery {
+			require.NotEmpty(t, sent.header(h[0]), "%s: %s was added", sent.Name, h[0])
 		}
 	}
 }
