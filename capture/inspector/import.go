@@ -69,7 +69,7 @@ func (im *Importer) summaryHash(s *event.Summary, at time.Time) uint64 {
 // fingerprint hashes all the identifying fields of an event except its time.
 func (im *Importer) fingerprint(e *event.Event) uint64 {
 	headers := make(verify.Headers, 0, len(e.Headers))
-	for _, h := range e.Headers {
+	for _, h := range event.MaskHeaders(e.Headers) {
 		if !event.IsCredential(h.Name) {
 			headers = append(headers, verify.Header{Name: http.CanonicalHeaderKey(h.Name), Value: h.Value})
 		}

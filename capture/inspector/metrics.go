@@ -42,7 +42,7 @@ func (m *metrics) notice(n Notice) {
 	if e := n.Event; e != nil {
 		m.arrivals.WithLabelValues(e.Provider, string(e.Verdict), string(e.State)).Inc()
 	} else if d := n.Delivery; d != nil && d.Outcome.State != "" {
-		target := event.MaskURL(d.Outcome.Delivery.Target)
+		target := event.MaskText(d.Outcome.Delivery.Target)
 		m.deliveries.WithLabelValues(target, string(d.Outcome.State)).Observe(d.Outcome.Delivery.Took.Seconds())
 	}
 }
@@ -76,7 +76,7 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 		emit(prometheus.GaugeValue, "events", "Events in the database.", n, prometheus.Labels{"state": string(state)})
 	}
 	for _, t := range status.Targets {
-		labels := prometheus.Labels{"target": event.MaskURL(t.Name)}
+		labels := prometheus.Labels{"target": event.MaskText(t.Name)}
 		emit(prometheus.GaugeValue, "queued", "Events that wait for a target.", t.Queued, labels)
 		flag("target_down", "Whether a target could not be reached at the last attempt.", t.Health == replay.Down, labels)
 	}

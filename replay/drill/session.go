@@ -66,7 +66,7 @@ func (s *session) send(ctx context.Context, e *event.Event, r verify.Request) (*
 	result := sender.Replay(ctx, sender.Targets[0], replay.Job{Event: &arrival, Signing: replay.Verbatim})
 	if result.Unreachable {
 		return nil, fmt.Errorf("cannot reach %s (%s); start the handler, or name another with -f",
-			event.MaskURL(result.Target), result.Error)
+			event.MaskText(result.Target), result.Error)
 	}
 	t := timing{e, result.Took, s.scheme(e, &r).Patience()}
 	s.mu.Lock()

@@ -167,16 +167,19 @@ const minEchoLength = 6
 // headers and body are replaced, never changed in place.
 func (d *Delivery) MaskEchoes(address string, headers verify.Headers) {
 	var values []string
+	for _, h := range headers {
+		switch {
+		case IsCredential(h.Name):
+			// Of "Bearer TOKEN", the token is the credential.
+			values = append(values, h.Value[strings.LastIndexByte(h.Value, ' ')+1:])
+		case strings.Contains(h.Value, "?"):
+			address += " " + h.Value
+		}
+	}
 	for _, at := range assignedCredentials(address) {
 		value := strings.Trim(address[at.start:at.end], `"'`)
 		decoded, _ := url.QueryUnescape(value) // empty on an error, and so too short
 		values = append(values, value, decoded)
-	}
-	for _, h := range headers {
-		if IsCredential(h.Name) {
-			// Of "Bearer TOKEN", the token is the credential.
-			values = append(values, h.Value[strings.LastIndexByte(h.Value, ' ')+1:])
-		}
 	}
 	for _, value := range values {
 		if len(value) < minEchoLength {
