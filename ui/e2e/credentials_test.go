@@ -25,7 +25,7 @@ func debugPage(w http.ResponseWriter, r request) {
 	w.Header().Set("Location", "/login?next="+r.URL)
 	w.Header().Set("Set-Cookie", "session="+planted+"-cookie")
 	w.WriteHeader(http.StatusFound)
-	fmt.Fprintln(w, r.URL, r.Headers)
+	fmt.Fprint(w, r.URL, " ", r.Headers)
 }
 
 func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
@@ -45,11 +45,11 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 	var logs string
 	for i, args := range [][]string{{"--json", "--metrics-addr", "127.0.0.1:0"}, {}} {
 		log := new(output)
-		cmd := u.command(slices.Concat(local, args)...)
+		cmd := u.command(listenArgs(args...)...)
 		cmd.Stdout, cmd.Stderr = log, log
 		require.NoError(t, cmd.Start())
 		t.Cleanup(func() { _ = cmd.Process.Kill() })
-		require.Eventually(t, func() bool { return u.status().Listening }, patience, tick)
+		require.Eventually(t, func() bool { return u.status().Listening }, waitTimeout, pollInterval)
 		e := stripeEvent(secret, invoice(i, 100), time.Now())
 		e.URL += fmt.Sprintf("?access_token=%s-query-%d", planted, i)
 		e.Headers = append(e.Headers,
@@ -58,7 +58,7 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		require.Equal(t, 200, send(t, u.status().LocalURL, e))
 		require.Eventually(t, func() bool {
 			return strings.Count(log.String(), "delivery") >= 2 && strings.Contains(log.String(), "is down")
-		}, patience, tick)
+		}, waitTimeout, pollInterval)
 		logs += u.run("status") + u.run("status", "--json")
 		if url := u.status().MetricsURL; url != "" {
 			_, metrics := get(t, url)
