@@ -22,12 +22,20 @@ type Endpoint struct {
 	AcceptInvalid bool
 	// Events are the globs of the types to forward; none means all.
 	Events []string
+	// When is a filter. Only the events that match it are forwarded.
+	When string
+	// Interactive is a filter for more interactive requests, besides those that the
+	// providers are known to send. NoInteractive treats every request as an ordinary event.
+	Interactive   string
+	NoInteractive bool
 	// DedupKey lists the fields that identify an event, ahead of the provider's id.
 	DedupKey []string
 	NoDedup  bool
 	// Relay uses the handler's response as the reply to the sender.
 	Relay bool
-	Reply Reply
+	// LimitRelay makes relayed requests wait for each other, as Options.Concurrency says.
+	LimitRelay bool
+	Reply      Reply
 }
 
 // Reply overrides parts of the reply to an accepted event.

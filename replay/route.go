@@ -31,12 +31,19 @@ type TargetOptions struct {
 	Target string
 	// Headers replace those of the same name in the route's Options.
 	Headers verify.Headers
+	// When is a filter. Only the events that match it go to this target.
+	When string
 }
 
 // WithTargets returns the route with other targets. Headers may be credentials,
 // so they stay with the targets that they were set for, and no other target
-// gets them. Only a route that has no target yet passes its headers on.
+// gets them. Only a route that has no target yet passes its headers on. The new
+// targets get every event, even one that had a filter before.
 func (r Route) WithTargets(targets []string) Route {
+	r.PerTarget = slices.Clone(r.PerTarget)
+	for i := range r.PerTarget {
+		r.PerTarget[i].When = ""
+	}
 	if len(r.Targets) > 0 && len(r.Options.Headers) > 0 {
 		var own []TargetOptions
 		for _, target := range r.Targets {

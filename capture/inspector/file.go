@@ -20,6 +20,8 @@ import (
 // for each call, so that a pager or an idle screen never blocks a listener.
 type File struct {
 	Path string
+	// Project is the one that the calls are made for.
+	Project Project
 	// Calls in one process wait on mu, not on the file's lock, which is polled.
 	mu sync.RWMutex
 }

@@ -24,6 +24,7 @@ type Config struct {
 	DB        string
 	Addr      string
 	Endpoints []capture.Endpoint
+	Project   Project
 	// Tunnel is nil to stay local; TunnelNote then says why, if there is a reason to show.
 	Tunnel     tunnel.Tunnel
 	TunnelNote string
@@ -204,7 +205,7 @@ func (in *Inspector) Close() error {
 // Status implements Service.
 func (in *Inspector) Status(context.Context) (Status, error) {
 	stats, err := in.store.Stats()
-	status := Status{DB: in.config.DB, Stats: stats, Listening: true, LocalURL: in.LocalURL()}
+	status := Status{DB: in.config.DB, Project: in.config.Project, Stats: stats, Listening: true, LocalURL: in.LocalURL()}
 	status.Targets = withBacklog(in.dispatcher.Targets(), stats.Queued)
 	if in.metricsListener != nil {
 		status.MetricsURL = "http://" + in.metricsListener.Addr().String() + "/metrics"

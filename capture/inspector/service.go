@@ -69,9 +69,30 @@ type Order struct {
 	IDs    []event.ID
 }
 
+// Project identifies the project that a listener or a command runs in.
+type Project struct {
+	// Name is the project's name, if its config has one.
+	Name string
+	// Dir is the project's folder.
+	Dir string
+	// SharesDB is set if other projects use the same database. The events that this
+	// project queues are then marked as its own, and it delivers no other project's.
+	SharesDB bool
+}
+
+// owner is the storage.Options.Owner of the project.
+func (p Project) owner() string {
+	if p.SharesDB {
+		return p.Dir
+	}
+	return ""
+}
+
 // Status is the state of a database, and of its listener if it has one.
 type Status struct {
 	DB string
+	// Project is the listener's. It is zero if there is no listener, or one of the first release.
+	Project Project
 	storage.Stats
 	Targets []Target
 

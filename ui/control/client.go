@@ -38,12 +38,15 @@ type Client struct {
 }
 
 // Connect returns the Client for a database. It opens nothing yet.
-func Connect(db string) (*Client, error) {
+func Connect(db string) (*Client, error) { return ConnectAs(db, inspector.Project{}) }
+
+// ConnectAs is Connect for the commands of one project.
+func ConnectAs(db string, project inspector.Project) (*Client, error) {
 	path, err := socketPath(db)
 	if err != nil {
 		return nil, err
 	}
-	return &Client{file: &inspector.File{Path: db}, transport: &http.Transport{
+	return &Client{file: &inspector.File{Path: db, Project: project}, transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
