@@ -13,7 +13,8 @@ import (
 func (a *app) browseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "browse [FILE]", Short: "Open the inspector without a listener", Args: takes(0, 1),
-		Long: "Opens the inspector on the database, on the running process that holds it, or on\nan archive, which it never changes. Leaving it stops nothing.",
+		Long: "Opens the inspector on the database, on the running process that holds it, or on\n" +
+			"an archive, which it never changes. Quitting leaves the listener running.",
 		RunE: a.browse,
 	}
 	config.AddFlags(cmd.Flags(), append([]string{"forward-to"}, sendingFlags...)...)

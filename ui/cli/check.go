@@ -29,9 +29,11 @@ func (a *app) checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "check [IDS] -f TARGET", Short: "Test a handler with captured events",
 		Long: "Runs drills against your handler: " + strings.Join(drill.Names(), ", ") + ".\n" +
-			"They have side effects. A handler that charges twice answers 200 twice, so most\ndrills need --state and --reset to pass.",
-		Example: "  hookloupe check --file incident.jsonl -f localhost:3000/webhooks --secret env:SECRET \\\n    --state 'sqlite3 test.db \"select * from orders\"' --reset 'sqlite3 test.db \"delete from orders\"'",
-		RunE:    c.run,
+			"They have side effects. A handler that charges twice returns 200 twice, so most\n" +
+			"drills need --state and --reset to pass.",
+		Example: "  hookloupe check --file incident.jsonl -f localhost:3000/webhooks --secret env:SECRET \\\n" +
+			"    --state 'sqlite3 test.db \"select * from orders\"' --reset 'sqlite3 test.db \"delete from orders\"'",
+		RunE: c.run,
 	}
 	flags := cmd.Flags()
 	config.AddFlags(flags, append([]string{"forward-to"}, sendingFlags...)...)
@@ -109,7 +111,8 @@ type drillLine struct {
 
 func (c *checker) report(r *drill.Result) {
 	if c.settings.JSON {
-		_ = c.out.json.Encode(drillLine{r.Drill, r.Outcome, r.Detail, r.Fix, evidence(r), c.drills.Seed}) // Main reports it
+		// Main reports a write error
+		_ = c.out.json.Encode(drillLine{r.Drill, r.Outcome, r.Detail, r.Fix, evidence(r), c.drills.Seed})
 	} else {
 		c.out.lines(report.Score(r, c.drills.Seed, c.out.width())...)
 	}

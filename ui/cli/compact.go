@@ -17,8 +17,9 @@ type compactLine struct {
 
 func (a *app) compactCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "compact", Short: "Give the space of deleted events back", Args: takes(0, 0),
-		Long: "Copies the database into a smaller file, and swaps that in. It needs room for the\ncopy. If a listener is running, senders wait for their replies meanwhile.",
+		Use: "compact", Short: "Shrink the database after deleting events", Args: takes(0, 0),
+		Long: "Copies the database into a smaller file, and swaps that in. It needs room for the\n" +
+			"copy. If a listener is running, senders wait for their replies meanwhile.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			before, err := os.Stat(a.settings.DB)
 			if err != nil {
@@ -38,7 +39,12 @@ func (a *app) compactCommand() *cobra.Command {
 			if a.settings.JSON {
 				return a.out.json.Encode(compactLine{"compact", before.Size(), after.Size()})
 			}
-			a.out.lines(pretty.Textf(pretty.Plain, "%s went from %s to %s", a.settings.DB, pretty.Size(before.Size()), pretty.Size(after.Size())))
+			a.out.lines(
+				pretty.Textf(
+					pretty.Plain, "%s went from %s to %s", a.settings.DB, pretty.Size(before.Size()),
+					pretty.Size(after.Size()),
+				),
+			)
 			return nil
 		},
 	}

@@ -10,13 +10,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"hookloupe/ui/internal/report"
-	demoscreen "hookloupe/ui/internal/screen/demo"
-
 	"github.com/spf13/cobra"
 
 	"hookloupe/capture/demo"
 	"hookloupe/ui/config"
+	"hookloupe/ui/internal/report"
+	demoscreen "hookloupe/ui/internal/screen/demo"
 	"hookloupe/ui/pretty"
 )
 
@@ -27,7 +26,8 @@ func (a *app) demoCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Show push against poll, offline", Args: takes(0, 0),
-		Long:    "Races polling against a signed webhook, with a simulated video service on loopback.\nIt needs no network, account or config, and never touches your database.",
+		Long: "Races polling against a signed webhook, with a simulated video service on loopback.\n" +
+			"It needs no network, account or config, and never touches your database.",
 		Example: "  hookloupe demo\n  hookloupe demo --clients 1000 --svg slide.svg",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if _, err := os.Stat(filepath.Dir(svg)); err != nil {
@@ -42,7 +42,7 @@ func (a *app) demoCommand() *cobra.Command {
 	flags.DurationVar(&settings.Interval, "interval", 10*time.Second, "the time between polls")
 	flags.Float64Var(&settings.Speed, "speed", 10, "run the clock `N` times as fast")
 	flags.IntVar(&settings.Clients, "clients", 1, "`N` pollers, each with a job of its own, up to 1000")
-	flags.StringVar(&push, "push", "ok", "the webhook's `FATE`: ok, drop, twice or forged")
+	flags.StringVar(&push, "push", "ok", "the webhook's `OUTCOME`: ok, drop, twice or forged")
 	flags.StringVar(&svg, "svg", "", "save the timeline in `FILE`, for a slide")
 	config.AddFlags(flags, "headless")
 	return cmd
@@ -55,23 +55,25 @@ func (a *app) demo(ctx context.Context, settings demo.Settings, svg string) erro
 	if a.headless() {
 		observe = a.printMark
 		if !a.settings.JSON && settings.Check() == nil {
-			a.out.lines(pretty.Textf(pretty.Title, "%s, at %g× speed. Times are the job's own.", settings.Story(), settings.Speed))
+			a.out.lines(
+				pretty.Textf(pretty.Title, "%s, at %g× speed. Times are the job's own.", settings.Story(), settings.Speed),
+			)
 		}
 	}
-	stage, err := demo.Start(settings, observe)
+	simulation, err := demo.Start(settings, observe)
 	if err != nil {
 		return err
 	}
 	if a.headless() {
 		select {
-		case <-stage.Done():
+		case <-simulation.Done():
 		case <-life.stop.Done():
 		}
 	} else {
-		err = demoscreen.Run(life.stop, stage)
+		err = demoscreen.Run(life.stop, simulation)
 	}
-	closeErr := stage.Close()
-	run := stage.Snapshot()
+	closeErr := simulation.Close()
+	run := simulation.Snapshot()
 	if err := cmp.Or(err, run.Err, closeErr); err != nil {
 		return err
 	}
@@ -80,7 +82,9 @@ func (a *app) demo(ctx context.Context, settings demo.Settings, svg string) erro
 	} else if run.Finished {
 		a.out.lines(append([]pretty.Line{nil}, report.DemoSummary(&run)...)...)
 		a.out.lines(nil, pretty.Textf(pretty.Dim, " The service's own log: %s (%d processing, %d completed), %s.",
-			pretty.Count(run.Service.StatusRequests, "status request"), run.Service.Processing, run.Service.Completed, pretty.Count(run.Service.Webhooks, "webhook")))
+			pretty.Count(
+				run.Service.StatusRequests, "status request",
+			), run.Service.Processing, run.Service.Completed, pretty.Count(run.Service.Webhooks, "webhook")))
 	}
 	if svg != "" {
 		err = errors.Join(err, os.WriteFile(svg, run.SVG(), 0o644))
@@ -103,9 +107,12 @@ func (a *app) printMark(m demo.Mark) {
 		line.Kind = "job"
 	}
 	if a.settings.JSON {
-		_ = a.out.json.Encode(line) // Main reports it
+		_ = a.out.json.Encode(line) // Main reports a write error
 	} else {
-		a.out.lines(pretty.Textf(pretty.Dim, "%6s  client %-4d ", demo.Clock(m.At), m.Client).Addf(pretty.Plain, "%-4s  %s", line.Kind, m.What))
+		a.out.lines(
+			pretty.Textf(pretty.Dim, "%6s  client %-4d ", demo.Clock(m.At), m.Client).
+				Addf(pretty.Plain, "%-4s  %s", line.Kind, m.What),
+		)
 	}
 	_ = a.out.flush()
 }
@@ -145,10 +152,17 @@ func newDemoSummary(run *demo.Snapshot) demoSummary {
 		}
 		return out
 	}
-	s := demoSummary{Kind: "summary", Finished: run.Finished, Speed: run.Speed, Clients: run.Clients, Service: run.Service, Late: seconds(run.Late)}
-	s.Poll.demoFigures, s.Poll.Found = figures(run.Poll), run.Poll.Informed
-	s.Push.demoFigures, s.Push.Handled = figures(run.Hooks), run.Hooks.Informed
-	s.Push.Duplicates, s.Push.Refused, s.Push.Lost = run.Duplicates, run.Refused, run.Lost
+	s := demoSummary{
+		Kind: "summary", Finished: run.Finished, Speed: run.Speed, Clients: run.Clients, Service: run.Service,
+		Late: seconds(run.Late),
+	}
+	s.Poll.demoFigures = figures(run.Poll)
+	s.Poll.Found = run.Poll.Informed
+	s.Push.demoFigures = figures(run.Hooks)
+	s.Push.Handled = run.Hooks.Informed
+	s.Push.Duplicates = run.Duplicates
+	s.Push.Refused = run.Refused
+	s.Push.Lost = run.Lost
 	return s
 }
 

@@ -18,10 +18,15 @@ func (a *app) diffCommand() *cobra.Command {
 	var options ops.CompareOptions
 	cmd := &cobra.Command{
 		Use: "diff A [B]", Short: "Compare two events, or one with the previous of its type", Args: takes(1, 2),
-		Example: "  hookloupe diff 3 7\n  hookloupe diff last --stable --ignore 'body.items.*.price'\n  hookloupe diff 7 --responses",
-		RunE:    func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), args, options) },
+		Example: "  hookloupe diff 3 7\n" +
+			"  hookloupe diff last --stable --ignore 'body.items.*.price'\n" +
+			"  hookloupe diff 7 --responses",
+		RunE: func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), args, options) },
 	}
-	cmd.Flags().StringArrayVar(&options.Ignore, "ignore", nil, "leave out a `PATH` and all under it, such as body.data.id or header.date (repeatable)")
+	cmd.Flags().StringArrayVar(
+		&options.Ignore, "ignore", nil,
+		"leave out a `PATH` and all under it, such as body.data.id or header.date (repeatable)",
+	)
 	cmd.Flags().BoolVar(&options.Stable, "stable", false, "hide changes of ids, timestamps and signatures")
 	cmd.Flags().BoolVar(&options.Responses, "responses", false, "compare the handler's last responses; with one id, its last two")
 	return cmd
@@ -47,7 +52,7 @@ func (a *app) diff(ctx context.Context, args []string, options ops.CompareOption
 	}
 	comparison, err := session.Compare(ctx, id, options)
 	if tooFew := new(ops.TooFewResponsesError); errors.As(err, &tooFew) {
-		return fmt.Errorf("%w; 'hookloupe replay %d' gets another", err, tooFew.ID)
+		return fmt.Errorf("%w; 'hookloupe replay %d' gets another response", err, tooFew.ID)
 	}
 	if err != nil {
 		return err
@@ -77,7 +82,10 @@ func (a *app) printDiff(from, to pretty.Line, result *diff.Result) error {
 			a.say(pretty.Warn, "%s", note)
 		}
 	} else {
-		a.out.lines(pretty.Text(pretty.Bad, "- ").Join(from), pretty.Text(pretty.Good, "+ ").Join(to), pretty.Text(pretty.Bold, result.Summary()))
+		a.out.lines(
+			pretty.Text(pretty.Bad, "- ").Join(from), pretty.Text(pretty.Good, "+ ").Join(to),
+			pretty.Text(pretty.Bold, result.Summary()),
+		)
 		if lines := result.Lines(a.out.width()); len(lines) > 0 {
 			a.out.lines(nil)
 			a.out.lines(lines...)

@@ -16,13 +16,13 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// logBacklog is how many lines can wait for a slow reader. Past that, lines
+// logBacklog is how many lines can wait for a slow reader. Beyond that, lines
 // are dropped and counted: capture never waits for its log.
 const logBacklog = 1 << 14
 
-// logPause lets lines gather after a write. Waking the log for each one would
+// logFlushInterval is the pause after a write. Waking the log for each line would
 // delay each reply.
-const logPause = 10 * time.Millisecond
+const logFlushInterval = 10 * time.Millisecond
 
 // eventLog prints what a headless listener does, as key=value or JSON lines.
 type eventLog struct {
@@ -54,14 +54,17 @@ func (l *eventLog) start(status *inspector.Status) {
 	if l.settings.JSON {
 		_ = l.out.json.Encode(readyLine{"ready", status.LocalURL, orNull(status.Tunnel.URL), status.MetricsURL})
 	} else {
-		l.record(time.Now(), slog.LevelInfo, "ready", slog.String("local_url", status.LocalURL), slog.String("metrics_url", status.MetricsURL), slog.String("db", status.DB))
+		l.record(
+			time.Now(), slog.LevelInfo, "ready", slog.String("local_url", status.LocalURL),
+			slog.String("metrics_url", status.MetricsURL), slog.String("db", status.DB),
+		)
 	}
 	if status.Tunnel.URL != "" {
 		l.print(inspector.Notice{At: time.Now(), Tunnel: &inspector.TunnelNotice{State: status.Tunnel}})
 	}
 	opening := append([]string{status.Tunnel.Reason}, status.Warnings...)
 	if status.Paused {
-		opening = append(opening, "the queue is paused; 'hookloupe queue resume' goes on")
+		opening = append(opening, "the queue is paused; 'hookloupe queue resume' resumes delivery")
 	}
 	for _, warning := range opening {
 		l.print(inspector.Notice{At: time.Now(), Warning: warning})
@@ -83,10 +86,18 @@ func (l *eventLog) run() {
 		}
 		if len(l.notices) == 0 {
 			if n := l.dropped.Swap(0); n > 0 {
-				l.print(inspector.Notice{At: time.Now(), Warning: fmt.Sprintf("%d log lines were dropped, because the reader fell behind; 'hookloupe list' has every event", n)})
+				l.print(
+					inspector.Notice{
+						At: time.Now(),
+						Warning: fmt.Sprintf(
+							"%d log lines were dropped, because the reader fell behind; 'hookloupe list' has every event",
+							n,
+						),
+					},
+				)
 			}
 			_ = l.out.flush()
-			time.Sleep(logPause)
+			time.Sleep(logFlushInterval)
 		}
 	}
 }
@@ -138,7 +149,8 @@ func (l *eventLog) printEvent(at time.Time, s event.Summary) {
 		_ = l.out.json.Encode(archive.NewEventLine(&s))
 		return
 	}
-	l.record(at, levelOf(s.State != event.Refused), "event", slog.Uint64("id", uint64(s.ID)), slog.String("method", s.Method), slog.String("url", s.URL),
+	l.record(at, levelOf(s.State != event.Refused), "event",
+		slog.Uint64("id", uint64(s.ID)), slog.String("method", s.Method), slog.String("url", s.URL),
 		slog.String("provider", s.Provider), slog.String("type", s.Type), slog.String("verdict", string(s.Verdict)),
 		slog.String("state", string(s.State)), slog.String("reason", s.Reason))
 }
@@ -153,7 +165,8 @@ func (l *eventLog) printDelivery(at time.Time, n *inspector.DeliveryNotice) {
 	}
 	attrs := []slog.Attr{
 		slog.Uint64("id", uint64(line.ID)), slog.String("target", line.Target), slog.String("trigger", string(line.Trigger)),
-		slog.String("answer", replay.Answer(&n.Outcome.Delivery)), slog.Float64("duration_ms", line.DurationMS), slog.String("state", string(line.State)),
+		slog.String("answer", replay.Answer(&n.Outcome.Delivery)),
+		slog.Float64("duration_ms", line.DurationMS), slog.String("state", string(line.State)),
 	}
 	if line.Resigned {
 		attrs = append(attrs, slog.Bool("resigned", true))
@@ -169,12 +182,14 @@ func (l *eventLog) printTunnel(at time.Time, n *inspector.TunnelNotice) {
 		_ = l.out.json.Encode(newTunnelLine(n))
 		return
 	}
-	l.record(at, levelOf(n.Phase != tunnel.Down && n.Phase != tunnel.Failed && n.PreviousURL == ""), "tunnel", slog.String("state", string(n.Phase)),
+	l.record(at, levelOf(
+		n.Phase != tunnel.Down && n.Phase != tunnel.Failed && n.PreviousURL == "",
+	), "tunnel", slog.String("state", string(n.Phase)),
 		slog.String("public_url", n.URL), slog.String("previous_url", n.PreviousURL), slog.String("reason", n.Reason))
 }
 
-func levelOf(fine bool) slog.Level {
-	if fine {
+func levelOf(ok bool) slog.Level {
+	if ok {
 		return slog.LevelInfo
 	}
 	return slog.LevelWarn
@@ -183,6 +198,10 @@ func levelOf(fine bool) slog.Level {
 // record prints one key=value line, without its empty values.
 func (l *eventLog) record(at time.Time, level slog.Level, message string, attrs ...slog.Attr) {
 	r := slog.NewRecord(at, level, message, 0)
-	r.AddAttrs(slices.DeleteFunc(attrs, func(a slog.Attr) bool { return a.Value.Kind() == slog.KindString && a.Value.String() == "" })...)
+	r.AddAttrs(
+		slices.DeleteFunc(
+			attrs, func(a slog.Attr) bool { return a.Value.Kind() == slog.KindString && a.Value.String() == "" },
+		)...,
+	)
 	_ = l.text.Handle(context.Background(), r)
 }

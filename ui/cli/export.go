@@ -17,7 +17,8 @@ func (a *app) exportCommand() *cobra.Command {
 	var options ops.ExportOptions
 	cmd := &cobra.Command{
 		Use: "export [IDS]", Short: "Write events as archive lines, HAR or a curl script",
-		Example: "  hookloupe export --filter since:1d --redact body.data.object.email -o incident.jsonl\n  hookloupe export 7 --format curl",
+		Example: "  hookloupe export --filter since:1d --redact body.data.object.email -o incident.jsonl\n" +
+			"  hookloupe export 7 --format curl",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			options.Format = archive.Format(strings.ToLower(format))
 			return a.export(cmd.Context(), args, options)
@@ -38,7 +39,8 @@ func (a *app) export(ctx context.Context, ids []string, options ops.ExportOption
 	defer selection.Close()
 	bar := a.progressBar()
 	if options.Path == "" || options.Path == "-" {
-		options.Path, options.Stream = "", a.out
+		options.Path = ""
+		options.Stream = a.out
 		bar.enabled = bar.enabled && !a.out.terminal
 	} else {
 		life := a.untilInterrupted(ctx) // so that the temporary file is removed

@@ -76,7 +76,8 @@ type targetLine struct {
 func newStatusLine(s *inspector.Status) statusLine {
 	line := statusLine{
 		Kind: "status", DB: s.DB, Listening: s.Listening, LocalURL: orNull(s.LocalURL), PublicURL: orNull(s.Tunnel.URL),
-		MetricsURL: s.MetricsURL, Tunnel: s.Tunnel.Phase, TunnelSince: s.Tunnel.Since.UTC(), Paused: s.Paused, Events: s.Counts.Total(),
+		MetricsURL: s.MetricsURL, Tunnel: s.Tunnel.Phase, TunnelSince: s.Tunnel.Since.UTC(),
+		Paused: s.Paused, Events: s.Counts.Total(),
 		Counts: event.Counts{}, TurnedAway: s.TurnedAway, Targets: []targetLine{}, Warnings: append([]string{}, s.Warnings...),
 	}
 	for _, state := range event.States {

@@ -40,7 +40,7 @@ func (l *lifetime) await(finished <-chan error) error {
 	case err := <-finished:
 		return err
 	case <-time.After(300 * time.Millisecond):
-		l.app.warn(pretty.Text(pretty.Warn, "finishing what is in flight; Ctrl-C again leaves at once, and it stays queued"))
+		l.app.warn(pretty.Text(pretty.Warn, "finishing what is in flight; Ctrl-C again quits at once, and it stays queued"))
 		return <-finished
 	}
 }

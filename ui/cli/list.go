@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	terminalLimit = 50
-	followEvery   = 200 * time.Millisecond
+	terminalLimit  = 50
+	followInterval = 200 * time.Millisecond
 )
 
 func (a *app) listCommand() *cobra.Command {
@@ -56,7 +56,7 @@ func (a *app) listCommand() *cobra.Command {
 	}
 	a.addFilter(cmd)
 	cmd.Flags().IntVar(&limit, "limit", 0, "keep the newest `N` (default 50 on a terminal, else all)")
-	cmd.Flags().BoolVar(&follow, "follow", false, "stay on, and print events as they arrive")
+	cmd.Flags().BoolVar(&follow, "follow", false, "keep running, and print events as they arrive")
 	return cmd
 }
 
@@ -78,7 +78,7 @@ func (l *lister) print(ctx context.Context, limit int) error {
 }
 
 func (l *lister) follow(ctx context.Context) (err error) {
-	for range time.Tick(followEvery) {
+	for range time.Tick(followInterval) {
 		if l.selection, err = l.selection.Newer(ctx); err != nil {
 			return err
 		}
@@ -92,10 +92,11 @@ func (l *lister) follow(ctx context.Context) (err error) {
 func (l *lister) row(s *event.Summary) {
 	l.printed++
 	if l.settings.JSON {
-		_ = l.out.json.Encode(archive.NewEventLine(s)) // flush reports it
+		_ = l.out.json.Encode(archive.NewEventLine(s)) // flush reports a write error
 		return
 	}
-	now, gap := time.Now(), pretty.Space(2)
+	now := time.Now()
+	gap := pretty.Space(2)
 	line := pretty.Text(pretty.Dim, strconv.Itoa(int(s.ID))).Right(max(l.idWidth, len(strconv.Itoa(int(s.ID))))).Join(
 		gap, pretty.Text(pretty.Dim, pretty.Clock(s.ReceivedAt, now)),
 		gap, pretty.Verdict(s.Verdict).Fit(11),

@@ -18,8 +18,10 @@ import (
 func (a *app) listenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "listen", Short: "Capture, verify, queue and deliver webhooks, and show the inspector", Args: takes(0, 0),
-		Example: "  hookloupe -f localhost:3000/webhooks\n  hookloupe -f 3000 --secret env:STRIPE_WEBHOOK_SECRET\n  hookloupe --tunnel none --headless --json",
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.listen(cmd.Context()) },
+		Example: "  hookloupe -f localhost:3000/webhooks\n" +
+			"  hookloupe -f 3000 --secret env:STRIPE_WEBHOOK_SECRET\n" +
+			"  hookloupe --tunnel none --headless --json",
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.listen(cmd.Context()) },
 	}
 	cmd.Flags().SortFlags = false
 	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "from", "metrics-addr", "headless", "retain")
@@ -33,7 +35,7 @@ func (a *app) listenCommand() *cobra.Command {
 func (a *app) headless() bool { return a.settings.Headless || a.settings.JSON || !a.out.terminal }
 
 func (a *app) listen(ctx context.Context) error {
-	// All replies wait for the writer. With a slot to spare, it need not queue
+	// All replies wait for the writer. With one spare thread, it need not wait
 	// behind the requests each time it returns from a sync.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 	options := ops.ListenOptions{Settings: a.settings, Reload: a.load, View: a.view()}
@@ -73,8 +75,8 @@ func (a *app) listen(ctx context.Context) error {
 	return cmp.Or(runErr, screenErr, closeErr)
 }
 
-// reloadOnHangUp reads the secrets again on SIGHUP, unless that means what it
-// says: the terminal is gone.
+// reloadOnHangUp reads the secrets again on SIGHUP, or stops the listener if
+// the signal came because the terminal was closed.
 func (a *app) reloadOnHangUp(life *lifetime, session *ops.Session) {
 	hangUps := make(chan os.Signal, 1)
 	signal.Notify(hangUps, syscall.SIGHUP)
@@ -83,7 +85,7 @@ func (a *app) reloadOnHangUp(life *lifetime, session *ops.Session) {
 			if a.out.terminal && !isTerminal(os.Stdout) {
 				life.requestStop()
 			} else {
-				_, _ = session.ReloadSecrets(life.stop) // it announces its result
+				_, _ = session.ReloadSecrets(life.stop) // the listener logs the result
 			}
 		}
 	}()

@@ -9,6 +9,13 @@ import (
 	"github.com/spf13/pflag"
 )
 
+const (
+	manEnvironment = "HOOKLOUPE_<FLAG> sets a flag, such as HOOKLOUPE_DB. A flag overrides it, and it overrides the config file.\n" +
+		"NGROK_AUTHTOKEN opens a public tunnel."
+	manExitStatus = "0 means success. 1 means that it ran and found something, such as a failed signature. " +
+		"2 means that it could not run."
+)
+
 func (a *app) manCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "man", Short: "Print the man page", Args: takes(0, 0), Example: "  hookloupe man | man -l -",
@@ -18,9 +25,7 @@ func (a *app) manCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			page = page.WithSection("Environment", "HOOKLOUPE_<FLAG> sets a flag, such as HOOKLOUPE_DB. A flag beats it, and it beats the config file.\n"+
-				"NGROK_AUTHTOKEN opens a public tunnel.").
-				WithSection("Exit status", "0 is fine. 1 means that it ran and found something, such as a failed signature. 2 means that it could not run.")
+			page = page.WithSection("Environment", manEnvironment).WithSection("Exit status", manExitStatus)
 			_, err = a.out.WriteString(page.Build(roff.NewDocument()) + "\n")
 			return err
 		},
@@ -33,7 +38,8 @@ func forManual(cmd *cobra.Command) {
 	cmd.Long = strings.ReplaceAll(cmd.Long, "\n", " ")
 	describe := func(flag *pflag.Flag) {
 		if value, usage := pflag.UnquoteUsage(flag); value != "" && !strings.Contains(flag.Name, " ") {
-			flag.Name, flag.Usage = flag.Name+" "+value, usage
+			flag.Name = flag.Name + " " + value
+			flag.Usage = usage
 		}
 	}
 	cmd.Flags().VisitAll(describe)

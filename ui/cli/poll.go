@@ -7,21 +7,20 @@ import (
 	"strings"
 	"time"
 
-	"hookloupe/ui/internal/ops"
-	"hookloupe/ui/internal/report"
-	pollscreen "hookloupe/ui/internal/screen/poll"
-
 	"github.com/spf13/cobra"
 
 	"hookloupe/capture/inspector"
 	"hookloupe/replay/poll"
 	"hookloupe/storage/event"
 	"hookloupe/ui/config"
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
+	pollscreen "hookloupe/ui/internal/screen/poll"
 	"hookloupe/ui/pretty"
 )
 
-// foldEvery is how often a log counts the unchanged answers, while that is all it has.
-const foldEvery = time.Minute
+// unchangedLogInterval is how often a log prints the count of unchanged responses while nothing else happens.
+const unchangedLogInterval = time.Minute
 
 type poller struct {
 	*app
@@ -33,7 +32,9 @@ func (a *app) pollCommand() *cobra.Command {
 	p := &poller{app: a}
 	cmd := &cobra.Command{
 		Use: "poll URL", Short: "Poll a status URL, and show what changes", Args: takes(1, 1),
-		Long: "Polls a status URL, and shows each change as a diff. --until and --fail are\nfilters on the answer's body, headers and status; without them it watches until\nstopped. --header, --insecure and --timeout come from the command line only.",
+		Long: "Polls a status URL, and shows each change as a diff. --until and --fail are\n" +
+			"filters on the response's body, headers and status; without them it polls until\n" +
+			"stopped. --header, --insecure and --timeout come from the command line only.",
 		Example: "  hookloupe poll localhost:3000/jobs/1 --until body.status:completed --fail body.status:failed\n" +
 			"  hookloupe poll localhost:3000/jobs/1 --until body.done:true --backoff --timeout 10m\n" +
 			"  hookloupe poll localhost:3000/jobs/1 --until body.done:true --push type:job.completed",
@@ -41,10 +42,16 @@ func (a *app) pollCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&p.job.Options.Until, "until", "", "end as done when the answer matches this `FILTER`")
-	flags.StringVar(&p.job.Options.Fail, "fail", "", "end as failed when the answer matches this `FILTER`; it beats --until")
+	flags.StringVar(&p.job.Options.Until, "until", "", "end as done when the response matches this `FILTER`")
+	flags.StringVar(
+		&p.job.Options.Fail, "fail", "",
+		"end as failed when the response matches this `FILTER`; it overrides --until",
+	)
 	flags.StringVar(&p.job.Push, "push", "", "race against the first captured webhook that matches this `FILTER`")
-	flags.StringVar(&p.interval, "interval", poll.DefaultInterval.String(), "the `DURATION` between an answer and the next request")
+	flags.StringVar(
+		&p.interval, "interval", poll.DefaultInterval.String(),
+		"the `DURATION` between a response and the next request",
+	)
 	flags.BoolVar(&p.job.Options.Backoff, "backoff", false, "double the interval each time, with jitter, up to 5m")
 	config.AddFlags(flags, "timeout", "header", "insecure", "ca-file", "headless")
 	flags.Lookup("timeout").Usage = "give up after this long (default: never)"
@@ -77,11 +84,11 @@ func (p *poller) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	switch {
 	case result.Err != nil:
-		_ = p.out.flush() // so that the summary stands before the error; Main reports it
+		_ = p.out.flush() // so that the summary comes before the error; Main reports a write error
 		return result.Err
 	case result.Outcome == poll.Done, result.Outcome == poll.Stopped && p.job.Options.Until == "":
 		return nil
-	default: // also a wait that was broken off, so that 'poll --until … && deploy' goes no further
+	default: // also an interrupted wait, so that 'poll --until … && deploy' goes no further
 		return errFound
 	}
 }
@@ -112,7 +119,8 @@ func (p *poller) prepare(ctx context.Context, url string) (err error) {
 // stream runs the poll, and stops it once its output cannot be written.
 func (p *poller) stream(life *lifetime, write func(inspector.RaceNotice)) inspector.RaceResult {
 	return p.job.Race.Run(life.stop, func(n inspector.RaceNotice) {
-		if write(n); p.out.flush() != nil {
+		write(n)
+		if p.out.flush() != nil {
 			life.requestStop()
 		}
 	})
@@ -120,8 +128,11 @@ func (p *poller) stream(life *lifetime, write func(inspector.RaceNotice)) inspec
 
 func (p *poller) printLog(life *lifetime) inspector.RaceResult {
 	log := report.PollLog{View: p.view()}
-	p.out.lines(pretty.Text(pretty.Title, "Polling ").Add(pretty.Plain, log.View.PollURL(p.job.Race.Poller.URL())+" ").Join(report.PollTerms(p.job)))
-	_ = p.out.flush() // Main reports it
+	p.out.lines(
+		pretty.Text(pretty.Title, "Polling ").Add(pretty.Plain, log.View.PollURL(p.job.Race.Poller.URL())+" ").
+			Join(report.PollTerms(p.job)),
+	)
+	_ = p.out.flush() // Main reports a write error
 	// A log cannot rewrite a line, so the count is held back until it is final.
 	var held []pretty.Line
 	printed := time.Now()
@@ -129,12 +140,13 @@ func (p *poller) printLog(life *lifetime) inspector.RaceResult {
 		entry := log.Add(n)
 		if entry.Folded == 0 {
 			p.out.lines(held...)
-		} else if time.Since(printed) < foldEvery {
+		} else if time.Since(printed) < unchangedLogInterval {
 			held = entry.Lines
 			return
 		}
 		p.out.lines(entry.Lines...)
-		held, printed = nil, time.Now()
+		held = nil
+		printed = time.Now()
 	})
 	p.out.lines(append(held, report.PollSummary(&result)...)...)
 	return result

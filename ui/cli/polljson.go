@@ -57,7 +57,8 @@ func (p *poller) printJSON(life *lifetime) inspector.RaceResult {
 		NotModified: result.NotModified, Bytes: result.Bytes, ElapsedMS: result.Ended.Sub(result.Began).Milliseconds(),
 	}
 	if result.Push != nil {
-		line.PushLeadMS, line.PushID = new(result.Lead().Milliseconds()), result.Push.ID
+		line.PushLeadMS = new(result.Lead().Milliseconds())
+		line.PushID = result.Push.ID
 	}
 	if result.Err != nil {
 		line.Error = result.Err.Error()

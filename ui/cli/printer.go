@@ -14,7 +14,7 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// printer buffers one output. Its first error stays, and flush returns it.
+// printer buffers one output. It keeps its first error, which flush returns.
 type printer struct {
 	*bufio.Writer
 	file     *os.File

@@ -29,7 +29,10 @@ type signatureLine struct {
 }
 
 func newProviderLine(s *verify.Scheme) providerLine {
-	line := providerLine{s.Name, s.Key(), []signatureLine{}, s.CanSign(), s.Unconfirmed, s.Handshake, s.Patience().Seconds(), sample.Types(s.Name)}
+	line := providerLine{
+		s.Name, s.Key(), []signatureLine{}, s.CanSign(), s.Unconfirmed, s.Handshake, s.Patience().Seconds(),
+		sample.Types(s.Name),
+	}
 	if len(s.Signatures) == 0 {
 		line.Secret = "" // an endpoint that has one refuses this provider
 	}
@@ -74,7 +77,7 @@ func (a *app) providersCommand() *cobra.Command {
 			for _, s := range schemes {
 				switch line := newProviderLine(s); {
 				case a.settings.JSON:
-					_ = a.out.json.Encode(line) // Main reports it
+					_ = a.out.json.Encode(line) // Main reports a write error
 				case len(args) > 0:
 					a.out.lines(describeProvider(s, &line)...)
 				default:
@@ -91,20 +94,34 @@ func providerRow(s *verify.Scheme) pretty.Line {
 	if accepted := s.Accepts(); len(accepted) > 0 {
 		method = accepted[0].Method()
 	}
-	return pretty.Text(pretty.Accent, s.Name).Pad(19).Add(pretty.Plain, method).Pad(42).Add(pretty.Warn, strings.Join(caveats(s), ", "))
+	return pretty.Text(pretty.Accent, s.Name).Pad(19).Add(pretty.Plain, method).Pad(42).
+		Add(pretty.Warn, strings.Join(caveats(s), ", "))
 }
 
 func describeProvider(s *verify.Scheme, p *providerLine) []pretty.Line {
 	lines := []pretty.Line{pretty.Text(pretty.Title, s.Name)}
 	for _, sig := range p.Signatures {
-		lines = append(lines, pretty.Fact("Signature", pretty.Text(pretty.Key, sig.Place).Add(pretty.Plain, "  "+sig.Method+", of "+sig.Signs)))
+		lines = append(
+			lines,
+			pretty.Fact("Signature", pretty.Text(pretty.Key, sig.Place).Add(pretty.Plain, "  "+sig.Method+", of "+sig.Signs)),
+		)
 	}
-	for _, fact := range slices.DeleteFunc([][2]string{
-		{"Secret", p.Secret}, {"Event id", strings.Join(s.ID, ", or ")}, {"Type", strings.Join(s.Type, ", or ")}, {"Handshake", p.Handshake},
-		{"Waits", verify.Span(s.Patience()) + map[bool]string{true: " (assumed)"}[s.TimeLimit == 0]},
-		{"Samples", strings.Join(p.Samples, ", ")}, {"Note", strings.Join(caveats(s), ", ")},
-	}, func(fact [2]string) bool { return fact[1] == "" }) {
-		lines = append(lines, pretty.Fact(fact[0], pretty.Text(pretty.Plain, fact[1])))
+	timeout := verify.Span(s.Patience())
+	if s.TimeLimit == 0 {
+		timeout += " (assumed)"
+	}
+	for _, fact := range []struct{ label, value string }{
+		{"Secret", p.Secret},
+		{"Event id", strings.Join(s.ID, ", or ")},
+		{"Type", strings.Join(s.Type, ", or ")},
+		{"Handshake", p.Handshake},
+		{"Waits", timeout},
+		{"Samples", strings.Join(p.Samples, ", ")},
+		{"Note", strings.Join(caveats(s), ", ")},
+	} {
+		if fact.value != "" {
+			lines = append(lines, pretty.Fact(fact.label, pretty.Text(pretty.Plain, fact.value)))
+		}
 	}
 	return lines
 }

@@ -37,7 +37,7 @@ func (a *app) prune(ctx context.Context, ids []string, yes bool) error {
 	if err != nil {
 		return err
 	}
-	question := "Delete " + pretty.Count(deletion.Events, "event") + " for good?"
+	question := "Delete " + pretty.Count(deletion.Events, "event") + " permanently?"
 	if deletion.Queued > 0 {
 		question += fmt.Sprintf(" %d of them are still queued.", deletion.Queued)
 	}
@@ -50,7 +50,7 @@ func (a *app) prune(ctx context.Context, ids []string, yes bool) error {
 	if err != nil {
 		return fmt.Errorf("after deleting %d: %w", n, err)
 	}
-	return a.done("prune", n, "deleted "+pretty.Count(n, "event")+"; 'hookloupe compact' gives the space back")
+	return a.done("prune", n, "deleted "+pretty.Count(n, "event")+"; 'hookloupe compact' frees the disk space")
 }
 
 // confirm asks on standard error, and fails unless the answer is yes.
@@ -60,7 +60,8 @@ func (a *app) confirm(question, otherwise string) error {
 	if !isTerminal(os.Stdin) {
 		fmt.Fprint(os.Stderr, "\n")
 	}
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New(otherwise + "; answer y, or pass --yes")
 	}
 	return nil

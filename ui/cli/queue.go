@@ -13,36 +13,36 @@ import (
 
 func (a *app) queueCommand() *cobra.Command {
 	queue := &cobra.Command{
-		Use: "queue pause|resume|step|retry", Short: "Steer delivery",
+		Use: "queue pause|resume|step|retry", Short: "Pause, resume, step or retry delivery",
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New("say what the queue should do: pause, resume, step or retry")
 		},
 	}
-	for _, verb := range []struct {
+	for _, action := range []struct {
 		name        string
 		run         func(*ops.Session, context.Context) error
 		short, done string
 	}{
-		{"pause", (*ops.Session).Pause, "Hold deliveries; capture goes on", "paused; events wait in the queue"},
-		{"resume", (*ops.Session).Resume, "Deliver again", "resumed"},
+		{"pause", (*ops.Session).Pause, "Pause delivery; capture continues", "paused; events wait in the queue"},
+		{"resume", (*ops.Session).Resume, "Resume delivery", "resumed"},
 		{"step", (*ops.Session).Step, "Pause, and deliver one event to each target", "delivering one event; the queue is paused"},
 	} {
 		queue.AddCommand(&cobra.Command{
-			Use: verb.name, Short: verb.short, Args: takes(0, 0),
+			Use: action.name, Short: action.short, Args: takes(0, 0),
 			RunE: func(cmd *cobra.Command, _ []string) error {
 				session, err := a.session()
 				if err == nil {
-					err = verb.run(session, cmd.Context())
+					err = action.run(session, cmd.Context())
 				}
 				if err != nil {
 					return err
 				}
-				return a.done(verb.name, 0, verb.done)
+				return a.done(action.name, 0, action.done)
 			},
 		})
 	}
 	retry := &cobra.Command{
-		Use: "retry [IDS]", Short: "Queue the failed events again, and chosen refused ones that verify now",
+		Use: "retry [IDS]", Short: "Queue the failed events again, and selected refused ones that verify now",
 		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args) },
 	}
 	a.addFilter(retry)

@@ -33,10 +33,14 @@ type replayer struct {
 func (a *app) replayCommand() *cobra.Command {
 	r := &replayer{app: a, drafts: map[event.ID]verify.Request{}}
 	cmd := &cobra.Command{
-		Use: "replay [IDS] -f TARGET", Short: "Send events again, in order, past dedup",
-		Long:    "Sends events again, in order, past dedup. An event that verifies under a secret\nconfigured now is signed afresh; with --secret, every event is. Without -f they\ngo where the listener or the config sends them.",
-		Example: "  hookloupe replay last\n  hookloupe replay 7 --set body.amount=0\n  hookloupe replay --filter 'type:invoice.* since:1d' -f localhost:3000/webhooks",
-		RunE:    r.run,
+		Use: "replay [IDS] -f TARGET", Short: "Send events again, in order, skipping deduplication",
+		Long: "Sends events again, in order, skipping deduplication. An event that verifies\n" +
+			"with a current secret is re-signed; with --secret, every event is. Without -f\n" +
+			"they go where the listener or the config sends them.",
+		Example: "  hookloupe replay last\n" +
+			"  hookloupe replay 7 --set body.amount=0\n" +
+			"  hookloupe replay --filter 'type:invoice.* since:1d' -f localhost:3000/webhooks",
+		RunE: r.run,
 	}
 	config.AddFlags(cmd.Flags(), append([]string{"forward-to", "concurrency"}, sendingFlags...)...)
 	a.addFilter(cmd)
@@ -44,7 +48,7 @@ func (a *app) replayCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.options.KeepTiming, "timing", false, "keep the original gaps between events")
 	cmd.Flags().StringArrayVar(&r.sets, "set", nil, "change a field first, as `PATH=JSON`; repeatable")
 	cmd.Flags().BoolVar(&r.edit, "edit", false, "change the body in $EDITOR first")
-	cmd.Flags().BoolVar(&r.verbatim, "verbatim", false, "never sign afresh")
+	cmd.Flags().BoolVar(&r.verbatim, "verbatim", false, "never re-sign")
 	cmd.Flags().IntVar(&r.options.Repeat, "repeat", 1, "send the selection `N` times")
 	return cmd
 }
@@ -75,10 +79,16 @@ func (r *replayer) run(cmd *cobra.Command, args []string) error {
 		o.Signing = replay.Verbatim
 	}
 	o.Concurrent = cmd.Flags().Changed("concurrency") // otherwise in order, whatever the queue's own setting
-	o.Edit, o.Warn, o.Waiting, o.Sent = r.edited, r.warning, r.printWait, r.printSent
+	o.Edit = r.edited
+	o.Warn = r.warning
+	o.Waiting = r.printWait
+	o.Sent = r.printSent
 	totals, err := selection.Replay(cmd.Context(), *o)
 	if totals.Skipped > 0 {
-		r.say(pretty.Warn, "skipped %s; to send one, name its id or filter by state:refused", pretty.Count(totals.Skipped, "refused event"))
+		r.say(
+			pretty.Warn, "skipped %s; to send one, name its id or filter by state:refused",
+			pretty.Count(totals.Skipped, "refused event"),
+		)
 	}
 	switch {
 	case err != nil:

@@ -19,7 +19,7 @@ import (
 )
 
 // errFound ends a command that ran and found something, which it has already
-// reported: a difference, a failed signature, a handler that refused.
+// reported: a difference, a failed signature, a failed delivery.
 var errFound = errors.New("found something")
 
 // app is what every command works with.
@@ -30,7 +30,7 @@ type app struct {
 	reveal       bool
 	filter, file string
 	out          *printer
-	// abandoned is set where out is stuck in a write that nobody reads.
+	// abandoned is set if out is blocked in a write that nobody reads.
 	abandoned bool
 
 	logMu sync.Mutex
@@ -41,7 +41,7 @@ const (
 	// gcPercent lets the heap, which is small, grow further between collections
 	// than Go would.
 	gcPercent = 200
-	// memoryLimit takes that back when large bodies fill it. It is soft, and a
+	// memoryLimit makes collections frequent again when large bodies fill the heap. It is soft, and a
 	// lower GOMEMLIMIT wins.
 	memoryLimit = 512 << 20
 )
@@ -69,13 +69,22 @@ func Main() int {
 
 func (a *app) root() *cobra.Command {
 	root := a.listenCommand()
-	root.Use, root.Short = "hookloupe", "A self-hosted webhook inspector for the terminal"
-	root.Long = "hookloupe captures webhooks, verifies their signatures, queues them for your\nhandler, and lets you browse, diff and replay them. Without a command it listens."
-	root.Args, root.Version = nil, version()
-	root.SilenceErrors, root.SilenceUsage = true, true
+	root.Use = "hookloupe"
+	root.Short = "A self-hosted webhook inspector for the terminal"
+	root.Long = "hookloupe captures webhooks, verifies their signatures, queues them for your\n" +
+		"handler, and lets you browse, diff and replay them. Without a command it listens."
+	root.Args = nil
+	root.Version = version()
+	root.SilenceErrors = true
+	root.SilenceUsage = true
 	root.SetVersionTemplate("hookloupe {{.Version}}\n")
 	cobra.AddTemplateFunc("flagList", a.flagList)
-	root.SetUsageTemplate(strings.NewReplacer(".LocalFlags.FlagUsages", "flagList .LocalFlags", ".InheritedFlags.FlagUsages", "flagList .InheritedFlags").Replace(root.UsageTemplate()))
+	root.SetUsageTemplate(
+		strings.NewReplacer(
+			".LocalFlags.FlagUsages", "flagList .LocalFlags", ".InheritedFlags.FlagUsages",
+			"flagList .InheritedFlags",
+		).Replace(root.UsageTemplate()),
+	)
 	root.Flags().VisitAll(hide) // 'listen --help' shows them
 
 	flags := root.PersistentFlags()
@@ -119,7 +128,9 @@ func (a *app) flagList(flags *pflag.FlagSet) string {
 // worksWithoutConfig names the commands that a broken config must not stop.
 func worksWithoutConfig(cmd *cobra.Command) bool {
 	words := strings.Fields(cmd.CommandPath())
-	return len(words) > 1 && slices.Contains([]string{"init", "version", "man", "help", "completion", cobra.ShellCompRequestCmd}, words[1])
+	return len(words) > 1 && slices.Contains(
+		[]string{"init", "version", "man", "help", "completion", cobra.ShellCompRequestCmd}, words[1],
+	)
 }
 
 // takes checks the number of arguments, and shows the usage where it is wrong.
@@ -135,9 +146,9 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// say tells the user something on standard error, after all output so far.
+// say prints a message on standard error, after all output so far.
 func (a *app) say(role pretty.Role, format string, args ...any) {
-	_ = a.out.flush() // Main reports it
+	_ = a.out.flush() // Main reports a write error
 	a.warn(pretty.Textf(role, format, args...))
 }
 

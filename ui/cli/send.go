@@ -23,7 +23,8 @@ func (a *app) sendCommand() *cobra.Command {
 	var data, kind string
 	cmd := &cobra.Command{
 		Use: "send TARGET --provider P --secret S", Short: "Sign and send a sample event, or your own body", Args: takes(1, 1),
-		Example: "  hookloupe send localhost:3000/webhooks --provider stripe --secret whsec_test\n  hookloupe send 4141 --provider github --secret env:SECRET --type push --data @push.json",
+		Example: "  hookloupe send localhost:3000/webhooks --provider stripe --secret whsec_test\n" +
+			"  hookloupe send 4141 --provider github --secret env:SECRET --type push --data @push.json",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			var body []byte
 			if cmd.Flags().Changed("data") || data != "" {
@@ -44,7 +45,10 @@ func (a *app) sendCommand() *cobra.Command {
 			return a.printSent(e, sent.Result)
 		},
 	}
-	config.AddFlags(cmd.Flags(), slices.DeleteFunc(slices.Clone(sendingFlags), func(name string) bool { return name == "tolerance" })...)
+	config.AddFlags(
+		cmd.Flags(),
+		slices.DeleteFunc(slices.Clone(sendingFlags), func(name string) bool { return name == "tolerance" })...,
+	)
 	cmd.Flags().StringVarP(&data, "data", "d", "", "the body: `TEXT`, @FILE, or @- for standard input (default: a sample)")
 	cmd.Flags().StringVar(&kind, "type", "", "the event's `TYPE`; 'hookloupe providers NAME' lists the samples")
 	return cmd
@@ -90,9 +94,12 @@ type sentLine struct {
 func (a *app) printSent(e *event.Summary, result replay.Result) error {
 	d := result.Delivery
 	if a.settings.JSON {
-		_ = a.out.json.Encode(sentLine{"delivery", e.Provider, e.Type, archive.NewDeliveryLine(&d)}) // Main reports it
+		_ = a.out.json.Encode(sentLine{"delivery", e.Provider, e.Type, archive.NewDeliveryLine(&d)}) // Main reports a write error
 	} else {
-		a.out.lines(pretty.Text(pretty.Accent, e.Provider+" ").Join(pretty.What(e)).Add(pretty.Dim, " → ").Add(pretty.Plain, pretty.TargetName(d.Target)+"  ").Join(pretty.Answer(&d)))
+		a.out.lines(
+			pretty.Text(pretty.Accent, e.Provider+" ").Join(pretty.What(e)).Add(pretty.Dim, " → ").
+				Add(pretty.Plain, pretty.TargetName(d.Target)+"  ").Join(pretty.Answer(&d)),
+		)
 		for line := range pretty.Body(d.Headers, d.Body) {
 			if len(d.Body) > 0 {
 				a.out.lines(line)

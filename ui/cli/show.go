@@ -18,7 +18,7 @@ import (
 func (a *app) showCommand() *cobra.Command {
 	var body, curl bool
 	cmd := &cobra.Command{
-		Use: "show ID", Short: "Print one event whole", Args: takes(1, 1),
+		Use: "show ID", Short: "Print one event in full", Args: takes(1, 1),
 		Example: "  hookloupe show last\n  hookloupe show 7 --body > body.json",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.show(cmd.Context(), args[0], body, curl) },
 	}
@@ -64,12 +64,12 @@ func (a *app) showBody(e *event.Event) error {
 	if int64(len(e.Body)) < e.Size {
 		return errors.New("this event has no body to write: " + e.Reason)
 	}
-	steers := func(r rune) bool { return event.Unsafe(r) && r != '\n' && r != '\t' }
-	if a.out.terminal && (!utf8.Valid(e.Body) || strings.ContainsFunc(strings.ReplaceAll(string(e.Body), "\r\n", ""), steers)) {
+	isControl := func(r rune) bool { return event.Unsafe(r) && r != '\n' && r != '\t' }
+	if a.out.terminal && (!utf8.Valid(e.Body) || strings.ContainsFunc(strings.ReplaceAll(string(e.Body), "\r\n", ""), isControl)) {
 		for line := range pretty.RawBody(e.Body) {
 			a.out.lines(line)
 		}
-		a.say(pretty.Warn, "control characters are spelled out on a terminal; redirect to a file for the exact bytes")
+		a.say(pretty.Warn, "control characters are escaped on a terminal; redirect to a file for the exact bytes")
 		return nil
 	}
 	_, err := a.out.Write(e.Body)

@@ -48,18 +48,29 @@ func describeStatus(s *inspector.Status) []pretty.Line {
 	} else {
 		lines = append(lines, pretty.Fact("Listening", pretty.Text(pretty.Dim, "no")))
 	}
-	counts, separator := pretty.Text(pretty.Bold, fmt.Sprint(s.Counts.Total())), ": "
+	counts := pretty.Text(pretty.Bold, fmt.Sprint(s.Counts.Total()))
+	separator := ": "
 	for _, state := range event.States {
 		if n := s.Counts[state]; n > 0 {
-			counts, separator = counts.Addf(pretty.Plain, "%s%d %s", separator, n, state), ", "
+			counts = counts.Addf(pretty.Plain, "%s%d %s", separator, n, state)
+			separator = ", "
 		}
 	}
 	lines = append(lines, pretty.Fact("Events", counts))
 	if s.TurnedAway > 0 {
-		lines = append(lines, pretty.Fact("503s", pretty.Textf(pretty.Bad, "%s not stored", pretty.Count(s.TurnedAway, "request"))))
+		lines = append(
+			lines,
+			pretty.Fact("503s", pretty.Textf(pretty.Bad, "%s not stored", pretty.Count(s.TurnedAway, "request"))),
+		)
 	}
 	if s.Paused {
-		lines = append(lines, pretty.Fact("Queue", pretty.Text(pretty.Warn, "paused").Add(pretty.Dim, "; 'hookloupe queue resume' goes on")))
+		lines = append(
+			lines,
+			pretty.Fact(
+				"Queue",
+				pretty.Text(pretty.Warn, "paused").Add(pretty.Dim, "; 'hookloupe queue resume' resumes delivery"),
+			),
+		)
 	}
 	for _, t := range s.Targets {
 		line := pretty.Text(pretty.Plain, t.Name)
@@ -72,7 +83,14 @@ func describeStatus(s *inspector.Status) []pretty.Line {
 		lines = append(lines, pretty.Fact("Target", line.Addf(pretty.Plain, ", %d queued", t.Queued)))
 	}
 	for _, source := range s.Sources {
-		lines = append(lines, pretty.Fact("Source", pretty.Text(pretty.Plain, source.Name+"  ").Join(pretty.Health(&inspector.Target{TargetState: source, Configured: true}))))
+		lines = append(
+			lines,
+			pretty.Fact(
+				"Source",
+				pretty.Text(pretty.Plain, source.Name+"  ").
+					Join(pretty.Health(&inspector.Target{TargetState: source, Configured: true})),
+			),
+		)
 	}
 	for _, warning := range s.Warnings {
 		lines = append(lines, pretty.Fact("Warning", pretty.Text(pretty.Warn, warning)))

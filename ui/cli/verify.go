@@ -13,7 +13,8 @@ import (
 func (a *app) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "verify [IDS]", Short: "Verify again, and explain each failure",
-		Long:    "Verifies events under the secrets that are set now, as of their arrival, and\nsearches for the cause of each failure. Nothing is changed.",
+		Long: "Verifies events with the secrets that are set now, as of their arrival, and\n" +
+			"searches for the cause of each failure. Nothing is changed.",
 		Example: "  hookloupe verify last\n  hookloupe verify --file incident.jsonl --secret env:SECRET",
 		RunE:    a.verify,
 	}
@@ -67,19 +68,29 @@ func (a *app) verify(cmd *cobra.Command, args []string) error {
 }
 
 func (a *app) printVerdict(v *ops.Verification) {
-	e, x, identity := v.Event, &v.Explained, v.Identity
+	e := v.Event
+	x := &v.Explained
+	identity := v.Identity
 	if a.settings.JSON {
-		_ = a.out.json.Encode(verifyLine{e.ID, x.Verdict, x.Scheme.Name, identity.Type, identity.EventID, append([]verify.Finding{}, x.Findings...), x.Reason, x.Tried}) // Main reports it
+		// Main reports a write error
+		_ = a.out.json.Encode(
+			verifyLine{
+				e.ID, x.Verdict, x.Scheme.Name, identity.Type, identity.EventID,
+				append([]verify.Finding{}, x.Findings...), x.Reason, x.Tried,
+			},
+		)
 		return
 	}
 	e.Type = identity.Type
-	line := pretty.Textf(pretty.Bold, "#%d ", e.ID).Join(pretty.Verdict(x.Verdict).Fit(12)).Add(pretty.Accent, x.Scheme.Name+" ").Join(pretty.What(&e.Summary).Cut(40))
+	line := pretty.Textf(pretty.Bold, "#%d ", e.ID).Join(pretty.Verdict(x.Verdict).Fit(12)).
+		Add(pretty.Accent, x.Scheme.Name+" ").Join(pretty.What(&e.Summary).Cut(40))
 	if x.Reason != "" {
 		line = line.Add(pretty.Dim, ": "+x.Reason)
 	}
 	a.out.lines(line)
 	for _, sentence := range pretty.Explained(x) {
-		if sentence = pretty.Space(3).Join(sentence); a.out.width() > 0 {
+		sentence = pretty.Space(3).Join(sentence)
+		if a.out.width() > 0 {
 			a.out.lines(sentence.Wrap(a.out.width(), 3)...)
 		} else {
 			a.out.lines(sentence)

@@ -141,7 +141,7 @@ func TestPollFromTheInspector(t *testing.T) {
 	address := freeAddress(t)
 	newHandlerAt(t, address, func(w http.ResponseWriter, _ request) { _, _ = fmt.Fprintf(w, `{"done":%t}`, done.Load()) })
 	term.Type("P", address, termtest.Enter, "body.done:true", termtest.Enter, "body.job:1", termtest.Enter)
-	term.See("first answer", "next in")
+	term.See("first response", "next in")
 	term.Type(termtest.Esc)
 	term.See("Waiting for the first webhook", "polling")
 	send(t, hooks, post("/", `{"job":1}`))

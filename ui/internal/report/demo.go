@@ -32,20 +32,22 @@ func DemoSummary(s *demo.Snapshot) []pretty.Line {
 			strings.TrimSpace(delay+" "+unit), fmt.Sprintf("%d of %d", f.Informed, s.Clients))
 	}
 	return append([]pretty.Line{
-		row(pretty.Bold, "", "REQUESTS", "WASTED", "BYTES", "MEAN DELAY", "TOLD"),
+		row(pretty.Bold, "", "REQUESTS", "WASTED", "BYTES", "MEAN DELAY", "NOTIFIED"),
 		figures(PollRole, "POLL", s.Poll), figures(PushRole, "PUSH", s.Hooks), nil,
 	}, DemoAdvice()...)
 }
 
-// DemoAdvice is the lesson of the demo.
+// DemoAdvice says what a webhook handler must do, and when polling is the better choice.
 func DemoAdvice() []pretty.Line {
 	point := func(text string) pretty.Line {
 		return pretty.Space(LaneLabelWidth).Add(pretty.Accent, "• ").Add(pretty.Plain, text)
 	}
 	return []pretty.Line{
-		pretty.Space(LaneLabelWidth).Add(pretty.Bold, "A push can be lost, repeated or forged").Add(pretty.Plain, ", so verify, dedup, retry,"),
-		pretty.Space(LaneLabelWidth).Add(pretty.Plain, "and sometimes poll as well."), nil,
+		pretty.Space(LaneLabelWidth).Add(pretty.Bold, "A push can be lost, duplicated or forged").
+			Add(pretty.Plain, ", so verify, deduplicate,"),
+		pretty.Space(LaneLabelWidth).Add(pretty.Plain, "retry, and sometimes poll as well."), nil,
 		pretty.Space(LaneLabelWidth).Add(pretty.Bold, "Polling is the right choice when"),
-		point("no webhooks are on offer"), point("it is a prototype"), point("there is no hurry"), point("the result comes on a known schedule"),
+		point("the service has no webhooks"), point("it is a prototype"), point("there is no hurry"),
+		point("the result comes on a known schedule"),
 	}
 }

@@ -14,21 +14,21 @@ import (
 )
 
 const (
-	// The most of one answer or diff that a log shows.
-	answerRows, changeRows = 20, 100
-	answerColumns          = 1200
+	// A log shows at most this many rows and columns of one response or diff.
+	responseRows, changeRows = 20, 100
+	responseColumns          = 1200
 )
 
-// PollLog puts a poll into words, for the screen and for log lines.
+// PollLog turns a poll's notices into text, for the screen and for log lines.
 type PollLog struct {
 	View ops.View
 
-	previous string // what the last step had to say, short of its answer
-	// folded and notModified count the run of steps that said the same.
+	previous string // the last step's wait reason and error
+	// folded and notModified count the consecutive steps that changed nothing.
 	folded, notModified int
 }
 
-// PollEntry is a notice in words.
+// PollEntry is the text for one notice.
 type PollEntry struct {
 	Lines []pretty.Line
 	// Folded is how many polls the one line counts. From 2 on, it takes the
@@ -36,64 +36,68 @@ type PollEntry struct {
 	Folded int
 }
 
-// Add words the next notice.
+// Add returns the text for the next notice.
 func (l *PollLog) Add(n inspector.RaceNotice) PollEntry {
 	if n.Step == nil {
-		l.folded, l.notModified = 0, 0
-		return PollEntry{Lines: []pretty.Line{raceNews(l.View.RaceNotice(n))}}
+		l.folded = 0
+		l.notModified = 0
+		return PollEntry{Lines: []pretty.Line{describePush(l.View.RaceNotice(n))}}
 	}
 	step := n.Step
-	says := string(step.Why)
+	summary := string(step.Why)
 	if step.Trouble {
-		says += fmt.Sprint(step.Status, step.Error)
+		summary += fmt.Sprint(step.Status, step.Error)
 	}
-	repeats := step.After == nil && says == l.previous
-	if l.previous = says; repeats {
+	unchanged := step.After == nil && summary == l.previous
+	l.previous = summary
+	if unchanged {
 		return l.fold(step)
 	}
-	l.folded, l.notModified = 0, 0
-	return PollEntry{Lines: l.news(step)}
+	l.folded = 0
+	l.notModified = 0
+	return PollEntry{Lines: l.describeStep(step)}
 }
 
-func stamp(at time.Time, label string) pretty.Line {
+func linePrefix(at time.Time, label string) pretty.Line {
 	return pretty.Text(pretty.Dim, at.Local().Format(time.TimeOnly)+" ").Add(pretty.Bold, label).Pad(13).Add(pretty.Plain, " ")
 }
 
-func raceNews(n inspector.RaceNotice) pretty.Line {
+func describePush(n inspector.RaceNotice) pretty.Line {
 	if n.Push == nil {
-		return stamp(time.Now(), "push").Addf(pretty.Dim, "not here yet; waiting up to %s for it", pretty.Countdown(n.Grace))
+		return linePrefix(time.Now(), "push").Addf(pretty.Dim, "not here yet; waiting up to %s for it", pretty.Countdown(n.Grace))
 	}
-	return stamp(n.Push.ReceivedAt, "push").Addf(pretty.Good, "▼ arrived as event %d  ", n.Push.ID).Join(pretty.What(n.Push))
+	return linePrefix(n.Push.ReceivedAt, "push").Addf(pretty.Good, "▼ arrived as event %d  ", n.Push.ID).Join(pretty.What(n.Push))
 }
 
 func (l *PollLog) fold(step *poll.Step) PollEntry {
-	if l.folded++; step.Status == 304 {
+	l.folded++
+	if step.Status == 304 {
 		l.notModified++
 	}
 	label := fmt.Sprintf("#%d", step.Polls)
 	if l.folded > 1 {
 		label = fmt.Sprintf("#%d–%d", step.Polls-l.folded+1, step.Polls)
 	}
-	line := stamp(step.At, label)
+	line := linePrefix(step.At, label)
 	if step.Trouble {
-		line = line.Join(answered(step)).Addf(pretty.Dim, " again ×%d", l.folded)
+		line = line.Join(describeResponse(step)).Addf(pretty.Dim, " again ×%d", l.folded)
 	} else {
 		line = line.Addf(pretty.Dim, "unchanged ×%d", l.folded)
 	}
 	if l.notModified > 0 {
 		line = line.Addf(pretty.Dim, " (%d as 304)", l.notModified)
 	}
-	return PollEntry{Lines: []pretty.Line{line.Join(waits(step))}, Folded: l.folded}
+	return PollEntry{Lines: []pretty.Line{line.Join(describeWait(step))}, Folded: l.folded}
 }
 
-func answered(step *poll.Step) pretty.Line {
+func describeResponse(step *poll.Step) pretty.Line {
 	if step.Error != "" {
 		return pretty.Text(pretty.Bad, "✗ "+step.Error)
 	}
 	return pretty.Status(step.Status)
 }
 
-func waits(step *poll.Step) pretty.Line {
+func describeWait(step *poll.Step) pretty.Line {
 	if step.Why == "" {
 		return nil
 	}
@@ -104,20 +108,22 @@ func waits(step *poll.Step) pretty.Line {
 	return pretty.Text(pretty.Dim, " · ").Addf(role, "waits %s (%s)", pretty.Took(step.Wait), step.Why)
 }
 
-func (l *PollLog) news(step *poll.Step) []pretty.Line {
-	head := stamp(step.At, fmt.Sprintf("#%d", step.Polls)).Join(answered(step))
+func (l *PollLog) describeStep(step *poll.Step) []pretty.Line {
+	head := linePrefix(step.At, fmt.Sprintf("#%d", step.Polls)).Join(describeResponse(step))
 	var details []pretty.Line
 	switch {
 	case step.Error != "":
 	case step.Trouble:
-		head = head.Add(pretty.Warn, " will ask again")
+		head = head.Add(pretty.Warn, " will retry")
 	case step.After == nil:
 		head = head.Add(pretty.Dim, " unchanged")
 	case step.Before == nil:
-		head, details = head.Add(pretty.Plain, " first answer"), l.body(step.After)
+		head = head.Add(pretty.Plain, " first response")
+		details = l.body(step.After)
 	default:
 		result := l.View.CompareResponses(step.Before, step.After)
-		head, details = head.Add(pretty.Accent, " "+result.Summary()), clip(result.Lines(0), changeRows)
+		head = head.Add(pretty.Accent, " "+result.Summary())
+		details = clip(result.Lines(0), changeRows)
 	}
 	if step.Error == "" {
 		head = head.Addf(pretty.Dim, " · %s in %s", pretty.Size(step.Size), pretty.Took(step.Took))
@@ -128,23 +134,25 @@ func (l *PollLog) news(step *poll.Step) []pretty.Line {
 	if step.Follows != "" {
 		details = append(details, pretty.Text(pretty.Accent, "→ follows "+l.View.PollURL(step.Follows)))
 	}
-	lines := []pretty.Line{head.Join(waits(step))}
+	lines := []pretty.Line{head.Join(describeWait(step))}
 	for _, line := range details {
-		lines = append(lines, pretty.Space(14).Join(line.Cut(answerColumns)))
+		lines = append(lines, pretty.Space(14).Join(line.Cut(responseColumns)))
 	}
 	return lines
 }
 
-func (l *PollLog) body(answer *event.Delivery) (lines []pretty.Line) {
-	if answer = l.View.Response(answer); len(answer.Body) == 0 {
+func (l *PollLog) body(response *event.Delivery) (lines []pretty.Line) {
+	response = l.View.Response(response)
+	if len(response.Body) == 0 {
 		return nil
 	}
-	for line := range pretty.Body(answer.Headers, answer.Body) {
-		if lines = append(lines, line); len(lines) > answerRows {
+	for line := range pretty.Body(response.Headers, response.Body) {
+		lines = append(lines, line)
+		if len(lines) > responseRows {
 			break
 		}
 	}
-	return clip(lines, answerRows)
+	return clip(lines, responseRows)
 }
 
 func clip(lines []pretty.Line, most int) []pretty.Line {
@@ -179,7 +187,9 @@ func PollOutcome(outcome poll.Outcome) pretty.Line {
 
 // PollSummary is how a poll ended, what it cost, and who won its race.
 func PollSummary(r *inspector.RaceResult) []pretty.Line {
-	lines := []pretty.Line{PollOutcome(r.Outcome).Add(pretty.Plain, " after "+pretty.Took(r.Ended.Sub(r.Began))+": ").Join(PollTally(r.Tally))}
+	lines := []pretty.Line{
+		PollOutcome(r.Outcome).Add(pretty.Plain, " after "+pretty.Took(r.Ended.Sub(r.Began))+": ").Join(PollTally(r.Tally)),
+	}
 	switch {
 	case !r.Raced:
 		return lines
@@ -190,11 +200,26 @@ func PollSummary(r *inspector.RaceResult) []pretty.Line {
 	case r.Push == nil:
 		return append(lines, pretty.Text(pretty.Warn, "No matching push arrived."))
 	case !r.Outcome.Decided():
-		return append(lines, pretty.Textf(pretty.Bold, "The push (event %d) came %s in; the poll never saw an end.", r.Push.ID, pretty.Took(max(r.Push.ReceivedAt.Sub(r.Began), 0))))
+		return append(
+			lines,
+			pretty.Textf(
+				pretty.Bold, "The push (event %d) came %s in; the poll never matched --until or --fail.",
+				r.Push.ID, pretty.Took(max(r.Push.ReceivedAt.Sub(r.Began), 0)),
+			),
+		)
 	case r.Lead() < 0:
-		return append(lines, pretty.Textf(pretty.Bold, "The poll came first, %s before the push (event %d).", pretty.Took(-r.Lead()), r.Push.ID))
+		return append(
+			lines,
+			pretty.Textf(pretty.Bold, "The poll came first, %s before the push (event %d).", pretty.Took(-r.Lead()), r.Push.ID),
+		)
 	default:
-		return append(lines, pretty.Textf(pretty.Bold, "The push (event %d) came first, %s before the poll's answer.", r.Push.ID, pretty.Took(r.Lead())))
+		return append(
+			lines,
+			pretty.Textf(
+				pretty.Bold, "The push (event %d) came first, %s before the poll's response.", r.Push.ID,
+				pretty.Took(r.Lead()),
+			),
+		)
 	}
 }
 

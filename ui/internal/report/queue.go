@@ -15,7 +15,10 @@ func Retried(r ops.Retried) string {
 		parts = append(parts, "queued "+pretty.Count(r.Requeued, "failed event")+" again")
 	}
 	if r.Refused > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %s verify now, and were accepted", r.Accepted, pretty.Count(r.Refused, "refused event")))
+		parts = append(
+			parts,
+			fmt.Sprintf("%d of %s verify now, and were accepted", r.Accepted, pretty.Count(r.Refused, "refused event")),
+		)
 	}
 	return strings.Join(parts, "; ")
 }

@@ -10,7 +10,7 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// SideEffects is what must be said before the drills run.
+// SideEffects is the warning that is shown before the drills run.
 const SideEffects = "the drills send each event many times, and forgeries too; whatever the handler does for them really happens"
 
 // Score is a drill's row in the scorecard, with the diff, the fix and the seed
@@ -32,7 +32,13 @@ func Score(r *drill.Result, seed uint64, width int) []pretty.Line {
 		lines = append(lines, pretty.Space(margin).Join(line))
 	}
 	if r.Fix != "" {
-		lines = append(lines, wrap(pretty.Space(margin).Add(pretty.Accent, "Fix: ").Add(pretty.Plain, r.Fix).Addf(pretty.Dim, " (seed %d)", seed), margin)...)
+		lines = append(
+			lines,
+			wrap(
+				pretty.Space(margin).Add(pretty.Accent, "Fix: ").Add(pretty.Plain, r.Fix).Addf(pretty.Dim, " (seed %d)", seed),
+				margin,
+			)...,
+		)
 	}
 	return lines
 }

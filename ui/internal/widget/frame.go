@@ -40,13 +40,14 @@ func border(role pretty.Role, open string, left, right pretty.Line, end string, 
 	return pretty.Text(role, open).Join(left, pretty.Repeat(role, "─", width-2-left.Width()-right.Width()), right).Add(role, end)
 }
 
-// Centered sets a block of text in the middle of a pane.
+// Centered places a block of text in the middle of a pane.
 func Centered(text []pretty.Line, width, height int) []pretty.Line {
 	var rows []pretty.Line
 	widest := 0
 	for _, line := range text {
 		for _, row := range line.Wrap(min(width-2, 76), 0) {
-			rows, widest = append(rows, row), max(widest, row.Width())
+			rows = append(rows, row)
+			widest = max(widest, row.Width())
 		}
 	}
 	lines := make([]pretty.Line, max(height-len(rows), 0)*2/5)

@@ -19,7 +19,10 @@ type Pager struct {
 
 // Open shows doc from its start.
 func (p *Pager) Open(doc pretty.Doc, plain bool) {
-	p.Doc, p.Plain, p.Top, p.Cursor = doc, plain, 0, 0
+	p.Doc = doc
+	p.Plain = plain
+	p.Top = 0
+	p.Cursor = 0
 	doc.Layout(p.Width, 0)
 }
 
@@ -47,10 +50,12 @@ func (p *Pager) GoTo(row int) {
 	if p.Doc == nil {
 		return
 	}
-	if row = max(row, 0); len(p.Doc.Rows(row, 1)) == 0 {
+	row = max(row, 0)
+	if len(p.Doc.Rows(row, 1)) == 0 {
 		row = p.Doc.Last()
 	}
-	p.Cursor, p.Top = row, min(max(p.Top, row-p.Height+1), row)
+	p.Cursor = row
+	p.Top = min(max(p.Top, row-p.Height+1), row)
 	if p.Plain {
 		p.Top = row
 	}

@@ -57,12 +57,15 @@ func (p *Prompt) Message() pretty.Line {
 	}
 }
 
-// Line draws the text with its cursor, and marks the place of a mistake.
+// Line draws the text with its cursor, and marks the position of a syntax error.
 func (p *Prompt) Line(width int) pretty.Line {
 	syntax := new(filter.SyntaxError)
 	errors.As(p.Err, &syntax)
-	line, runes, cursor := pretty.Text(pretty.Title, " "+p.Label+" › "), []rune(p.input.Value()+" "), p.input.Position()
-	first, room := cursor, width-line.Width()-2
+	line := pretty.Text(pretty.Title, " "+p.Label+" › ")
+	runes := []rune(p.input.Value() + " ")
+	cursor := p.input.Position()
+	first := cursor
+	room := width - line.Width() - 2
 	for ; first > 0 && room > 1; first-- { // as much before the cursor as fits
 		room -= pretty.Text(pretty.Plain, string(runes[first-1])).Width()
 	}
@@ -74,7 +77,8 @@ func (p *Prompt) Line(width int) pretty.Line {
 		} else if syntax.Start <= offset && offset < syntax.End {
 			role = pretty.Match
 		}
-		line, offset = line.Add(role, string(r)), offset+utf8.RuneLen(r)
+		line = line.Add(role, string(r))
+		offset = offset + utf8.RuneLen(r)
 	}
 	return line.Cut(width)
 }

@@ -11,8 +11,8 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// demoKey is a key of the demo. The table drives dispatch and the footer.
-type demoKey struct {
+// binding is a key of the demo. The table drives dispatch and the footer.
+type binding struct {
 	keys        []string
 	label, word string
 	// on, if set, says whether what the key switches is on.
@@ -21,65 +21,111 @@ type demoKey struct {
 }
 
 var (
-	demoSpeeds    = []float64{1, 2, 5, 10, 20, 50, 100}
-	demoIntervals = []time.Duration{time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 30 * time.Second, time.Minute}
-	demoClients   = []int{1, 10, 100, demo.MaxClients}
+	speeds       = []float64{1, 2, 5, 10, 20, 50, 100}
+	intervals    = []time.Duration{time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 30 * time.Second, time.Minute}
+	clientCounts = []int{1, 10, 100, demo.MaxClients}
 )
 
-// demoKeys are the footer's two rows.
-var demoKeys = [2][]demoKey{{
-	{keys: []string{"space", "p"}, label: "space", word: "pause", on: func(s *demo.Snapshot) bool { return s.Paused }, run: func(m *model) tea.Cmd {
-		return m.adjust(m.run.Speed, !m.run.Paused && !m.run.Finished, m.run.Push)
-	}},
-	{keys: []string{"r"}, label: "r", word: "restart", run: func(m *model) tea.Cmd { return m.restart(m.run.Settings) }},
-	{keys: []string{"+", "="}, label: "+ -", word: "speed", run: func(m *model) tea.Cmd {
-		return m.adjust(max(above(demoSpeeds, m.run.Speed), m.run.Speed), m.run.Paused, m.run.Push)
-	}},
-	{keys: []string{"-"}, run: func(m *model) tea.Cmd {
-		return m.adjust(min(below(demoSpeeds, m.run.Speed), m.run.Speed), m.run.Paused, m.run.Push)
-	}},
-	{keys: []string{"i"}, label: "i I", word: "interval", run: restartWith(func(s *demo.Settings) { s.Interval = below(demoIntervals, s.Interval) })},
-	{keys: []string{"I"}, run: restartWith(func(s *demo.Settings) { s.Interval = above(demoIntervals, s.Interval) })},
-	{keys: []string{"c"}, label: "c", word: "clients", run: restartWith(func(s *demo.Settings) { s.Clients = above(demoClients, s.Clients) })},
-	{keys: []string{"C"}, run: restartWith(func(s *demo.Settings) { s.Clients = below(demoClients, s.Clients) })},
-	{keys: []string{"enter"}, label: "enter", word: "summary", run: func(m *model) tea.Cmd {
-		if m.run.Finished {
-			m.summary, m.summarised = !m.summary, true
-		}
-		return nil
-	}},
+// keyTable holds the keys, in the footer's two rows.
+var keyTable = [2][]binding{{
+	{
+		keys: []string{"space", "p"}, label: "space", word: "pause",
+		on:  func(s *demo.Snapshot) bool { return s.Paused },
+		run: (*model).togglePause,
+	},
+	{
+		keys: []string{"r"}, label: "r", word: "restart",
+		run: func(m *model) tea.Cmd { return m.restart(m.run.Settings) },
+	},
+	{keys: []string{"+", "="}, label: "+ -", word: "speed", run: (*model).speedUp},
+	{keys: []string{"-"}, run: (*model).slowDown},
+	{
+		keys: []string{"i"}, label: "i I", word: "interval",
+		run: restartWith(func(s *demo.Settings) { s.Interval = below(intervals, s.Interval) }),
+	},
+	{
+		keys: []string{"I"},
+		run:  restartWith(func(s *demo.Settings) { s.Interval = above(intervals, s.Interval) }),
+	},
+	{
+		keys: []string{"c"}, label: "c", word: "clients",
+		run: restartWith(func(s *demo.Settings) { s.Clients = above(clientCounts, s.Clients) }),
+	},
+	{
+		keys: []string{"C"},
+		run:  restartWith(func(s *demo.Settings) { s.Clients = below(clientCounts, s.Clients) }),
+	},
+	{keys: []string{"enter"}, label: "enter", word: "summary", run: (*model).toggleSummary},
 }, {
-	fateKey("d", "drop", demo.PushDrop), fateKey("t", "twice", demo.PushTwice), fateKey("f", "forge", demo.PushForged),
-	{keys: []string{"o"}, label: "o", word: "receiver down", on: func(s *demo.Snapshot) bool { return s.Down }, run: func(m *model) tea.Cmd {
-		m.stage.SetDown(!m.run.Down)
-		m.look()
-		return nil
-	}},
-	{keys: []string{"tab"}, label: "tab", word: "inspector", run: func(m *model) tea.Cmd {
-		m.inspecting = true
-		return nil
-	}},
+	pushKey("d", "drop", demo.PushDrop),
+	pushKey("t", "twice", demo.PushTwice),
+	pushKey("f", "forge", demo.PushForged),
+	{
+		keys: []string{"o"}, label: "o", word: "receiver down",
+		on:  func(s *demo.Snapshot) bool { return s.Down },
+		run: (*model).toggleReceiver,
+	},
+	{keys: []string{"tab"}, label: "tab", word: "inspector", run: (*model).showInspector},
 	{keys: []string{"q", "ctrl+c"}, label: "q", word: "quit", run: func(*model) tea.Cmd { return tea.Quit }},
 }}
 
-// fateKey switches what happens to the push, and starts again if it is too late for this one.
-func fateKey(key, word string, fate demo.Push) demoKey {
-	return demoKey{keys: []string{key}, label: key, word: word, on: func(s *demo.Snapshot) bool { return s.Push == fate }, run: func(m *model) tea.Cmd {
+func (m *model) togglePause() tea.Cmd {
+	return m.adjust(m.run.Speed, !m.run.Paused && !m.run.Finished, m.run.Push)
+}
+
+func (m *model) speedUp() tea.Cmd {
+	return m.adjust(max(above(speeds, m.run.Speed), m.run.Speed), m.run.Paused, m.run.Push)
+}
+
+func (m *model) slowDown() tea.Cmd {
+	return m.adjust(min(below(speeds, m.run.Speed), m.run.Speed), m.run.Paused, m.run.Push)
+}
+
+func (m *model) toggleSummary() tea.Cmd {
+	if m.run.Finished {
+		m.summary = !m.summary
+		m.summarised = true
+	}
+	return nil
+}
+
+func (m *model) toggleReceiver() tea.Cmd {
+	m.simulation.SetDown(!m.run.Down)
+	m.refresh()
+	return nil
+}
+
+func (m *model) showInspector() tea.Cmd {
+	m.inspecting = true
+	return nil
+}
+
+// pushKey returns a key that switches what happens to the push. It restarts the
+// run if it is too late to affect this one.
+func pushKey(key, word string, outcome demo.Push) binding {
+	toggle := func(m *model) tea.Cmd {
 		settings := m.run.Settings
-		if settings.Push = fate; m.run.Push == fate {
+		settings.Push = outcome
+		if m.run.Push == outcome {
 			settings.Push = demo.PushOK
 		}
 		if m.run.Now > m.run.Job*9/10 {
 			return m.restart(settings)
 		}
 		return m.adjust(settings.Speed, m.run.Paused, settings.Push)
-	}}
+	}
+	return binding{
+		keys: []string{key}, label: key, word: word,
+		on:  func(s *demo.Snapshot) bool { return s.Push == outcome },
+		run: toggle,
+	}
 }
 
 func restartWith(change func(*demo.Settings)) func(*model) tea.Cmd {
 	return func(m *model) tea.Cmd {
 		settings := m.run.Settings
-		if change(&settings); settings.Check() != nil {
+		change(&settings)
+		if settings.Check() != nil {
 			return nil
 		}
 		return m.restart(settings)
@@ -97,7 +143,7 @@ func below[T float64 | int | time.Duration](steps []T, value T) T {
 }
 
 func (m *model) press(key string) tea.Cmd {
-	for _, k := range slices.Concat(demoKeys[:]...) {
+	for _, k := range slices.Concat(keyTable[:]...) {
 		if slices.Contains(k.keys, key) {
 			return k.run(m)
 		}
@@ -106,22 +152,22 @@ func (m *model) press(key string) tea.Cmd {
 }
 
 func (m *model) adjust(speed float64, paused bool, push demo.Push) tea.Cmd {
-	m.stage.Adjust(speed, paused, push)
-	m.look()
+	m.simulation.Adjust(speed, paused, push)
+	m.refresh()
 	return nil
 }
 
 // restart waits only for requests in flight on loopback. Doing it here keeps
 // quick key presses in their order.
 func (m *model) restart(settings demo.Settings) tea.Cmd {
-	m.stage.Restart(settings)
-	m.look()
+	m.simulation.Restart(settings)
+	m.refresh()
 	return nil
 }
 
 func (m *model) footer(width int) []pretty.Line {
 	var lines []pretty.Line
-	for _, row := range demoKeys {
+	for _, row := range keyTable {
 		var line pretty.Line
 		for _, k := range row {
 			switch {

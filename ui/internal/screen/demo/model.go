@@ -14,10 +14,10 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// model is the projector's screen, with the inspector behind it.
+// model is the demo's screen. The tab key switches to the events screen that it contains.
 type model struct {
-	stage *demo.Demo
-	run   demo.Snapshot
+	simulation *demo.Demo
+	run        demo.Snapshot
 
 	theme         *pretty.Theme
 	width, height int
@@ -30,39 +30,39 @@ type model struct {
 	finishedAt          time.Time
 }
 
-type demoTick struct{}
+type tickMsg struct{}
 
 const (
-	demoFrame = 50 * time.Millisecond
-	// lastLook is how long the finished race stays up before its summary.
-	lastLook = 3 * time.Second
+	frameInterval = 50 * time.Millisecond
+	// summaryDelay is how long the finished race stays up before its summary.
+	summaryDelay = 3 * time.Second
 )
 
 // Run shows the demo until the user leaves or ctx ends.
-func Run(ctx context.Context, stage *demo.Demo) error {
+func Run(ctx context.Context, simulation *demo.Demo) error {
 	work, cancel := context.WithCancel(ctx)
 	defer cancel()
-	m := newModel(work, stage)
+	m := newModel(work, simulation)
 	defer m.inspector.Close()
 	return widget.Run(ctx, m)
 }
 
-func newModel(ctx context.Context, stage *demo.Demo) *model {
-	inspector := events.New(ctx, events.Options{Session: ops.Attach(stage.Inspector), QuitLabel: "back to the demo"})
-	return &model{stage: stage, run: stage.Snapshot(), inspector: inspector, theme: pretty.Neutral}
+func newModel(ctx context.Context, simulation *demo.Demo) *model {
+	inspector := events.New(ctx, events.Options{Session: ops.Attach(simulation.Inspector), QuitLabel: "back to the demo"})
+	return &model{simulation: simulation, run: simulation.Snapshot(), inspector: inspector, theme: pretty.Neutral}
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.inspector.Init(), nextDemoFrame()) }
+func (m *model) Init() tea.Cmd { return tea.Batch(m.inspector.Init(), nextFrame()) }
 
-func nextDemoFrame() tea.Cmd {
-	return tea.Tick(demoFrame, func(time.Time) tea.Msg { return demoTick{} })
+func nextFrame() tea.Cmd {
+	return tea.Tick(frameInterval, func(time.Time) tea.Msg { return tickMsg{} })
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
-	case demoTick:
-		m.look()
-		return m, nextDemoFrame()
+	case tickMsg:
+		m.refresh()
+		return m, nextFrame()
 	case tea.KeyPressMsg:
 		if !m.inspecting {
 			return m, m.press(msg.String())
@@ -84,14 +84,18 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, cmd
 }
 
-func (m *model) look() {
-	switch m.run = m.stage.Snapshot(); {
+func (m *model) refresh() {
+	m.run = m.simulation.Snapshot()
+	switch {
 	case !m.run.Finished:
-		m.summary, m.summarised, m.finishedAt = false, false, time.Time{}
+		m.summary = false
+		m.summarised = false
+		m.finishedAt = time.Time{}
 	case m.finishedAt.IsZero():
 		m.finishedAt = time.Now()
-	case !m.summarised && time.Since(m.finishedAt) > lastLook:
-		m.summary, m.summarised = true, true
+	case !m.summarised && time.Since(m.finishedAt) > summaryDelay:
+		m.summary = true
+		m.summarised = true
 	}
 }
 

@@ -24,7 +24,8 @@ func (m *model) lines(width, height int) []pretty.Line {
 	if width < 60 || height < 22 {
 		return []pretty.Line{pretty.Text(pretty.Warn, "the demo needs 60x22 or more; q quits").Cut(width)}
 	}
-	s, large := &m.run, width >= 136 && height >= 40
+	s := &m.run
+	large := width >= 136 && height >= 40
 	var gap []pretty.Line
 	if height >= 30 {
 		gap = []pretty.Line{nil}
@@ -58,23 +59,26 @@ func demoHeader(s *demo.Snapshot, width int) pretty.Line {
 	default:
 		clock = clock.Addf(pretty.Accent, " %g× speed", s.Speed)
 	}
-	title, story := pretty.Text(pretty.Title, " Push against poll  "), pretty.Text(pretty.Plain, s.Story())
+	title := pretty.Text(pretty.Title, " Push against poll  ")
+	story := pretty.Text(pretty.Plain, s.Story())
 	if title.Width()+story.Width()+clock.Width()+2 > width {
 		title = pretty.Space(1)
 	}
 	return pretty.Spread(title.Join(story), clock.Add(pretty.Plain, " "), width)
 }
 
-// sign is how a moment looks in its lane. Each differs in shape, not only in colour.
-var sign = map[demo.What]pretty.Line{
+// markSymbols holds the symbol for each kind of mark in a lane. Each differs in shape, not only in colour.
+var markSymbols = map[demo.What]pretty.Line{
 	demo.PollWasted: pretty.Text(pollRole, "╋"), demo.PollFound: pretty.Text(pollRole, "●"),
 	demo.PushHandled: pretty.Text(pushRole, "●"), demo.PushRepeat: pretty.Text(pushRole, "○"),
-	demo.PushRefused: pretty.Text(pretty.Bad, "✗"), demo.PushFailed: pretty.Text(pretty.Bad, "×"), demo.PushLost: pretty.Text(pretty.Bad, "?"),
+	demo.PushRefused: pretty.Text(pretty.Bad, "✗"), demo.PushFailed: pretty.Text(pretty.Bad, "×"),
+	demo.PushLost: pretty.Text(pretty.Bad, "?"),
 }
 
 // timeline is the first client's two lanes on one clock.
 func timeline(s *demo.Snapshot, width int) []pretty.Line {
-	columns, end := width-laneLabel-1, -1
+	columns := width - laneLabel - 1
+	end := -1
 	if slices.ContainsFunc(s.Marks, func(m demo.Mark) bool { return m.What == demo.JobEnded }) {
 		end = s.Place(s.Job, columns)
 	}
@@ -89,7 +93,8 @@ func timeline(s *demo.Snapshot, width int) []pretty.Line {
 	lane := func(name string, role pretty.Role, polls bool) pretty.Line {
 		cells := make([]pretty.Line, columns)
 		for i := range cells {
-			if cells[i] = pretty.Text(pretty.Dim, "·"); i <= s.Place(s.Now, columns) {
+			cells[i] = pretty.Text(pretty.Dim, "·")
+			if i <= s.Place(s.Now, columns) {
 				cells[i] = pretty.Text(pretty.Dim, "─")
 			}
 		}
@@ -98,7 +103,7 @@ func timeline(s *demo.Snapshot, width int) []pretty.Line {
 		}
 		for _, mark := range s.Marks {
 			if mark.What != demo.JobEnded && mark.IsPoll() == polls {
-				cells[s.Place(mark.At, columns)] = sign[mark.What]
+				cells[s.Place(mark.At, columns)] = markSymbols[mark.What]
 			}
 		}
 		return pretty.Text(role, " "+name).Fit(laneLabel).Join(cells...)
@@ -126,20 +131,22 @@ func timeline(s *demo.Snapshot, width int) []pretty.Line {
 	}
 }
 
-// latest is the first client's last moment in one lane.
-func latest(s *demo.Snapshot, polls bool) (last demo.Mark, count int) {
+// lastMark is the first client's last mark in one lane.
+func lastMark(s *demo.Snapshot, polls bool) (last demo.Mark, count int) {
 	for _, mark := range s.Marks {
 		if mark.What != demo.JobEnded && mark.IsPoll() == polls {
-			last, count = mark, count+1
+			last = mark
+			count = count + 1
 		}
 	}
 	return last, count
 }
 
 func pollCaption(s *demo.Snapshot) pretty.Line {
-	switch last, count := latest(s, true); last.What {
+	switch last, count := lastMark(s, true); last.What {
 	case demo.PollWasted:
-		return pretty.Text(pretty.Plain, "GET …/status → ").Add(pollRole, `{"status":"processing"}`).Addf(pretty.Plain, " ×%d", count)
+		return pretty.Text(pretty.Plain, "GET …/status → ").Add(pollRole, `{"status":"processing"}`).
+			Addf(pretty.Plain, " ×%d", count)
 	case demo.PollFound:
 		return pretty.Text(pollRole, `{"status":"completed"}`).Add(pretty.Plain, ", "+verify.Span(last.Delay)+" late")
 	default:
@@ -148,7 +155,7 @@ func pollCaption(s *demo.Snapshot) pretty.Line {
 }
 
 func pushCaption(s *demo.Snapshot) pretty.Line {
-	last, _ := latest(s, false)
+	last, _ := lastMark(s, false)
 	bad := func(text string) pretty.Line { return pretty.Text(pretty.Bad, text) }
 	switch {
 	case s.Err != nil:
@@ -156,17 +163,17 @@ func pushCaption(s *demo.Snapshot) pretty.Line {
 	case last.What == demo.PushHandled:
 		return pretty.Text(pushRole, "one signed POST").Add(pretty.Plain, ", verified and handled after "+verify.Span(last.Delay))
 	case last.What == demo.PushRepeat:
-		return pretty.Text(pushRole, "it came twice").Add(pretty.Plain, "; the repeat (○) was kept from the handler")
+		return pretty.Text(pushRole, "it came twice").Add(pretty.Plain, "; the duplicate (○) was kept from the handler")
 	case last.What == demo.PushRefused:
 		return bad("a forged \"completed\" (✗)").Add(pretty.Plain, " was refused with 401")
 	case last.What == demo.PushLost:
-		return bad("lost for good (?)").Add(pretty.Plain, "; only polling can find the result")
+		return bad("lost permanently (?)").Add(pretty.Plain, "; only polling can find the result")
 	case last.What == demo.PushFailed && last.Retry > 0:
-		return bad("no answer (×)").Add(pretty.Plain, "; the sender backs off, and retries at "+demo.Clock(last.Retry))
+		return bad("no reply (×)").Add(pretty.Plain, "; the sender backs off, and retries at "+demo.Clock(last.Retry))
 	case s.Down:
 		return bad("the receiver is down")
 	default:
-		return pretty.Text(pretty.Plain, "sends nothing, and waits to be told")
+		return pretty.Text(pretty.Plain, "sends nothing, and waits for the webhook")
 	}
 }
 
@@ -186,7 +193,10 @@ func counters(s *demo.Snapshot, width int, large bool) []pretty.Line {
 		rows[len(rows)/2] = pretty.Text(lane.role, " "+lane.name)
 		size, sizeUnit, _ := strings.Cut(pretty.Size(lane.figures.Bytes), " ")
 		delay, delayUnit := lane.figures.Delay()
-		for column, figure := range [][2]string{short(lane.figures.Requests), short(lane.figures.Wasted()), {size, sizeUnit}, {delay, delayUnit}} {
+		for column, figure := range [][2]string{
+			shortCount(lane.figures.Requests), shortCount(lane.figures.Wasted()), {size, sizeUnit},
+			{delay, delayUnit},
+		} {
 			for i, row := range pretty.Digits(figure[0], large) {
 				cell := pretty.Text(lane.role, row)
 				if i == len(rows)-1 {
@@ -203,8 +213,8 @@ func counters(s *demo.Snapshot, width int, large bool) []pretty.Line {
 	return lines
 }
 
-// short writes a count in at most three digits and a unit.
-func short(n int) [2]string {
+// shortCount writes a count in at most three digits and a unit.
+func shortCount(n int) [2]string {
 	switch {
 	case n < 1000:
 		return [2]string{fmt.Sprint(n), ""}
@@ -222,14 +232,19 @@ func loadPlot(s *demo.Snapshot, width, height int) []pretty.Line {
 		return nil
 	}
 	polls, hooks := s.Load(width - laneLabel - 1)
-	pollPeak, hookPeak, rows := max(slices.Max(polls), 1), max(slices.Max(hooks), 1), height-1
+	pollPeak := max(slices.Max(polls), 1)
+	hookPeak := max(slices.Max(hooks), 1)
+	rows := height - 1
 	if s.Clients == 1 {
 		rows = min(rows, 4)
 	}
 	hookRows := min(max(rows*hookPeak/(pollPeak+hookPeak), 1), rows-1)
-	// The requests that fill a row, with a little air above the highest bar.
+	// The requests that fill a row, with a little space above the highest bar.
 	perRow := 1.15 * max(float64(pollPeak)/float64(rows-hookRows), float64(hookPeak)/float64(hookRows))
-	lines := []pretty.Line{pretty.Space(laneLabel).Add(pretty.Bold, "SERVER LOAD").Addf(pretty.Plain, "  polling peaks at %s requests a second", humanize.FtoaWithDigits(s.PeakRate(), 2))}
+	lines := []pretty.Line{
+		pretty.Space(laneLabel).Add(pretty.Bold, "SERVER LOAD").
+			Addf(pretty.Plain, "  polling peaks at %s requests a second", humanize.FtoaWithDigits(s.PeakRate(), 2)),
+	}
 	plot := func(name string, role pretty.Role, counts []int, rows int) {
 		for floor := rows - 1; floor >= 0; floor-- {
 			var bars strings.Builder

@@ -46,7 +46,7 @@ func pressKeys(b *testing.B, r rig, pause time.Duration) {
 		if cmd != nil {
 			r.do(cmd())
 		}
-		r.look()
+		r.refresh()
 		time.Sleep(pause)
 	}
 	slices.Sort(took)

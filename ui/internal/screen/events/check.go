@@ -13,7 +13,8 @@ import (
 
 // promptCheck asks for the two commands, then for a yes.
 func (m *Model) promptCheck() tea.Cmd {
-	selection, count := m.selection(), len(m.chosen())
+	selection := m.selection()
+	count := len(m.chosen())
 	confirm := func(m *Model, reset string) (tea.Cmd, error) {
 		m.drills.Reset = reset
 		m.question = &question{
@@ -24,7 +25,8 @@ func (m *Model) promptCheck() tea.Cmd {
 	}
 	m.ask(&prompt{label: "state command", hint: "it prints the handler's state; without one, most drills stay undetermined",
 		accepted: func(m *Model, state string) (tea.Cmd, error) {
-			if m.drills.State = state; state == "" {
+			m.drills.State = state
+			if state == "" {
 				return confirm(m, "")
 			}
 			m.ask(&prompt{label: "reset command", hint: "it clears that state between drills", accepted: confirm}, m.drills.Reset)

@@ -23,7 +23,8 @@ type comparison struct {
 
 // compare opens the diff of the current event with the marked one, or else with the previous of its type.
 func (m *Model) compare() tea.Cmd {
-	session, id := m.session(), m.list.current().ID
+	session := m.session()
+	id := m.list.current().ID
 	options := ops.CompareOptions{Responses: m.detail.tab == deliveriesTab, Stable: m.stable}
 	for marked := range m.marks {
 		if marked != id {
@@ -33,7 +34,7 @@ func (m *Model) compare() tea.Cmd {
 	return m.start("comparing", 0, func(ctx context.Context, _ *job) change {
 		result, err := session.Compare(ctx, id, options)
 		if tooFew := new(ops.TooFewResponsesError); errors.As(err, &tooFew) {
-			err = fmt.Errorf("%w; r gets another, and [ goes back to the requests", err)
+			err = fmt.Errorf("%w; r replays it, and [ goes back to the requests", err)
 		}
 		if err != nil {
 			return showResult(nil, err)
@@ -43,7 +44,8 @@ func (m *Model) compare() tea.Cmd {
 			m.openViewer(v)
 			v.showDiff(result)
 			if m.session().View() != session.View() { // the user pressed * meanwhile
-				v.text.Lines, v.text.Doc = nil, nil
+				v.text.Lines = nil
+				v.text.Doc = nil
 				return m.recompare(v.comparison.attempt)
 			}
 			return nil
@@ -51,9 +53,11 @@ func (m *Model) compare() tea.Cmd {
 	})
 }
 
-// recompare works out the open diff again, with the screen's present settings.
+// recompare computes the open diff again, with the screen's present settings.
 func (m *Model) recompare(attempt int) tea.Cmd {
-	ctx, session, v := m.ctx, m.session(), m.viewer
+	ctx := m.ctx
+	session := m.session()
+	v := m.viewer
 	wanted := *v.comparison
 	wanted.attempt = attempt
 	v.comparison = &wanted
@@ -81,7 +85,9 @@ func (v *viewer) showDiff(result *ops.Comparison) {
 	case c.from != c.id:
 		v.title = pretty.Textf(pretty.Title, "Last responses: #%d → #%d", c.from, c.id)
 	default:
-		c.from, c.attempt, c.attempts = 0, to.Attempt, to.Event.Attempts
+		c.from = 0
+		c.attempt = to.Attempt
+		c.attempts = to.Event.Attempts
 		v.title = pretty.Textf(pretty.Title, "Responses to #%d: attempt %d → %d", c.id, from.Attempt, to.Attempt)
 	}
 	v.comparison = c
@@ -97,8 +103,8 @@ func (m *Model) toggleStable() tea.Cmd {
 	return m.recompare(m.viewer.comparison.attempt)
 }
 
-// turnPair moves to an earlier or a later pair of responses.
-func (m *Model) turnPair(by int) tea.Cmd { return m.recompare(m.viewer.comparison.attempt + by) }
+// shiftPair moves to an earlier or a later pair of responses.
+func (m *Model) shiftPair(by int) tea.Cmd { return m.recompare(m.viewer.comparison.attempt + by) }
 
 func noPair(by int) func(*Model) string {
 	return func(m *Model) string {

@@ -41,7 +41,9 @@ func (m *Model) copyBody() tea.Cmd {
 }
 
 func (m *Model) copyCurl() tea.Cmd {
-	ctx, session, id := m.ctx, m.session(), m.list.current().ID
+	ctx := m.ctx
+	session := m.session()
+	id := m.list.current().ID
 	return func() tea.Msg {
 		command, leftOut, err := session.Curl(ctx, id)
 		if err != nil {

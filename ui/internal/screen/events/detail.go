@@ -35,44 +35,48 @@ type detailPane struct {
 	event        *event.Event
 	eventPrivate bool
 	// showing is what the pager holds, and kind the body's format.
-	showing subject
+	showing detailContent
 	kind    string
 	loading bool
 }
 
-// subject is all that a tab's content depends on.
-type subject struct {
+// detailContent is all that a tab's content depends on.
+type detailContent struct {
 	id      event.ID
 	tab     tab
 	view    pretty.View
 	private bool
-	progress
+	deliveryProgress
 }
 
-// progress is what changes in an event while it is e.
-type progress struct {
+// deliveryProgress is the part of an event that changes as it is delivered.
+type deliveryProgress struct {
 	state    event.State
 	attempts int
 }
 
-func (m *Model) wanted(row *event.Summary) subject {
-	s := subject{id: row.ID, tab: m.detail.tab, private: m.private}
+func (m *Model) wanted(row *event.Summary) detailContent {
+	s := detailContent{id: row.ID, tab: m.detail.tab, private: m.private}
 	if s.tab == bodyTab {
 		s.view = m.detail.view
 	} else {
-		s.progress = progress{state: row.State, attempts: row.Attempts}
+		s.deliveryProgress = deliveryProgress{state: row.State, attempts: row.Attempts}
 	}
 	return s
 }
 
 // loadDetail brings the pane up to date, with one load at a time.
 func (m *Model) loadDetail() tea.Cmd {
-	d, row := &m.detail, m.list.current()
+	d := &m.detail
+	row := m.list.current()
 	if _, width := m.paneWidths(); row == nil || width == 0 || d.loading || d.showing == m.wanted(row) {
 		return nil
 	}
 	d.loading = true
-	ctx, session, want, e := m.ctx, m.session(), m.wanted(row), d.event
+	ctx := m.ctx
+	session := m.session()
+	want := m.wanted(row)
+	e := d.event
 	if e != nil && (e.ID != row.ID || e.Attempts != row.Attempts || e.State != row.State || d.eventPrivate != m.private) {
 		e = nil
 	}
@@ -81,7 +85,8 @@ func (m *Model) loadDetail() tea.Cmd {
 		if e == nil {
 			e, err = session.Event(ctx, want.id)
 		}
-		doc, kind := pretty.LinesDoc(nil), ""
+		doc := pretty.LinesDoc(nil)
+		kind := ""
 		if err == nil {
 			doc, kind, err = buildTab(ctx, session, e, want)
 		}
@@ -95,9 +100,13 @@ func (m *Model) loadDetail() tea.Cmd {
 	}
 }
 
-func (d *detailPane) show(e *event.Event, s subject, doc pretty.Doc, kind string) {
+func (d *detailPane) show(e *event.Event, s detailContent, doc pretty.Doc, kind string) {
 	same := d.showing.id == s.id && d.showing.tab == s.tab && d.showing.view == s.view
-	d.event, d.showing, d.kind, d.loading, d.folded = e, s, kind, false, false
+	d.event = e
+	d.showing = s
+	d.kind = kind
+	d.loading = false
+	d.folded = false
 	d.eventPrivate = s.private
 	if same {
 		d.pager.Swap(doc)
@@ -106,7 +115,7 @@ func (d *detailPane) show(e *event.Event, s subject, doc pretty.Doc, kind string
 	}
 }
 
-func buildTab(ctx context.Context, session *ops.Session, e *event.Event, s subject) (doc pretty.Doc, kind string, err error) {
+func buildTab(ctx context.Context, session *ops.Session, e *event.Event, s detailContent) (doc pretty.Doc, kind string, err error) {
 	var lines []pretty.Line
 	switch s.tab {
 	case bodyTab:
@@ -125,7 +134,10 @@ func buildTab(ctx context.Context, session *ops.Session, e *event.Event, s subje
 	case deliveriesTab:
 		lines = append([]pretty.Line{pretty.State(&e.Summary)}, pretty.Deliveries(e)...)
 		if len(e.Deliveries) == 0 {
-			lines = append(lines, nil, pretty.Text(pretty.Dim, "Not sent anywhere yet. r sends it now, and R to a target of your choice."))
+			lines = append(
+				lines, nil,
+				pretty.Text(pretty.Dim, "Not sent anywhere yet. r sends it now, and R to a target of your choice."),
+			)
 		}
 	}
 	return pretty.LinesDoc(lines), "", err
@@ -171,7 +183,7 @@ func (m *Model) detailFrame(width int) widget.Frame {
 	return f
 }
 
-func (m *Model) turnTab(by int) tea.Cmd {
+func (m *Model) shiftTab(by int) tea.Cmd {
 	m.detail.tab = (m.detail.tab + tab(by+len(tabNames))) % tab(len(tabNames))
 	if _, width := m.paneWidths(); width == 0 {
 		m.inDetail = true
@@ -196,6 +208,7 @@ func (m *Model) foldAll() tea.Cmd {
 }
 
 func (m *Model) nextView() tea.Cmd {
-	m.detail.tab, m.detail.view = bodyTab, (m.detail.view+1)%(pretty.Hex+1)
+	m.detail.tab = bodyTab
+	m.detail.view = (m.detail.view + 1) % (pretty.Hex + 1)
 	return nil
 }

@@ -13,7 +13,8 @@ import (
 )
 
 func (m *Model) promptSet() tea.Cmd {
-	ids, path := m.chosen(), "body."
+	ids := m.chosen()
+	path := "body."
 	if p := &m.detail.pager; m.inDetail && p.Doc != nil && p.Doc.Path(p.Cursor) != "" {
 		path = p.Doc.Path(p.Cursor) + "="
 	}
@@ -24,7 +25,10 @@ func (m *Model) promptSet() tea.Cmd {
 			if err != nil {
 				return nil, err
 			}
-			return m.send(ids, "", func(_ event.ID, r verify.Request) (verify.Request, error) { return editor.Set(r, assignment) }), nil
+			return m.send(
+				ids, "",
+				func(_ event.ID, r verify.Request) (verify.Request, error) { return editor.Set(r, assignment) },
+			), nil
 		},
 	}, path)
 	return nil
@@ -41,7 +45,8 @@ func (m *Model) edit() tea.Cmd {
 	if m.draft != nil && m.draftOf == id {
 		return m.openEditor()
 	}
-	ctx, session := m.ctx, m.session()
+	ctx := m.ctx
+	session := m.session()
 	return func() tea.Msg {
 		draft, err := session.Draft(ctx, id)
 		if err != nil {
@@ -49,19 +54,21 @@ func (m *Model) edit() tea.Cmd {
 		}
 		return change(func(m *Model) tea.Cmd {
 			m.discardDraft()
-			m.draft, m.draftOf = draft, id
+			m.draft = draft
+			m.draftOf = id
 			return m.openEditor()
 		})
 	}
 }
 
 func (m *Model) openEditor() tea.Cmd {
-	draft, id := m.draft, m.draftOf
+	draft := m.draft
+	id := m.draftOf
 	cmd, err := draft.Command()
 	if err != nil {
 		return showResult(nil, err)(m)
 	}
-	m.list.leave(m.status.Last)
+	m.list.stopFollowing(m.status.Last)
 	return tea.ExecProcess(cmd, func(err error) tea.Msg {
 		if err != nil {
 			return showResult(nil, fmt.Errorf("the editor ended with %w, so nothing was sent", err))
@@ -71,7 +78,8 @@ func (m *Model) openEditor() tea.Cmd {
 			return showResult(nil, fmt.Errorf("%w; e opens it again", err))
 		}
 		return change(func(m *Model) tea.Cmd {
-			if m.discardDraft(); err != nil {
+			m.discardDraft()
+			if err != nil {
 				return showResult(nil, err)(m)
 			}
 			return m.send([]event.ID{id}, "", func(event.ID, verify.Request) (verify.Request, error) { return edited, nil })

@@ -20,7 +20,8 @@ func (m *Model) promptExport() tea.Cmd {
 		ids = m.search.ids(0, m.search.len())
 	}
 	m.ask(&prompt{
-		label: "export " + pretty.Count(len(ids), "event") + " to", hint: "a .jsonl archive, a .har file, or a .sh script of curl commands",
+		label: "export " + pretty.Count(len(ids), "event") + " to",
+		hint:  "a .jsonl archive, a .har file, or a .sh script of curl commands",
 		accepted: func(_ *Model, path string) (tea.Cmd, error) {
 			if path == "" {
 				return nil, errors.New("name a file")
@@ -31,7 +32,10 @@ func (m *Model) promptExport() tea.Cmd {
 					if err != nil {
 						return m.export(ids, path)
 					}
-					m.question = &question{text: path + " exists. Replace it?", yes: func(m *Model) tea.Cmd { return m.export(ids, path) }}
+					m.question = &question{
+						text: path + " exists. Replace it?",
+						yes:  func(m *Model) tea.Cmd { return m.export(ids, path) },
+					}
 					return nil
 				})
 			}, nil

@@ -32,12 +32,15 @@ func helpLines(table []section, width int) []pretty.Line {
 		for _, b := range section.bindings {
 			block = append(block, pretty.Text(pretty.Title, b.label).Fit(6).Add(pretty.Plain, b.help).Wrap(each-1, 6)...)
 		}
-		blocks, total = append(blocks, append(block, nil)), total+len(block)+1
+		blocks = append(blocks, append(block, nil))
+		total = total + len(block) + 1
 	}
-	columns, placed := make([][]pretty.Line, count), 0
+	columns := make([][]pretty.Line, count)
+	placed := 0
 	for _, block := range blocks {
 		at := min((placed+len(block)/2)*count/total, count-1)
-		columns[at], placed = append(columns[at], block...), placed+len(block)
+		columns[at] = append(columns[at], block...)
+		placed = placed + len(block)
 	}
 	lines := make([]pretty.Line, len(slices.MaxFunc(columns, func(a, b []pretty.Line) int { return len(a) - len(b) })))
 	for c, column := range columns {
@@ -46,12 +49,15 @@ func helpLines(table []section, width int) []pretty.Line {
 		}
 	}
 	return append(lines,
-		pretty.Text(pretty.Bold, "Filter").Add(pretty.Dim, "  Terms are ANDed; - negates, a comma means any of, * is a wildcard."),
+		pretty.Text(pretty.Bold, "Filter").Add(
+			pretty.Dim, "  Terms are ANDed; - negates, a comma means any of, * is a wildcard.",
+		),
 		pretty.Text(pretty.Accent, "provider:stripe type:invoice.* verdict:invalid state:failed status:5xx"),
 		pretty.Text(pretty.Accent, `method:POST path:/hooks/* since:2h header.x-tag:a body.amount:>100 "any words"`),
 		nil,
-		pretty.Text(pretty.Bold, "Signs").Add(pretty.Plain, "   ").Add(pretty.Good, "✓").Add(pretty.Dim, " valid  ").Add(pretty.Bad, "✗").Add(pretty.Dim, " failed its check  · unchecked  ").
-			Add(pretty.Warn, "≠").Add(pretty.Dim, " a repeat with another body"),
+		pretty.Text(pretty.Bold, "Signs").Add(pretty.Plain, "   ").Add(pretty.Good, "✓").Add(pretty.Dim, " valid  ").
+			Add(pretty.Bad, "✗").Add(pretty.Dim, " not valid  · unchecked  ").
+			Add(pretty.Warn, "≠").Add(pretty.Dim, " a duplicate with another body"),
 		pretty.Text(pretty.Bold, "Mouse").Add(pretty.Dim, "   Click and scroll. Hold shift to select text."),
 	)
 }

@@ -24,8 +24,9 @@ type job struct {
 // the change that it returns.
 func (m *Model) start(doing string, total int, work func(context.Context, *job) change) tea.Cmd {
 	ctx, cancel := context.WithCancel(m.ctx)
-	j := &job{doing: doing, started: time.Now(), total: total, cancel: cancel}
-	m.jobs, m.flashUntil = append(m.jobs, j), time.Time{}
+	j := &job{doing: doing, started: m.now(), total: total, cancel: cancel}
+	m.jobs = append(m.jobs, j)
+	m.flashUntil = time.Time{}
 	return func() tea.Msg {
 		defer cancel()
 		result := work(ctx, j)

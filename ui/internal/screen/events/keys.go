@@ -25,14 +25,14 @@ const (
 	everywhere = inList | inPager
 )
 
-// binding is all there is to know about a key. The table of them drives
-// dispatch, the footer, the help and docs/keys.md.
+// binding describes one key. The table of them drives
+// dispatch, the footer, the help and docs/inspector.md.
 type binding struct {
 	keys  []string
 	label string // the keys as people write them
 	help  string
 	where place
-	// word stands in the footer of the places in footer.
+	// word is the key's hint in the footer, in the views that footer lists.
 	word   string
 	footer place
 	// unless says why the key cannot work now, or "".
@@ -55,64 +55,228 @@ func with[T any](f func(*Model, T) tea.Cmd, arg T) func(*Model) tea.Cmd {
 func keyTable() []section {
 	return []section{
 		{"Move", []binding{
-			{keys: keys("j", "down"), label: "j ↓", help: "Down", where: everywhere, run: with((*Model).move, 1)},
-			{keys: keys("k", "up"), label: "k ↑", help: "Up", where: everywhere, run: with((*Model).move, -1)},
-			{keys: keys("pgdown", "ctrl+d", "ctrl+f"), label: "pgdn", help: "A page down", where: everywhere, run: with((*Model).turnPage, 1)},
-			{keys: keys("pgup", "ctrl+u", "ctrl+b"), label: "pgup", help: "A page up", where: everywhere, run: with((*Model).turnPage, -1)},
-			{keys: keys("g", "home"), label: "g", help: "To the start", where: everywhere, run: (*Model).toStart},
-			{keys: keys("G", "end"), label: "G", help: "To the end; follow new events", where: everywhere, run: (*Model).toEnd},
-			{keys: keys("o"), label: "o", help: "To the original of a repeat", where: onEvents, unless: noRepeat, run: (*Model).toOriginal},
-			{keys: keys("enter", "right", "l"), label: "enter", help: "Open the event", where: inList, word: "open", footer: inList, unless: noEvent, run: (*Model).switchPane},
-			{keys: keys("esc", "left", "h"), label: "esc", help: "Back; stop or clear", where: everywhere, word: "back", footer: inPager, run: (*Model).back},
-			{keys: keys("tab", "shift+tab"), label: "tab", help: "The other pane", where: onEvents, unless: noEvent, run: (*Model).switchPane},
-			{keys: keys("]"), label: "]", help: "The next tab", where: onEvents, word: "tab", footer: inDetail, unless: noEvent, run: with((*Model).turnTab, 1)},
-			{keys: keys("["), label: "[", help: "The previous tab", where: onEvents, unless: noEvent, run: with((*Model).turnTab, -1)},
+			{
+				keys: keys("j", "down"), label: "j ↓", help: "Down",
+				where: everywhere, run: with((*Model).move, 1),
+			},
+			{
+				keys: keys("k", "up"), label: "k ↑", help: "Up",
+				where: everywhere, run: with((*Model).move, -1),
+			},
+			{
+				keys: keys("pgdown", "ctrl+d", "ctrl+f"), label: "pgdn", help: "A page down",
+				where: everywhere, run: with((*Model).scrollPage, 1),
+			},
+			{
+				keys: keys("pgup", "ctrl+u", "ctrl+b"), label: "pgup", help: "A page up",
+				where: everywhere, run: with((*Model).scrollPage, -1),
+			},
+			{
+				keys: keys("g", "home"), label: "g", help: "Go to the start",
+				where: everywhere, run: (*Model).toStart,
+			},
+			{
+				keys: keys("G", "end"), label: "G", help: "Go to the end; follow new events",
+				where: everywhere, run: (*Model).toEnd,
+			},
+			{
+				keys: keys("o"), label: "o", help: "Go to the original of a duplicate",
+				where:  onEvents,
+				unless: notDuplicate, run: (*Model).toOriginal,
+			},
+			{
+				keys: keys("enter", "right", "l"), label: "enter", help: "Open the event",
+				where: inList, word: "open", footer: inList,
+				unless: noEvent, run: (*Model).switchPane,
+			},
+			{
+				keys: keys("esc", "left", "h"), label: "esc", help: "Back; stop or clear",
+				where: everywhere, word: "back", footer: inPager, run: (*Model).back,
+			},
+			{
+				keys: keys("tab", "shift+tab"), label: "tab", help: "Switch panes",
+				where:  onEvents,
+				unless: noEvent, run: (*Model).switchPane,
+			},
+			{
+				keys: keys("]"), label: "]", help: "The next tab",
+				where: onEvents, word: "tab", footer: inDetail,
+				unless: noEvent, run: with((*Model).shiftTab, 1),
+			},
+			{
+				keys: keys("["), label: "[", help: "The previous tab",
+				where:  onEvents,
+				unless: noEvent, run: with((*Model).shiftTab, -1),
+			},
 		}},
-		{"Look", []binding{
-			{keys: keys("/"), label: "/", help: "Filter the list", where: inList, word: "filter", footer: inList, run: (*Model).promptFilter},
-			{keys: keys("/"), label: "/", help: "Find in an open event or diff", where: inPager, word: "find", footer: inPager, run: (*Model).promptFind},
-			{keys: keys("n"), label: "n", help: "The next match", where: inPager, word: "next", footer: inPager, unless: noFind, run: with((*Model).findNext, 1)},
-			{keys: keys("N"), label: "N", help: "The previous match", where: inPager, unless: noFind, run: with((*Model).findNext, -1)},
-			{keys: keys("enter", "right", "l"), label: "enter", help: "Fold or unfold JSON", where: inDetail, word: "fold", footer: inDetail, unless: noFolds, run: (*Model).fold},
-			{keys: keys("z"), label: "z", help: "Fold or unfold all", where: onEvents, unless: noFolds, run: (*Model).foldAll},
-			{keys: keys("v"), label: "v", help: "Body: formatted, raw, hex", where: onEvents, word: "view", footer: inDetail, unless: noEvent, run: (*Model).nextView},
-			{keys: keys("*"), label: "*", help: "Mask secrets and personal data", where: everywhere, run: (*Model).togglePrivate},
+		{"View", []binding{
+			{
+				keys: keys("/"), label: "/", help: "Filter the list",
+				where: inList, word: "filter", footer: inList, run: (*Model).promptFilter,
+			},
+			{
+				keys: keys("/"), label: "/", help: "Find in an open event or diff",
+				where: inPager, word: "find", footer: inPager, run: (*Model).promptFind,
+			},
+			{
+				keys: keys("n"), label: "n", help: "The next match",
+				where: inPager, word: "next", footer: inPager,
+				unless: noFind, run: with((*Model).findNext, 1),
+			},
+			{
+				keys: keys("N"), label: "N", help: "The previous match",
+				where:  inPager,
+				unless: noFind, run: with((*Model).findNext, -1),
+			},
+			{
+				keys: keys("enter", "right", "l"), label: "enter", help: "Fold or unfold JSON",
+				where: inDetail, word: "fold", footer: inDetail,
+				unless: noFolds, run: (*Model).fold,
+			},
+			{
+				keys: keys("z"), label: "z", help: "Fold or unfold all",
+				where:  onEvents,
+				unless: noFolds, run: (*Model).foldAll,
+			},
+			{
+				keys: keys("v"), label: "v", help: "Body: formatted, raw, hex",
+				where: onEvents, word: "view", footer: inDetail,
+				unless: noEvent, run: (*Model).nextView,
+			},
+			{
+				keys: keys("*"), label: "*", help: "Mask secrets and personal data",
+				where: everywhere, run: (*Model).togglePrivate,
+			},
 		}},
 		{"Send", []binding{
-			{keys: keys("r"), label: "r", help: "Replay it, or all marked", where: onEvents, word: "replay", footer: onEvents, unless: noEvent, run: with((*Model).replay, "")},
-			{keys: keys("R"), label: "R", help: "Replay to another target", where: onEvents, unless: noEvent, run: (*Model).promptTarget},
-			{keys: keys("e"), label: "e", help: "Edit the body, then replay", where: onEvents, word: "edit", footer: onEvents, unless: noEvent, run: (*Model).edit},
-			{keys: keys("E"), label: "E", help: "Set one field, then replay", where: onEvents, unless: noEvent, run: (*Model).promptSet},
-			{keys: keys("c"), label: "c", help: "Test the handler with it, or all marked", where: onEvents, unless: noEvent, run: (*Model).promptCheck},
+			{
+				keys: keys("r"), label: "r", help: "Replay it, or all marked",
+				where: onEvents, word: "replay", footer: onEvents,
+				unless: noEvent, run: with((*Model).replay, ""),
+			},
+			{
+				keys: keys("R"), label: "R", help: "Replay to another target",
+				where:  onEvents,
+				unless: noEvent, run: (*Model).promptTarget,
+			},
+			{
+				keys: keys("e"), label: "e", help: "Edit the body, then replay",
+				where: onEvents, word: "edit", footer: onEvents,
+				unless: noEvent, run: (*Model).edit,
+			},
+			{
+				keys: keys("E"), label: "E", help: "Set one field, then replay",
+				where:  onEvents,
+				unless: noEvent, run: (*Model).promptSet,
+			},
+			{
+				keys: keys("c"), label: "c", help: "Test the handler with it, or all marked",
+				where:  onEvents,
+				unless: noEvent, run: (*Model).promptCheck,
+			},
 		}},
 		{"Compare", []binding{
-			{keys: keys("d"), label: "d", help: "Diff with the marked event, else the previous of its type; under Deliveries, diff responses", where: onEvents, word: "diff", footer: onEvents, unless: noEvent, run: (*Model).compare},
-			{keys: keys("i"), label: "i", help: "In a diff: hide ids and times", where: inDiff, word: "hide ids and times", footer: inDiff, run: (*Model).toggleStable},
-			{keys: keys("["), label: "[", help: "In a diff: earlier responses", where: inDiff, word: "earlier", footer: inDiff, unless: noPair(-1), run: with((*Model).turnPair, -1)},
-			{keys: keys("]"), label: "]", help: "In a diff: later responses", where: inDiff, word: "later", footer: inDiff, unless: noPair(1), run: with((*Model).turnPair, 1)},
+			{
+				keys: keys("d"), label: "d",
+				help:  "Diff with the marked event, else the previous of its type; under Deliveries, diff responses",
+				where: onEvents, word: "diff", footer: onEvents,
+				unless: noEvent, run: (*Model).compare,
+			},
+			{
+				keys: keys("i"), label: "i", help: "In a diff: hide ids and times",
+				where: inDiff, word: "hide ids and times", footer: inDiff, run: (*Model).toggleStable,
+			},
+			{
+				keys: keys("["), label: "[", help: "In a diff: earlier responses",
+				where: inDiff, word: "earlier", footer: inDiff,
+				unless: noPair(-1), run: with((*Model).shiftPair, -1),
+			},
+			{
+				keys: keys("]"), label: "]", help: "In a diff: later responses",
+				where: inDiff, word: "later", footer: inDiff,
+				unless: noPair(1), run: with((*Model).shiftPair, 1),
+			},
 		}},
-		{"Choose and copy", []binding{
-			{keys: keys("m", "space"), label: "m", help: "Mark (space too)", where: onEvents, word: "mark", footer: inList, unless: noEvent, run: (*Model).mark},
-			{keys: keys("a"), label: "a", help: "Mark all that the filter found", where: onEvents, word: "mark all", footer: inList, unless: noMatches, run: (*Model).markAll},
-			{keys: keys("y"), label: "y", help: "Copy the body", where: onEvents, word: "copy", footer: onEvents, unless: noEvent, run: (*Model).copyBody},
-			{keys: keys("Y"), label: "Y", help: "Copy a curl command", where: onEvents, unless: noEvent, run: (*Model).copyCurl},
-			{keys: keys("u"), label: "u", help: "Copy the public URL", where: onEvents, word: "copy URL", footer: inList, unless: notListening, run: (*Model).copyURL},
-			{keys: keys("x"), label: "x", help: "Export the marked, else the filtered, else this one", where: onEvents, unless: noEvent, run: (*Model).promptExport},
-			{keys: keys("D", "delete"), label: "D", help: "Delete it, or all marked", where: onEvents, unless: noEvent, run: (*Model).askDelete},
+		{"Mark and copy", []binding{
+			{
+				keys: keys("m", "space"), label: "m", help: "Mark (space too)",
+				where: onEvents, word: "mark", footer: inList,
+				unless: noEvent, run: (*Model).mark,
+			},
+			{
+				keys: keys("a"), label: "a", help: "Mark all filter matches",
+				where: onEvents, word: "mark all", footer: inList,
+				unless: noMatches, run: (*Model).markAll,
+			},
+			{
+				keys: keys("y"), label: "y", help: "Copy the body",
+				where: onEvents, word: "copy", footer: onEvents,
+				unless: noEvent, run: (*Model).copyBody,
+			},
+			{
+				keys: keys("Y"), label: "Y", help: "Copy a curl command",
+				where:  onEvents,
+				unless: noEvent, run: (*Model).copyCurl,
+			},
+			{
+				keys: keys("u"), label: "u", help: "Copy the public URL",
+				where: onEvents, word: "copy URL", footer: inList,
+				unless: notListening, run: (*Model).copyURL,
+			},
+			{
+				keys: keys("x"), label: "x",
+				help:   "Export the marked events, else the filter matches, else this event",
+				where:  onEvents,
+				unless: noEvent, run: (*Model).promptExport,
+			},
+			{
+				keys: keys("D", "delete"), label: "D", help: "Delete it, or all marked",
+				where:  onEvents,
+				unless: noEvent, run: (*Model).askDelete,
+			},
 		}},
 		{"Queue", []binding{
-			{keys: keys("p"), label: "p", help: "Pause or resume", where: onEvents, word: "pause", footer: inList, run: (*Model).togglePause},
-			{keys: keys("s"), label: "s", help: "Pause, and deliver one", where: onEvents, word: "step", footer: inList, unless: nothingQueued, run: (*Model).step},
-			{keys: keys("t"), label: "t", help: "Retry the failed events (of the marked, if any)", where: onEvents, word: "retry", footer: inList, unless: nothingFailed, run: (*Model).retry},
-			{keys: keys("S"), label: "S", help: "Read the secrets again; deliver what verifies now", where: onEvents, unless: notListening, run: (*Model).reload},
+			{
+				keys: keys("p"), label: "p", help: "Pause or resume",
+				where: onEvents, word: "pause", footer: inList, run: (*Model).togglePause,
+			},
+			{
+				keys: keys("s"), label: "s", help: "Pause, and deliver one",
+				where: onEvents, word: "step", footer: inList,
+				unless: nothingQueued, run: (*Model).step,
+			},
+			{
+				keys: keys("t"), label: "t", help: "Retry the failed events (of the marked, if any)",
+				where: onEvents, word: "retry", footer: inList,
+				unless: nothingFailed, run: (*Model).retry,
+			},
+			{
+				keys: keys("S"), label: "S", help: "Read the secrets again; deliver what verifies now",
+				where:  onEvents,
+				unless: notListening, run: (*Model).reload,
+			},
 		}},
 		{"Poll", []binding{
-			{keys: keys("P"), label: "P", help: "Poll a status URL, or go back to the poll", where: onEvents | inPoll, word: "poll", footer: inList | inPoll, unless: pollInView, run: (*Model).promptPoll},
-			{keys: keys("s"), label: "s", help: "In a poll: stop it", where: inPoll, word: "stop", footer: inPoll, unless: noPoll, run: (*Model).stopPoll},
+			{
+				keys: keys("P"), label: "P", help: "Poll a status URL, or go back to the poll",
+				where: onEvents | inPoll, word: "poll", footer: inList | inPoll,
+				unless: pollInView, run: (*Model).promptPoll,
+			},
+			{
+				keys: keys("s"), label: "s", help: "In a poll: stop it",
+				where: inPoll, word: "stop", footer: inPoll,
+				unless: noPoll, run: (*Model).stopPoll,
+			},
 		}},
 		{"Program", []binding{
-			{keys: keys("?"), label: "?", help: "Help", where: everywhere, run: (*Model).toggleHelp},
-			{keys: keys("q", "ctrl+c"), label: "q", help: "Quit; the queue is on disk", where: everywhere, run: (*Model).quit},
+			{
+				keys: keys("?"), label: "?", help: "Help",
+				where: everywhere, run: (*Model).toggleHelp,
+			},
+			{
+				keys: keys("q", "ctrl+c"), label: "q", help: "Quit; queued events are kept",
+				where: everywhere, run: (*Model).quit,
+			},
 		}},
 	}
 }

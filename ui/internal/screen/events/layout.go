@@ -10,17 +10,17 @@ import (
 )
 
 const (
-	// From this width on the list and the detail stand side by side.
-	twoPanes = 100
-	// chrome is the rows outside a pane's content: the status line, two
+	// From this width on the list and the detail are shown side by side.
+	twoPaneWidth = 100
+	// fixedRows is the rows outside a pane's content: the status line, two
 	// borders, the message line and the keys.
-	chrome = 5
+	fixedRows = 5
 )
 
 // paneWidths gives the outer widths of the list and the detail; 0 is hidden.
 func (m *Model) paneWidths() (list, detail int) {
 	switch {
-	case m.width >= twoPanes && len(m.list.rows) > 0:
+	case m.width >= twoPaneWidth && len(m.list.rows) > 0:
 		list = min(max(m.width*45/100, 52), 76)
 		return list, m.width - list
 	case m.inDetail:
@@ -30,9 +30,9 @@ func (m *Model) paneWidths() (list, detail int) {
 	}
 }
 
-func (m *Model) paneHeight() int { return max(m.height-chrome, 1) }
+func (m *Model) paneHeight() int { return max(m.height-fixedRows, 1) }
 
-// arrange tells the panes their sizes.
+// arrange sets the panes' sizes.
 func (m *Model) arrange() {
 	m.inDetail = m.inDetail && len(m.list.rows) > 0
 	m.list.resize(m.paneHeight())
@@ -53,11 +53,14 @@ func (m *Model) lines() []pretty.Line {
 	if m.width < widget.MinWidth || m.height < widget.MinHeight {
 		return widget.TooSmall(m.width)
 	}
-	now := time.Now()
+	now := m.now()
 	lines := append([]pretty.Line{m.statusLine()}, m.panes(now)...)
 	switch {
 	case m.question != nil:
-		return append(lines, pretty.Text(pretty.Warn, " "+m.question.text).Cut(m.width), widget.Hint("y", "yes").Join(widget.Hint("any other key", "no")).Cut(m.width))
+		return append(
+			lines, pretty.Text(pretty.Warn, " "+m.question.text).Cut(m.width),
+			widget.Hint("y", "yes").Join(widget.Hint("any other key", "no")).Cut(m.width),
+		)
 	case m.prompt != nil:
 		return append(lines, m.prompt.input.Message().Cut(m.width), m.prompt.input.Line(m.width))
 	default:

@@ -37,8 +37,8 @@ func (l *listPane) current() *event.Summary {
 	return &l.rows[l.cursor]
 }
 
-// reach is how many rows are kept on each side of the cursor.
-func (l *listPane) reach() int { return 3*l.height + 20 }
+// margin is how many rows are kept on each side of the cursor.
+func (l *listPane) margin() int { return 3*l.height + 20 }
 
 func (l *listPane) resize(height int) {
 	l.stale = l.stale || height > l.height
@@ -50,26 +50,31 @@ func (l *listPane) move(by int, newest event.ID) {
 	if len(l.rows) == 0 || l.following && by > 0 {
 		return
 	}
-	l.leave(newest)
+	l.stopFollowing(newest)
 	l.cursor = min(max(l.cursor+by, 0), len(l.rows)-1)
-	nearStart, nearEnd := l.cursor < 2*l.height, len(l.rows)-l.cursor < 2*l.height
+	nearStart := l.cursor < 2*l.height
+	nearEnd := len(l.rows)-l.cursor < 2*l.height
 	l.stale = l.stale || nearStart && !l.atStart || nearEnd && !l.atEnd
 }
 
-// leave stops following.
-func (l *listPane) leave(newest event.ID) {
+// stopFollowing keeps the cursor where it is when new events arrive.
+func (l *listPane) stopFollowing(newest event.ID) {
 	if l.following {
-		l.following, l.seen = false, newest
+		l.following = false
+		l.seen = newest
 	}
 }
 
 func (l *listPane) goTo(id, newest event.ID) {
-	l.leave(newest)
-	l.jump, l.stale = id, true
+	l.stopFollowing(newest)
+	l.jump = id
+	l.stale = true
 }
 
 func (l *listPane) follow() {
-	l.following, l.jump, l.stale = true, 0, true
+	l.following = true
+	l.jump = 0
+	l.stale = true
 	l.cursor = max(len(l.rows)-1, 0)
 }
 
@@ -88,23 +93,29 @@ type window struct {
 	atStart, atEnd bool
 }
 
-// take swaps in a new window, and keeps the cursor's row where it is on the screen.
-func (l *listPane) take(w window) {
-	anchor, fromTop := l.anchor(), l.cursor-l.top
+// setWindow replaces the rows, and keeps the cursor's row where it is on the screen.
+func (l *listPane) setWindow(w window) {
+	anchor := l.anchor()
+	fromTop := l.cursor - l.top
 	if anchor != w.anchor { // the user moved meanwhile
 		l.stale = true
 		if anchor == 0 || len(w.rows) == 0 || anchor < w.rows[0].ID || anchor > w.rows[len(w.rows)-1].ID {
 			return
 		}
 	}
-	l.rows, l.atStart, l.atEnd, l.jump, l.loaded = w.rows, w.atStart, w.atEnd, 0, true
+	l.rows = w.rows
+	l.atStart = w.atStart
+	l.atEnd = w.atEnd
+	l.jump = 0
+	l.loaded = true
 	l.cursor = len(l.rows) - 1
 	if anchor != 0 {
 		at, _ := slices.BinarySearchFunc(l.rows, anchor, func(s event.Summary, id event.ID) int { return cmp.Compare(s.ID, id) })
 		l.cursor = min(at, l.cursor)
 	}
 	l.cursor = max(l.cursor, 0)
-	if l.top = l.cursor - fromTop; l.following {
+	l.top = l.cursor - fromTop
+	if l.following {
 		l.top = l.cursor - l.height + 1
 	}
 }
@@ -115,16 +126,22 @@ func (m *Model) loadRows() tea.Cmd {
 	if l.loading || l.loaded && !l.stale {
 		return nil
 	}
-	l.loading, l.stale = true, false
-	ctx, session, anchor, reach := m.ctx, m.session(), l.anchor(), l.reach()
-	fetch := func() (window, error) { return fetchWindow(ctx, session, anchor, reach) }
+	l.loading = true
+	l.stale = false
+	ctx := m.ctx
+	session := m.session()
+	anchor := l.anchor()
+	margin := l.margin()
+	fetch := func() (window, error) { return fetchWindow(ctx, session, anchor, margin) }
 	if s := m.search; s != nil {
 		at := s.len()
 		if anchor != 0 {
 			at = s.upTo(anchor)
 		}
-		from, to := max(at-reach, 0), min(at+reach, s.len())
-		w, ids := window{anchor: anchor, atStart: from == 0, atEnd: to == s.len()}, s.ids(from, to)
+		from := max(at-margin, 0)
+		to := min(at+margin, s.len())
+		w := window{anchor: anchor, atStart: from == 0, atEnd: to == s.len()}
+		ids := s.ids(from, to)
 		if len(ids) == 0 && s.scanning() && s.at == s.last {
 			l.loading = false // keep the old rows until the first page is in, or typing would flicker
 			return nil
@@ -143,13 +160,13 @@ func (m *Model) loadRows() tea.Cmd {
 				m.sayf(pretty.Bad, "%v", err)
 				return nil
 			}
-			m.list.take(w)
+			m.list.setWindow(w)
 			return nil
 		})
 	}
 }
 
-func fetchWindow(ctx context.Context, session *ops.Session, anchor event.ID, reach int) (window, error) {
-	before, after, err := session.RowsAround(ctx, anchor, reach)
-	return window{anchor: anchor, rows: append(before, after...), atStart: len(before) < reach, atEnd: len(after) < reach}, err
+func fetchWindow(ctx context.Context, session *ops.Session, anchor event.ID, margin int) (window, error) {
+	before, after, err := session.RowsAround(ctx, anchor, margin)
+	return window{anchor: anchor, rows: append(before, after...), atStart: len(before) < margin, atEnd: len(after) < margin}, err
 }

@@ -18,18 +18,24 @@ func (m *Model) listFrame(width int, now time.Time) widget.Frame {
 	f := widget.Frame{Focused: !m.inDetail, Title: m.listTitle(), Footnote: m.listFootnote()}
 	if len(l.rows) == 0 {
 		if s := m.search; s != nil && !s.scanning() {
-			f.Content = widget.Centered([]pretty.Line{pretty.Text(pretty.Bold, "Nothing matches."), nil, pretty.Text(pretty.Dim, "/ changes the filter, and esc clears it.")}, width, l.height)
+			f.Content = widget.Centered(
+				[]pretty.Line{
+					pretty.Text(pretty.Bold, "Nothing matches."), nil,
+					pretty.Text(pretty.Dim, "/ changes the filter, and esc clears it."),
+				},
+				width, l.height,
+			)
 		} else if l.loaded && s == nil {
 			f.Content = m.welcome(width)
 		}
 		return f
 	}
-	fresh := int64(m.status.Last) - int64(l.seen)
+	unseen := int64(m.status.Last) - int64(l.seen)
 	if m.search != nil {
-		fresh = int64(m.search.len() - m.search.upTo(l.seen))
+		unseen = int64(m.search.len() - m.search.upTo(l.seen))
 	}
-	if !l.following && fresh > 0 {
-		f.Position = pretty.Textf(pretty.Warn, "↓ %s new", humanize.Comma(fresh)).Add(pretty.Dim, " · G follows")
+	if !l.following && unseen > 0 {
+		f.Position = pretty.Textf(pretty.Warn, "↓ %s new", humanize.Comma(unseen)).Add(pretty.Dim, " · G follows")
 	} else if l.following && m.status.Listening {
 		f.Position = pretty.Text(pretty.Dim, "following")
 	}
@@ -46,11 +52,13 @@ func (m *Model) listFrame(width int, now time.Time) widget.Frame {
 }
 
 func (m *Model) listTitle() pretty.Line {
-	title, total := pretty.Text(pretty.Title, "Events "), humanize.Comma(m.status.Counts.Total())
+	title := pretty.Text(pretty.Title, "Events ")
+	total := humanize.Comma(m.status.Counts.Total())
 	if m.search == nil {
 		return title.Add(pretty.Dim, total)
 	}
-	return title.Add(pretty.Bold, humanize.Comma(int64(m.search.len()))).Add(pretty.Dim, " of "+total+"  ").Add(pretty.Warn, "/"+m.search.text)
+	return title.Add(pretty.Bold, humanize.Comma(int64(m.search.len()))).Add(pretty.Dim, " of "+total+"  ").
+		Add(pretty.Warn, "/"+m.search.text)
 }
 
 func (m *Model) listFootnote() pretty.Line {
@@ -66,9 +74,10 @@ func (m *Model) listFootnote() pretty.Line {
 	}
 }
 
-// gutter shows the cursor or the tie from a repeat to its original, then the mark.
+// gutter shows the cursor or the line from a duplicate to its original, then the mark.
 func (m *Model) gutter(at int) pretty.Line {
-	l, mark := &m.list, pretty.Space(1)
+	l := &m.list
+	mark := pretty.Space(1)
 	if m.marks[l.rows[at].ID] {
 		mark = pretty.Text(pretty.Warn, "•")
 	}
@@ -87,7 +96,7 @@ func (m *Model) gutter(at int) pretty.Line {
 // columns are the widths of a list's cells; 0 leaves one out.
 type columns struct{ id, clock, provider, what, path, verdict, outcome int }
 
-// measure shares out the width among what the visible rows hold.
+// measure chooses the column widths that suit the visible rows.
 func measure(rows []event.Summary, width int, now time.Time) columns {
 	c := columns{id: len(strconv.Itoa(int(rows[len(rows)-1].ID))), clock: 8, verdict: 1, outcome: 10}
 	longest := 0
@@ -97,7 +106,8 @@ func measure(rows []event.Summary, width int, now time.Time) columns {
 		longest = max(longest, pretty.What(&rows[i]).Width())
 	}
 	if width < 44 {
-		c.clock, c.provider = 0, 0
+		c.clock = 0
+		c.provider = 0
 	}
 	rest := func() int {
 		room := width - 3 // the gutter and a margin
@@ -111,14 +121,16 @@ func measure(rows []event.Summary, width int, now time.Time) columns {
 	if width >= 70 && rest()-longest >= 10 {
 		c.verdict = 11
 	}
-	if c.what = rest(); c.what-longest > 12 {
+	c.what = rest()
+	if c.what-longest > 12 {
 		c.what, c.path = longest+1, c.what-longest-2
 	}
 	return c
 }
 
 func (c columns) row(s *event.Summary, now time.Time) pretty.Line {
-	verdict, what := pretty.VerdictMark(s.Verdict), pretty.What(s)
+	verdict := pretty.VerdictMark(s.Verdict)
+	what := pretty.What(s)
 	if c.verdict > 1 {
 		verdict = pretty.Verdict(s.Verdict)
 	}
@@ -144,11 +156,12 @@ func (c columns) row(s *event.Summary, now time.Time) pretty.Line {
 	return line
 }
 
-// welcome teaches what to do with an empty list.
+// welcome explains how to get a first event while the list is empty.
 func (m *Model) welcome(width int) []pretty.Line {
 	text := []pretty.Line{
 		pretty.Text(pretty.Bold, "No events here yet."), nil,
-		pretty.Text(pretty.Plain, "Start ").Add(pretty.Accent, "hookloupe listen").Add(pretty.Plain, " on this database, and they appear as they arrive."),
+		pretty.Text(pretty.Plain, "Start ").Add(pretty.Accent, "hookloupe listen").
+			Add(pretty.Plain, " on this database, and they appear as they arrive."),
 	}
 	if m.status.Listening {
 		text = []pretty.Line{

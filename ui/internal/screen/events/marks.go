@@ -29,7 +29,7 @@ func (m *Model) selectIDs(ids []event.ID) *ops.Selection {
 }
 
 func (m *Model) mark() tea.Cmd {
-	m.list.leave(m.status.Last)
+	m.list.stopFollowing(m.status.Last)
 	if id := m.list.current().ID; m.marks[id] {
 		delete(m.marks, id)
 	} else {
@@ -46,13 +46,14 @@ func (m *Model) markAll() tea.Cmd {
 }
 
 func (m *Model) askDelete() tea.Cmd {
-	selection, ids := m.selection(), m.chosen()
+	selection := m.selection()
+	ids := m.chosen()
 	what := pretty.Count(len(ids), "marked event")
 	if len(m.marks) == 0 {
 		what = fmt.Sprintf("#%d", ids[0])
 	}
-	m.list.leave(m.status.Last)
-	m.question = &question{text: "Delete " + what + " for good, with any queued delivery?", yes: func(m *Model) tea.Cmd {
+	m.list.stopFollowing(m.status.Last)
+	m.question = &question{text: "Delete " + what + " permanently, with any queued delivery?", yes: func(m *Model) tea.Cmd {
 		clear(m.marks)
 		return m.start("deleting", 0, func(ctx context.Context, _ *job) change {
 			deletion, err := selection.PrepareDelete(ctx)

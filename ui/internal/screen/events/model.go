@@ -42,18 +42,20 @@ type Model struct {
 	options Options
 	theme   *pretty.Theme
 	keys    []section
+	// now is the clock for everything that is drawn.
+	now func() time.Time
 
 	width, height int
 	status        inspector.Status
-	// trouble is why the last look at the service failed.
-	trouble error
+	// statusErr is why the last status refresh failed.
+	statusErr error
 
 	list   listPane
 	detail detailPane
-	// inDetail is set while the detail pane has the keys.
+	// inDetail is set while the detail pane has the focus.
 	inDetail bool
 
-	// What lies over the panes, if anything.
+	// What is shown on top of the panes, if anything.
 	viewer   *viewer
 	prompt   *prompt
 	question *question
@@ -81,7 +83,7 @@ type change func(*Model) tea.Cmd
 // New returns the screen's model, whose background work stops when ctx ends. Close it when done.
 func New(ctx context.Context, options Options) *Model {
 	return &Model{
-		ctx: ctx, options: options, theme: pretty.Neutral, keys: keyTable(),
+		ctx: ctx, options: options, theme: pretty.Neutral, keys: keyTable(), now: time.Now,
 		list: listPane{following: true}, marks: map[event.ID]bool{},
 	}
 }
@@ -101,7 +103,7 @@ func (m *Model) session() *ops.Session {
 }
 
 // Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.poll()) }
+func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.refreshStatus()) }
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -112,7 +114,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		switch {
 		case m.question != nil:
-			cmd = m.answer(msg)
+			cmd = m.confirmWith(msg)
 		case m.prompt != nil:
 			cmd = m.typeInto(m.prompt, msg)
 		default:
@@ -137,25 +139,28 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return m, tea.Batch(cmd, m.advanceSearch(), m.loadRows(), m.loadDetail())
 }
 
-// poll asks for the status, again and again. Nothing is pushed to the screen, so
-// capture never waits for it.
-func (m *Model) poll() tea.Cmd {
-	ctx, session := m.ctx, m.session()
+// refreshStatus fetches the status, and schedules the next fetch.
+// Nothing is pushed to the screen, so capture never waits for it.
+func (m *Model) refreshStatus() tea.Cmd {
+	ctx := m.ctx
+	session := m.session()
 	return func() tea.Msg {
 		status, err := session.Status(ctx)
 		return change(func(m *Model) tea.Cmd {
-			if m.trouble = err; err == nil {
+			m.statusErr = err
+			if err == nil {
 				m.list.stale = m.list.stale || status.Revision != m.status.Revision || status.Last != m.status.Last
 				m.status = status
 			}
-			return tea.Tick(widget.RefreshInterval, func(time.Time) tea.Msg { return change((*Model).poll) })
+			return tea.Tick(widget.RefreshInterval, func(time.Time) tea.Msg { return change((*Model).refreshStatus) })
 		})
 	}
 }
 
 // say shows a line above the keys for a while.
 func (m *Model) say(line pretty.Line) {
-	m.flash, m.flashUntil = line, time.Now().Add(6*time.Second)
+	m.flash = line
+	m.flashUntil = m.now().Add(6 * time.Second)
 }
 
 func (m *Model) sayf(role pretty.Role, format string, args ...any) {

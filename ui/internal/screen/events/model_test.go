@@ -16,16 +16,25 @@ import (
 func TestAnyKeysAtAnySizeKeepTheFrameStraight(t *testing.T) {
 	require.NoError(t, flag.Set("rapid.seed", "1"))
 	service := &inspector.File{Path: fill(t, 40, smallBody)}
-	keys := []string{"j", "k", "g", "G", "pgup", "pgdown", "enter", "esc", "tab", "[", "]", "/", "n", "N", "1", "m", "a", "d", "i", "z", "v", "*", "?", "o", "y"}
+	keys := []string{
+		"j", "k", "g", "G", "pgup", "pgdown", "enter", "esc", "tab", "[", "]", "/", "n", "N", "1", "m", "a", "d",
+		"i", "z", "v", "*", "?", "o", "y",
+	}
 	rapid.Check(t, func(rt *rapid.T) {
 		r := newRig(t, service, 80, 24)
 		rt.Repeat(map[string]func(*rapid.T){
 			"key": func(rt *rapid.T) { r.keys(rapid.SliceOfN(rapid.SampledFrom(keys), 1, 3).Draw(rt, "keys")...) },
 			"resize": func(rt *rapid.T) {
-				r.do(tea.WindowSizeMsg{Width: rapid.IntRange(0, 170).Draw(rt, "width"), Height: rapid.IntRange(0, 45).Draw(rt, "height")})
+				r.do(
+					tea.WindowSizeMsg{
+						Width:  rapid.IntRange(0, 170).Draw(rt, "width"),
+						Height: rapid.IntRange(0, 45).Draw(rt, "height"),
+					},
+				)
 			},
 			"mouse": func(rt *rapid.T) {
-				x, y := rapid.IntRange(0, 170).Draw(rt, "x"), rapid.IntRange(0, 45).Draw(rt, "y")
+				x := rapid.IntRange(0, 170).Draw(rt, "x")
+				y := rapid.IntRange(0, 45).Draw(rt, "y")
 				r.do(tea.MouseClickMsg{X: x, Y: y, Button: tea.MouseLeft})
 				r.do(tea.MouseWheelMsg{X: x, Y: y, Button: tea.MouseWheelDown})
 			},

@@ -8,7 +8,7 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// pager returns the one that has the keys, or nil for the list.
+// pager returns the pager that has the focus, or nil for the list.
 func (m *Model) pager() *widget.Pager {
 	switch {
 	case m.viewer != nil:
@@ -29,7 +29,7 @@ func (m *Model) move(by int) tea.Cmd {
 	return nil
 }
 
-func (m *Model) turnPage(by int) tea.Cmd {
+func (m *Model) scrollPage(by int) tea.Cmd {
 	rows := by * max(m.paneHeight()-1, 1)
 	if p := m.pager(); p != nil {
 		p.Scroll(rows)
@@ -67,14 +67,15 @@ func (m *Model) switchPane() tea.Cmd {
 	return nil
 }
 
-// focusDetail moves the keys. An open event stays put while new ones arrive.
+// focusDetail moves the focus. An open event stays open while new ones arrive.
 func (m *Model) focusDetail(detail bool) {
-	if m.inDetail = detail; detail {
-		m.list.leave(m.status.Last)
+	m.inDetail = detail
+	if detail {
+		m.list.stopFollowing(m.status.Last)
 	}
 }
 
-// back undoes the innermost thing that is going on.
+// back closes or stops the innermost search, viewer, job, marking or filter.
 func (m *Model) back() tea.Cmd {
 	switch p := m.pager(); {
 	case p != nil && p.Search != "":
@@ -90,14 +91,18 @@ func (m *Model) back() tea.Cmd {
 	case len(m.marks) > 0:
 		clear(m.marks)
 	case m.search != nil:
-		m.search, m.list.stale = nil, true
+		m.search = nil
+		m.list.stale = true
 	}
 	return nil
 }
 
 func (m *Model) togglePrivate() tea.Cmd {
-	m.private, m.list.stale = !m.private, true
-	m.detail.pager.Doc, m.detail.showing = nil, subject{} // nothing unmasked stays up while the masked form loads
+	m.private = !m.private
+	m.list.stale = true
+	// Nothing unmasked may stay on the screen while the masked form loads.
+	m.detail.pager.Doc = nil
+	m.detail.showing = detailContent{}
 	if m.private {
 		m.sayf(pretty.Plain, "masking credentials and personal data; * shows them again")
 	} else {
@@ -124,7 +129,7 @@ func (m *Model) click(at tea.Mouse) {
 	m.focusDetail(at.X >= list)
 	switch {
 	case !m.inDetail && row >= 0 && m.list.top+row < len(m.list.rows):
-		m.list.leave(m.status.Last)
+		m.list.stopFollowing(m.status.Last)
 		m.list.move(m.list.top+row-m.list.cursor, m.status.Last)
 	case m.inDetail && row < 0:
 		_, ends := m.tabTitle(detail)
@@ -163,8 +168,8 @@ func reason(blocked bool, text string) string {
 
 func noEvent(m *Model) string { return reason(m.list.current() == nil, "there is no event to work on") }
 
-func noRepeat(m *Model) string {
-	return reason(m.list.current() == nil || m.list.current().DuplicateOf == 0, "this event is not a repeat")
+func notDuplicate(m *Model) string {
+	return reason(m.list.current() == nil || m.list.current().DuplicateOf == 0, "this event is not a duplicate")
 }
 
 func noFind(m *Model) string { return reason(m.pager().Search == "", "/ starts a search") }

@@ -4,17 +4,16 @@ import (
 	"errors"
 	"strings"
 
-	"hookloupe/ui/internal/ops"
-	"hookloupe/ui/internal/report"
-	pollscreen "hookloupe/ui/internal/screen/poll"
-
 	tea "charm.land/bubbletea/v2"
 
 	"hookloupe/replay/poll"
+	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
+	pollscreen "hookloupe/ui/internal/screen/poll"
 	"hookloupe/ui/pretty"
 )
 
-// polling is the inspector's poll, and the answers that the next one starts from.
+// polling is the inspector's poll, and the prompt values that the next one starts with.
 type polling struct {
 	url, until, push string
 	pane             *pollscreen.Pane
@@ -31,7 +30,7 @@ func (m *Model) promptPoll() tea.Cmd {
 		return nil
 	}
 	shown := m.session().View().PollURL(m.polling.url)
-	m.ask(&prompt{label: "poll", hint: "The status URL, such as https://api.example.com/jobs/1", accepted: func(m *Model, text string) (tea.Cmd, error) {
+	accepted := func(m *Model, text string) (tea.Cmd, error) {
 		if text == shown {
 			text = m.polling.url // with the credentials that the prompt masked
 		}
@@ -39,9 +38,13 @@ func (m *Model) promptPoll() tea.Cmd {
 			return nil, err
 		}
 		m.polling.url = text
-		m.askFilter("until", "The answer that ends it, such as body.status:completed; empty watches on", &m.polling.until, (*Model).promptPush)
+		m.askFilter(
+			"until", "The response that ends it, such as body.status:completed; empty never ends",
+			&m.polling.until, (*Model).promptPush,
+		)
 		return nil, nil
-	}}, shown)
+	}
+	m.ask(&prompt{label: "poll", hint: "The status URL, such as https://api.example.com/jobs/1", accepted: accepted}, shown)
 	return nil
 }
 
@@ -56,7 +59,10 @@ func (m *Model) askFilter(label, hint string, into *string, then func(*Model) (t
 }
 
 func (m *Model) promptPush() (tea.Cmd, error) {
-	m.askFilter("push", "A webhook to race against, such as type:video.completed; empty for none", &m.polling.push, (*Model).beginPoll)
+	m.askFilter(
+		"push", "A webhook to race against, such as type:video.completed; empty for none", &m.polling.push,
+		(*Model).beginPoll,
+	)
 	return nil, nil
 }
 
@@ -65,7 +71,8 @@ func (m *Model) beginPoll() (tea.Cmd, error) {
 		return nil, errors.New("nothing is listening, so no push can arrive; leave this empty")
 	}
 	ctx, session := m.ctx, m.options.Session // the pane keeps a private view of its own
-	options, push := poll.Options{URL: m.polling.url, Until: m.polling.until}, m.polling.push
+	options := poll.Options{URL: m.polling.url, Until: m.polling.until}
+	push := m.polling.push
 	return func() tea.Msg {
 		job, err := session.PreparePoll(ctx, options, push)
 		if err != nil {
@@ -84,7 +91,8 @@ func (m *Model) beginPoll() (tea.Cmd, error) {
 
 func (m *Model) showPoll() {
 	p := m.polling.pane
-	m.viewer, m.polling.unseen = nil, false
+	m.viewer = nil
+	m.polling.unseen = false
 	m.openViewer(&viewer{poll: p, text: &p.Text})
 	m.arrange()
 	p.SetPrivate(m.private)

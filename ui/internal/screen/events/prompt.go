@@ -54,9 +54,10 @@ type question struct {
 	yes  func(*Model) tea.Cmd
 }
 
-func (m *Model) answer(key tea.KeyPressMsg) tea.Cmd {
+func (m *Model) confirmWith(key tea.KeyPressMsg) tea.Cmd {
 	q := m.question
-	if m.question = nil; key.String() == "y" || key.String() == "Y" {
+	m.question = nil
+	if key.String() == "y" || key.String() == "Y" {
 		return q.yes(m)
 	}
 	return nil

@@ -59,7 +59,7 @@ func (m *Model) reload() tea.Cmd {
 	return m.start("reading the secrets", 0, func(ctx context.Context, _ *job) change {
 		verifying, err := session.ReloadSecrets(ctx)
 		return func(m *Model) tea.Cmd {
-			m.detail.showing = subject{} // the signature tab depends on the secrets
+			m.detail.showing = detailContent{} // the signature tab depends on the secrets
 			if verifying == 0 || err != nil {
 				return showResult(pretty.Text(pretty.Plain, "the secrets were read again"), err)(m)
 			}

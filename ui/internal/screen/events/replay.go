@@ -19,7 +19,8 @@ func (m *Model) replay(target string) tea.Cmd { return m.send(m.chosen(), target
 // send replays the events in order, to target or else to their configured ones.
 // edit, if set, changes a copy of each first.
 func (m *Model) send(ids []event.ID, target string, edit ops.Edit) tea.Cmd {
-	selection, doing := m.selectIDs(ids), "replaying"
+	selection := m.selectIDs(ids)
+	doing := "replaying"
 	if len(ids) == 1 {
 		doing = fmt.Sprintf("replaying #%d", ids[0])
 	}

@@ -31,7 +31,10 @@ func fill(t testing.TB, n int, body func(i int) string) string {
 		writers.Go(func() {
 			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
 				e := event.Event{Body: []byte(body(i))}
-				e.ReceivedAt, e.Method, e.URL, e.Type, e.Size = time.Now(), "POST", "http://hooks.test/in", fmt.Sprint("طلب.🎬.", i%3), int64(len(e.Body))
+				e.Summary = event.Summary{
+					ReceivedAt: time.Now(), Method: "POST", URL: "http://hooks.test/in",
+					Type: fmt.Sprint("طلب.🎬.", i%3), Size: int64(len(e.Body)),
+				}
 				_, err := store.Append(&storage.Arrival{Event: e})
 				assert.NoError(t, err)
 			}
@@ -52,14 +55,14 @@ type rig struct{ *Model }
 func newRig(t testing.TB, service inspector.Service, width, height int) rig {
 	routes := func(context.Context) ([]replay.Route, error) { return []replay.Route{{}}, nil }
 	r := rig{New(t.Context(), Options{Session: ops.New(service, routes, ops.Masked)})}
-	r.look()
+	r.refresh()
 	r.do(tea.WindowSizeMsg{Width: width, Height: height})
 	return r
 }
 
-// look takes one status, and leaves out the timer that would ask for the next.
-func (r rig) look() {
-	r.poll()().(change)(r.Model)
+// refresh fetches one status, and leaves out the timer that would ask for the next.
+func (r rig) refresh() {
+	r.refreshStatus()().(change)(r.Model)
 	r.do(nil)
 }
 
@@ -74,7 +77,10 @@ func (r rig) do(msg tea.Msg) {
 }
 
 func keyPress(key string) tea.KeyPressMsg {
-	if code, ok := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown}[key]; ok {
+	named := map[string]rune{
+		"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "pgup": tea.KeyPgUp, "pgdown": tea.KeyPgDown,
+	}
+	if code, ok := named[key]; ok {
 		return tea.KeyPressMsg{Code: code}
 	}
 	return tea.KeyPressMsg{Code: []rune(key)[0], Text: key}

@@ -12,7 +12,7 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// search is a filter at work. It scans from the newest event back, a page per
+// search finds the matches of a filter. It scans from the newest event back, a page per
 // command, so that matches stream in and any key can end it.
 type search struct {
 	text     string
@@ -24,13 +24,13 @@ type search struct {
 	older, newer []event.ID
 	// The scan covers first to last, and has reached at; 0 when it is done.
 	first, last, at event.ID
-	// covered is the newest event that was looked at.
+	// covered is the newest event that was scanned.
 	covered       event.ID
 	busy, stopped bool
-	catchingUp    bool
+	scanningNewer bool
 
 	// States change, so a filter on them is scanned again: at this time, if
-	// the store has moved on from this revision.
+	// the store's revision is no longer this one.
 	revision int
 	expires  time.Time
 	again    *search
@@ -65,7 +65,10 @@ func (s *search) percent() int { return int(100 * (s.last - s.at) / (s.last - s.
 
 func (m *Model) newSearch(text string, volatile bool) *search {
 	last := m.status.Last
-	return &search{text: text, started: time.Now(), volatile: volatile, first: m.status.First, last: last, at: last, covered: last, revision: m.status.Revision}
+	return &search{
+		text: text, started: time.Now(), volatile: volatile, first: m.status.First, last: last, at: last,
+		covered: last, revision: m.status.Revision,
+	}
 }
 
 // setFilter starts a search, or ends it for an empty text.
@@ -74,7 +77,8 @@ func (m *Model) setFilter(text string) error {
 	if err != nil {
 		return err
 	}
-	if m.search = nil; !f.Empty {
+	m.search = nil
+	if !f.Empty {
 		m.search = m.newSearch(text, f.Volatile)
 		m.list.follow()
 	}
@@ -116,7 +120,7 @@ func (m *Model) advanceSearch() tea.Cmd {
 	if s.at == 0 && s.again == nil && s.volatile && s.revision != m.status.Revision && time.Now().After(s.expires) {
 		s.again = m.newSearch(s.text, true)
 	}
-	return tea.Batch(m.scan(s), m.scan(s.again), m.catchUp(s))
+	return tea.Batch(m.scan(s), m.scan(s.again), m.scanNewer(s))
 }
 
 // scan takes the next step back through the events that were there when the search began.
@@ -139,15 +143,15 @@ func (m *Model) scan(s *search) tea.Cmd {
 	})
 }
 
-// catchUp takes the next step through the events that have arrived since.
-func (m *Model) catchUp(s *search) tea.Cmd {
+// scanNewer takes the next step through the events that have arrived since.
+func (m *Model) scanNewer(s *search) tea.Cmd {
 	to := m.status.Last
-	if s.catchingUp || s.stopped || to <= s.covered {
+	if s.scanningNewer || s.stopped || to <= s.covered {
 		return nil
 	}
-	s.catchingUp = true
+	s.scanningNewer = true
 	return m.searchStep(s, ops.Search{From: s.covered + 1, To: to}, func(m *Model, matches []event.ID, next event.ID) {
-		s.catchingUp = false
+		s.scanningNewer = false
 		s.covered = to
 		if next != 0 {
 			s.covered = next - 1
@@ -158,7 +162,8 @@ func (m *Model) catchUp(s *search) tea.Cmd {
 }
 
 func (m *Model) searchStep(s *search, step ops.Search, apply func(m *Model, matches []event.ID, next event.ID)) tea.Cmd {
-	ctx, session := m.ctx, m.session()
+	ctx := m.ctx
+	session := m.session()
 	step.Filter = s.text
 	step.Now = s.started
 	return func() tea.Msg {
@@ -178,18 +183,19 @@ func (m *Model) searchStep(s *search, step ops.Search, apply func(m *Model, matc
 func (m *Model) promptFind() tea.Cmd {
 	p := m.pager()
 	start := p.Cursor
-	look := func(_ *Model, text string) error {
+	find := func(_ *Model, text string) error {
 		p.Search = text
-		if p.GoTo(start); text != "" && !p.Find(0) {
+		p.GoTo(start)
+		if text != "" && !p.Find(0) {
 			return errors.New("not found here")
 		}
 		return nil
 	}
 	m.ask(&prompt{
 		label: "find", hint: "any letter case; afterwards n and N go to the next and the previous",
-		edited:    look,
+		edited:    find,
 		accepted:  func(*Model, string) (tea.Cmd, error) { return nil, nil },
-		cancelled: func(m *Model) { _ = look(m, "") },
+		cancelled: func(m *Model) { _ = find(m, "") },
 	}, "")
 	return nil
 }

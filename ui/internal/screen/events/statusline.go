@@ -13,7 +13,9 @@ import (
 // statusLine keeps the state that matters in view. Where it is too long, the
 // name and the traffic go first, then the target's address.
 func (m *Model) statusLine() pretty.Line {
-	name, public, counts := pretty.Text(pretty.Title, " hookloupe  "), pretty.Tunnel(&m.status), m.counts()
+	name := pretty.Text(pretty.Title, " hookloupe  ")
+	public := pretty.Tunnel(&m.status)
+	counts := m.counts()
 	choices := [][2]pretty.Line{
 		{name.Join(public, m.targets(true)), m.traffic().Join(counts)},
 		{pretty.Space(1).Join(public, m.targets(true)), m.traffic().Join(counts)},
@@ -23,7 +25,9 @@ func (m *Model) statusLine() pretty.Line {
 	}
 	var left, right pretty.Line
 	for _, choice := range choices {
-		if left, right = choice[0], choice[1].Add(pretty.Plain, " "); left.Width()+right.Width() < m.width {
+		left = choice[0]
+		right = choice[1].Add(pretty.Plain, " ")
+		if left.Width()+right.Width() < m.width {
 			break
 		}
 	}
@@ -35,12 +39,14 @@ func (m *Model) targets(named bool) pretty.Line {
 	if !m.status.Listening {
 		return pretty.Text(pretty.Dim, "  "+m.options.Name)
 	}
-	shown, others := -1, -1
+	shown := -1
+	others := -1
 	for i, t := range m.status.Targets {
 		if !t.Configured {
 			continue
 		}
-		if others++; shown < 0 || t.Health == replay.Down {
+		others++
+		if shown < 0 || t.Health == replay.Down {
 			shown = i
 		}
 	}
@@ -52,7 +58,8 @@ func (m *Model) targets(named bool) pretty.Line {
 	if named {
 		line = line.Join(pretty.Text(pretty.Plain, pretty.TargetName(target.Name)).Cut(32), pretty.Space(1))
 	}
-	if line = line.Join(pretty.Health(target)); others > 0 {
+	line = line.Join(pretty.Health(target))
+	if others > 0 {
 		line = line.Addf(pretty.Dim, " +%d", others)
 	}
 	return line
@@ -96,23 +103,24 @@ func (m *Model) counts() pretty.Line {
 	return line
 }
 
-// warningTurn is how long each of several warnings is shown.
-const warningTurn = 5 * time.Second
+// warningInterval is how long each of several warnings is shown.
+const warningInterval = 5 * time.Second
 
 // messageLine shows what just happened, or else what the user should know.
 func (m *Model) messageLine(now time.Time) pretty.Line {
-	line, warnings := pretty.Space(1), m.status.Warnings
+	line := pretty.Space(1)
+	warnings := m.status.Warnings
 	switch {
-	case m.trouble != nil:
-		return line.Add(pretty.Bad, "! "+m.trouble.Error())
+	case m.statusErr != nil:
+		return line.Add(pretty.Bad, "! "+m.statusErr.Error())
 	case now.Before(m.flashUntil):
 		return line.Join(m.flash)
-	case m.status.Trouble != "": // it takes no turns with lesser warnings
+	case m.status.Trouble != "": // a storage error hides all warnings
 		return line.Add(pretty.Bad, "! "+m.status.Trouble)
 	case len(m.jobs) > 0 && now.Sub(m.jobs[len(m.jobs)-1].started) > widget.RefreshInterval:
 		return line.Join(m.jobs[len(m.jobs)-1].line(now))
 	case len(warnings) > 1:
-		turn := int(now.UnixNano()/int64(warningTurn)) % len(warnings)
+		turn := int(now.UnixNano()/int64(warningInterval)) % len(warnings)
 		return line.Addf(pretty.Warn, "! %d/%d %s", turn+1, len(warnings), warnings[turn])
 	case len(warnings) == 1:
 		return line.Add(pretty.Warn, "! "+warnings[0])

@@ -5,7 +5,6 @@ import (
 
 	"hookloupe/ui/internal/screen/poll"
 	"hookloupe/ui/internal/widget"
-
 	"hookloupe/ui/pretty"
 )
 
@@ -37,6 +36,7 @@ func (v *viewer) frame(now time.Time) widget.Frame {
 		return v.poll.Frame(now)
 	}
 	f := v.text.Frame()
-	f.Title, f.Corner = v.title, v.corner
+	f.Title = v.title
+	f.Corner = v.corner
 	return f
 }

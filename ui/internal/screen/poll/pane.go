@@ -15,8 +15,8 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// pollRows bounds the log, so that a watch can run for days.
-const pollRows = 2000
+// maxLogRows bounds the log, so that a watch can run for days.
+const maxLogRows = 2000
 
 // Pane shows a poll as it runs, inside the events screen or on its own.
 type Pane struct {
@@ -33,7 +33,7 @@ type Pane struct {
 	outcome  inspector.RaceResult
 
 	// The log is kept in the job's view and in the private one, for the * key.
-	open, masked pollText
+	open, masked logText
 	private      bool
 
 	terms      pretty.Line
@@ -43,25 +43,30 @@ type Pane struct {
 	tally      poll.Tally
 }
 
-type pollText struct {
+type logText struct {
 	url     string
 	lines   []pretty.Line
 	dropped bool
 }
 
-// Update is a notice in words or, last of all, the result.
+// Update is a notice with its text. The last Update holds the result instead.
 type Update struct {
 	inspector.RaceNotice
 	open, masked report.PollEntry
 	result       *inspector.RaceResult
 }
 
-// Start runs job until it is stopped. Once ctx ends, nobody need read its updates.
+// Start runs job until it is stopped. Once ctx ends, its updates no longer have to be read.
 func Start(ctx context.Context, job ops.PollJob) *Pane {
 	running, stop := context.WithCancel(ctx)
-	p := &Pane{Stop: stop, updates: make(chan Update, 16), finished: make(chan struct{}), terms: report.PollTerms(job), began: time.Now(), deadline: job.Options.Timeout}
-	open, masked := report.PollLog{View: job.View}, report.PollLog{View: ops.Private}
-	p.open.url, p.masked.url = open.View.PollURL(job.Race.Poller.URL()), masked.View.PollURL(job.Race.Poller.URL())
+	p := &Pane{
+		Stop: stop, updates: make(chan Update, 16), finished: make(chan struct{}), terms: report.PollTerms(job),
+		began: time.Now(), deadline: job.Options.Timeout,
+	}
+	open := report.PollLog{View: job.View}
+	masked := report.PollLog{View: ops.Private}
+	p.open.url = open.View.PollURL(job.Race.Poller.URL())
+	p.masked.url = masked.View.PollURL(job.Race.Poller.URL())
 	p.Text.Lines = p.lines
 	send := func(u Update) {
 		select {
@@ -99,21 +104,27 @@ func (p *Pane) Next(wrap func(Update) tea.Msg) tea.Cmd {
 func (p *Pane) Apply(u Update) {
 	p.open.add(u.open)
 	p.masked.add(u.masked)
-	switch p.Result = u.result; {
+	p.Result = u.result
+	switch {
 	case u.Step != nil:
-		p.tally, p.due, p.why = u.Step.Tally, u.Step.At.Add(u.Step.Took+u.Step.Wait), string(u.Step.Why)
+		p.tally = u.Step.Tally
+		p.due = u.Step.At.Add(u.Step.Took + u.Step.Wait)
+		p.why = string(u.Step.Why)
 	case u.Grace > 0:
-		p.due, p.why = time.Now().Add(u.Grace), ""
+		p.due = time.Now().Add(u.Grace)
+		p.why = ""
 	}
 	p.refresh()
 }
 
-func (t *pollText) add(entry report.PollEntry) {
+func (t *logText) add(entry report.PollEntry) {
 	if entry.Folded > 1 {
 		t.lines = t.lines[:len(t.lines)-1]
 	}
-	if t.lines = append(t.lines, entry.Lines...); len(t.lines) > pollRows {
-		t.lines, t.dropped = slices.Delete(t.lines, 0, len(t.lines)-pollRows*3/4), true
+	t.lines = append(t.lines, entry.Lines...)
+	if len(t.lines) > maxLogRows {
+		t.lines = slices.Delete(t.lines, 0, len(t.lines)-maxLogRows*3/4)
+		t.dropped = true
 	}
 }
 
@@ -135,7 +146,7 @@ func (p *Pane) SetPrivate(private bool) {
 	p.refresh()
 }
 
-func (p *Pane) text() *pollText {
+func (p *Pane) text() *logText {
 	if p.private {
 		return &p.masked
 	}
@@ -166,8 +177,10 @@ func (p *Pane) state(now time.Time) pretty.Line {
 // Frame is the log, with the address, the countdown and the counters in its border.
 func (p *Pane) Frame(now time.Time) widget.Frame {
 	f := p.Text.Frame()
-	f.Title, f.Corner = pretty.Text(pretty.Title, "Poll ").Add(pretty.Plain, p.text().url), p.state(now)
-	if f.Footnote = report.PollTally(p.tally); p.Result != nil {
+	f.Title = pretty.Text(pretty.Title, "Poll ").Add(pretty.Plain, p.text().url)
+	f.Corner = p.state(now)
+	f.Footnote = report.PollTally(p.tally)
+	if p.Result != nil {
 		return f
 	}
 	f.Footnote = f.Footnote.Add(pretty.Dim, " · "+now.Sub(p.began).Truncate(time.Second).String())

@@ -13,13 +13,13 @@ import (
 
 func TestPollLogStaysBounded(t *testing.T) {
 	var log report.PollLog
-	var text pollText
-	for range 3 * pollRows {
+	var text logText
+	for range 3 * maxLogRows {
 		text.add(log.Add(inspector.RaceNotice{Step: &poll.Step{Status: 200, Why: poll.ByInterval}}))
 	}
 	assert.Len(t, text.lines, 2)
-	for range 3 * pollRows {
+	for range 3 * maxLogRows {
 		text.add(log.Add(inspector.RaceNotice{Step: &poll.Step{Status: 200, After: &event.Delivery{}}}))
 	}
-	assert.LessOrEqual(t, len(text.lines), pollRows)
+	assert.LessOrEqual(t, len(text.lines), maxLogRows)
 }

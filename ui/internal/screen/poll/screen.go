@@ -17,7 +17,7 @@ import (
 // the result, and the last change for the caller to leave on the terminal.
 func Run(ctx context.Context, job ops.PollJob) (inspector.RaceResult, []pretty.Line, error) {
 	work, cancel := context.WithCancel(ctx)
-	s := &model{pane: Start(work, job), theme: pretty.Neutral}
+	s := &model{pane: Start(work, job), theme: pretty.Neutral, now: time.Now}
 	err := widget.Run(ctx, s)
 	cancel()
 	<-s.pane.finished
@@ -30,28 +30,32 @@ type model struct {
 	theme         *pretty.Theme
 	width, height int
 	lastChange    []pretty.Line
+	// now is the clock for the countdown.
+	now func() time.Time
 }
 
-type pollTick struct{}
+type tickMsg struct{}
 
 func (s *model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, s.next(), s.tick()) }
 
 func (s *model) next() tea.Cmd { return s.pane.Next(func(u Update) tea.Msg { return u }) }
 
 func (s *model) tick() tea.Cmd {
-	return tea.Tick(widget.RefreshInterval, func(time.Time) tea.Msg { return pollTick{} })
+	return tea.Tick(widget.RefreshInterval, func(time.Time) tea.Msg { return tickMsg{} })
 }
 
 func (s *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
-	case pollTick:
+	case tickMsg:
 		return s, s.tick()
 	case Update:
-		if s.pane.Apply(msg); msg.result != nil {
+		s.pane.Apply(msg)
+		if msg.result != nil {
 			return s, tea.Quit
 		}
 		if msg.Step != nil && msg.Step.After != nil {
-			if s.lastChange = msg.open.Lines; s.pane.private {
+			s.lastChange = msg.open.Lines
+			if s.pane.private {
 				s.lastChange = msg.masked.Lines
 			}
 		}
@@ -99,6 +103,9 @@ func (s *model) View() tea.View {
 	if s.pane.private {
 		mask = "unmask"
 	}
-	keys := widget.Footer([]pretty.Line{widget.Hint("j k", "scroll"), widget.Hint("G", "follow"), widget.Hint("*", mask)}, widget.Hint("q", "stop"), s.width)
-	return widget.FullScreen(s.theme, append(s.pane.Frame(time.Now()).Draw(s.width, s.height-3), keys))
+	keys := widget.Footer(
+		[]pretty.Line{widget.Hint("j k", "scroll"), widget.Hint("G", "follow"), widget.Hint("*", mask)},
+		widget.Hint("q", "stop"), s.width,
+	)
+	return widget.FullScreen(s.theme, append(s.pane.Frame(s.now()).Draw(s.width, s.height-3), keys))
 }
