@@ -115,7 +115,9 @@ func (m *Model) advanceSearch() tea.Cmd {
 		return nil
 	}
 	if s.again != nil && s.again.at == 0 {
-		s, m.search, m.list.stale = s.again, s.again, true
+		s = s.again
+		m.search = s
+		m.list.stale = true
 	}
 	if s.at == 0 && s.again == nil && s.volatile && s.revision != m.status.Revision && time.Now().After(s.expires) {
 		s.again = m.newSearch(s.text, true)
