@@ -28,6 +28,7 @@ func (a *app) listenCommand() *cobra.Command {
 	config.AddFlags(cmd.Flags(), sendingFlags...)
 	config.AddFlags(cmd.Flags(), "verify-token", "accept-invalid", "events", "dedup-key", "max-attempts", "retry-base", "concurrency",
 		"relay", "reply-status", "reply-body", "reply-header", "reply-delay")
+	config.AddFlags(cmd.Flags(), "when", "interactive")
 	return cmd
 }
 

@@ -176,7 +176,10 @@ func (s *Settings) override(e *capture.Endpoint) error {
 			e.Route = e.WithTargets(nil)
 		}
 		if sets(layer, "header") {
-			e.PerTarget = nil
+			e.PerTarget = slices.Clone(e.PerTarget)
+			for i := range e.PerTarget {
+				e.PerTarget[i].Headers = nil
+			}
 		}
 		if err := applyAll(e, layer); err != nil {
 			return err
@@ -219,6 +222,9 @@ func (s *Settings) endpoint(table endpointTable) (capture.Endpoint, error) {
 	e := s.blank()
 	e.Path = table.path
 	err := applyAll(&e, slices.Concat(s.file.top, table.settings))
+	if err == nil {
+		err = table.applyTargets(&e)
+	}
 	if err == nil {
 		err = s.override(&e)
 	}

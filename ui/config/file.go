@@ -24,7 +24,10 @@ type document struct {
 type endpointTable struct {
 	path     string
 	settings []setting
+	targets  []targetTable
 }
+
+var errOneValue = errors.New("this takes one value, not a list")
 
 // table is a [[name]] with its keys, or the top of the file.
 type table struct {
@@ -51,10 +54,12 @@ func readDocument(path string, isFlag func(string) bool) (document, error) {
 		switch t.name {
 		case "endpoint":
 			err = doc.addEndpoint(t, isFlag)
+		case "endpoint.target":
+			err = doc.addTarget(t)
 		case "scheme":
 			err = doc.addScheme(t)
 		default:
-			err = fmt.Errorf("%s: unknown table; a config has only [[endpoint]] and [[scheme]] tables", t.where)
+			err = fmt.Errorf("%s: unknown table; a config has only [[endpoint]], [[endpoint.target]] and [[scheme]] tables", t.where)
 		}
 		if err != nil {
 			return doc, err
@@ -102,7 +107,7 @@ func checkKey(v setting, isFlag func(string) bool) error {
 		}
 		return unknownKey(v, names)
 	case len(v.values) != 1 && (k != nil && !k.list || k == nil && len(v.values) == 0):
-		return fmt.Errorf("%s: this takes one value, not a list", v.where)
+		return fmt.Errorf("%s: %w", v.where, errOneValue)
 	}
 	return nil
 }

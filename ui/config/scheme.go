@@ -41,7 +41,7 @@ func (doc *document) addScheme(t table) error {
 			return unknownKey(v, slices.Sorted(maps.Keys(schemeKeys)))
 		}
 		if len(v.values) != 1 && v.name != "detect" && v.name != "id" && v.name != "type" {
-			return fmt.Errorf("%s: this takes one value, not a list", v.where)
+			return fmt.Errorf("%s: %w", v.where, errOneValue)
 		}
 		if err := set(&scheme, &scheme.Signatures[0], v); err != nil {
 			return fmt.Errorf("%s: %w", v.where, err)

@@ -16,6 +16,7 @@ import (
 	"hookloupe/capture"
 	"hookloupe/capture/tunnel"
 	"hookloupe/storage/event"
+	"hookloupe/storage/filter"
 	"hookloupe/verify"
 )
 
@@ -155,6 +156,31 @@ func (v setting) headers(to *verify.Headers) error {
 		*to = append(*to, verify.Header{Name: http.CanonicalHeaderKey(name), Value: value})
 	}
 	return nil
+}
+
+func (v setting) filter(to *string) error {
+	*to = strings.TrimSpace(v.one())
+	_, err := filter.Parse(*to, time.Now())
+	return err
+}
+
+// interactive reads a filter, or a word such as off. "on" restores the default,
+// so that an endpoint or a flag can undo an earlier setting.
+func (v setting) interactive(e *capture.Endpoint) error {
+	var on bool
+	if v.flag(&on) == nil {
+		e.Interactive = ""
+		e.NoInteractive = !on
+		return nil
+	}
+	e.NoInteractive = false
+	return v.filter(&e.Interactive)
+}
+
+// concurrency also limits relayed requests, which by default do not wait for each other.
+func (v setting) concurrency(e *capture.Endpoint) error {
+	e.LimitRelay = true
+	return v.number(&e.Options.Concurrency, 1, 1024)
 }
 
 func (v setting) dedupKey(e *capture.Endpoint) error {
