@@ -1,16 +1,15 @@
 package events
 
 import (
-	"flag"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-)
 
-var update = flag.Bool("update", false, "write the key table into docs/inspector.md")
+	"hookloupe/ui/internal/screen/screentest"
+)
 
 func TestManualListsEveryKey(t *testing.T) {
 	const path, marker = "../../../../docs/inspector.md", "<!-- From the key table: go test ./ui/internal/screen/events -update -->\n"
@@ -24,7 +23,7 @@ func TestManualListsEveryKey(t *testing.T) {
 	page, err := os.ReadFile(path)
 	require.NoError(t, err)
 	head, listed, _ := strings.Cut(string(page), marker)
-	if *update {
+	if *screentest.Update {
 		require.NoError(t, os.WriteFile(path, []byte(head+marker+table), 0o644))
 		return
 	}
