@@ -13,8 +13,10 @@ import (
 const (
 	// LaneLabelWidth is the width of the names in front of the demo's lanes, counters and plot.
 	LaneLabelWidth = 7
-	// PollRole and PushRole are the colours of the demo's two lanes.
-	PollRole, PushRole = pretty.Warn, pretty.Good
+	// PollRole is the colour of the demo's poll lane.
+	PollRole = pretty.Warn
+	// PushRole is the colour of its push lane.
+	PushRole = pretty.Good
 )
 
 // DemoSummary sets a run's figures side by side, and says when to poll.

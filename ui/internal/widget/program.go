@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// MinWidth and MinHeight are the smallest terminal that a screen is drawn in.
-	MinWidth, MinHeight = 24, 7
+	// MinWidth is the width of the smallest terminal that a screen is drawn in.
+	MinWidth = 24
+	// MinHeight is the height of that terminal.
+	MinHeight = 7
 	// RefreshInterval is how often a screen updates itself.
 	RefreshInterval = 150 * time.Millisecond
 )

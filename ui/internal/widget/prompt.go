@@ -78,7 +78,7 @@ func (p *Prompt) Line(width int) pretty.Line {
 			role = pretty.Match
 		}
 		line = line.Add(role, string(r))
-		offset = offset + utf8.RuneLen(r)
+		offset += utf8.RuneLen(r)
 	}
 	return line.Cut(width)
 }

@@ -136,7 +136,7 @@ func lastMark(s *demo.Snapshot, polls bool) (last demo.Mark, count int) {
 	for _, mark := range s.Marks {
 		if mark.What != demo.JobEnded && mark.IsPoll() == polls {
 			last = mark
-			count = count + 1
+			count++
 		}
 	}
 	return last, count

@@ -33,14 +33,14 @@ func helpLines(table []section, width int) []pretty.Line {
 			block = append(block, pretty.Text(pretty.Title, b.label).Fit(6).Add(pretty.Plain, b.help).Wrap(each-1, 6)...)
 		}
 		blocks = append(blocks, append(block, nil))
-		total = total + len(block) + 1
+		total += len(block) + 1
 	}
 	columns := make([][]pretty.Line, count)
 	placed := 0
 	for _, block := range blocks {
 		at := min((placed+len(block)/2)*count/total, count-1)
 		columns[at] = append(columns[at], block...)
-		placed = placed + len(block)
+		placed += len(block)
 	}
 	lines := make([]pretty.Line, len(slices.MaxFunc(columns, func(a, b []pretty.Line) int { return len(a) - len(b) })))
 	for c, column := range columns {
