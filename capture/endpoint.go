@@ -111,12 +111,12 @@ func (ep *Endpoint) dedup(r *verify.Request, scheme *verify.Scheme, id verify.Id
 }
 
 // keyFields returns the user's key fields with their values, or nil unless the
-// request has them all.
+// request has them all, in every item of a batch.
 func (ep *Endpoint) keyFields(r *verify.Request) []string {
 	var parts []string
 	for _, field := range ep.DedupKey {
-		values := r.Fields(field)
-		if len(values) == 0 || values[0] == "" || values[0] == "null" {
+		values, complete := r.CompleteFields(field)
+		if !complete {
 			return nil
 		}
 		parts = append(append(parts, field), values...)

@@ -7,6 +7,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/url"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -37,21 +38,42 @@ func (r *Request) Field(path string) string {
 // Fields returns every value at path. A body path selects from JSON, form
 // fields, and JSON inside a form field; a "*" step takes every element.
 // Strings come decoded and all other JSON values as they were written.
-func (r *Request) Fields(path string) []string {
+func (r *Request) Fields(path string) []string { return r.selectPath(path).values }
+
+// CompleteFields returns what Fields does, and reports whether those values can identify
+// the request: there is at least one, none is null or empty, and every element that a "*"
+// step takes, at every level, has one.
+func (r *Request) CompleteFields(path string) (values []string, complete bool) {
+	found := r.selectPath(path)
+	return found.values, len(found.values) > 0 && !found.incomplete && !slices.ContainsFunc(found.values, isBlank)
+}
+
+func isBlank(value string) bool {
+	return value == "" || value == "null" || value == "[]" || value == "{}"
+}
+
+// selection is what a path selects from a request.
+type selection struct {
+	values []string
+	// incomplete is set if an element that a "*" step took has no value at the rest of the path.
+	incomplete bool
+}
+
+func (r *Request) selectPath(path string) selection {
+	var found selection
 	part, rest, _ := strings.Cut(path, ".")
-	switch part {
-	case "header":
-		return r.Headers.Values(rest)
-	case "query":
-		return ParseForm(strings.TrimPrefix(SplitURL(r.URL).Query, "?")).values(rest)
-	case "body":
-		if LooksLikeJSON(r.Body) {
-			// The view does not outlive this call: jsonValues clones what it returns.
-			return jsonValues(unsafe.String(unsafe.SliceData(r.Body), len(r.Body)), rest, nil)
-		}
-		return r.Form().lookup(rest)
+	switch {
+	case part == "header":
+		found.values = r.Headers.Values(rest)
+	case part == "query":
+		found.values = ParseForm(strings.TrimPrefix(SplitURL(r.URL).Query, "?")).values(rest)
+	case part == "body" && LooksLikeJSON(r.Body):
+		// The view does not outlive this call: addJSON clones the values.
+		found.addJSON(unsafe.String(unsafe.SliceData(r.Body), len(r.Body)), rest)
+	case part == "body":
+		found = r.Form().lookup(rest)
 	}
-	return nil
+	return found
 }
 
 // LooksLikeJSON reports whether body opens an object or an array. The content
@@ -61,36 +83,41 @@ func LooksLikeJSON(body []byte) bool {
 	return len(body) > 0 && (body[0] == '{' || body[0] == '[')
 }
 
-func jsonValues(doc, path string, values []string) []string {
+// addJSON adds the values at path in a JSON document.
+func (s *selection) addJSON(doc, path string) {
 	steps := strings.Split(path, ".")
 	for i, step := range steps {
 		if step != "*" {
 			steps[i] = gjson.Escape(step)
 		}
 	}
-	return walkJSON(gjson.Result{Type: gjson.JSON, Raw: strings.TrimPrefix(doc, "\ufeff")}, steps, values)
+	s.walk(gjson.Result{Type: gjson.JSON, Raw: strings.TrimPrefix(doc, "\ufeff")}, steps)
 }
 
-func walkJSON(at gjson.Result, steps, values []string) []string {
+func (s *selection) walk(at gjson.Result, steps []string) {
 	switch {
 	case len(steps) == 0 && at.Type == gjson.String:
-		return append(values, strings.Clone(at.Str))
+		s.values = append(s.values, strings.Clone(at.Str))
 	case len(steps) == 0 && at.Exists():
-		return append(values, strings.Clone(at.Raw))
+		s.values = append(s.values, strings.Clone(at.Raw))
 	case at.Type != gjson.JSON:
-		return values
+		// The path leads nowhere.
 	case steps[0] == "*":
 		at.ForEach(func(_, element gjson.Result) bool {
-			values = walkJSON(element, steps[1:], values)
+			before := len(s.values)
+			s.walk(element, steps[1:])
+			if len(s.values) == before {
+				s.incomplete = true
+			}
 			return true
 		})
-		return values
+	default:
+		plain := 1
+		for plain < len(steps) && steps[plain] != "*" {
+			plain++
+		}
+		s.walk(at.Get(strings.Join(steps[:plain], ".")), steps[plain:])
 	}
-	plain := 1
-	for plain < len(steps) && steps[plain] != "*" {
-		plain++
-	}
-	return walkJSON(at.Get(strings.Join(steps[:plain], ".")), steps[plain:], values)
 }
 
 // FormField is one decoded field of a form or a query.
@@ -168,19 +195,19 @@ func (f Form) values(name string) []string {
 
 // lookup finds path as a field's name, or inside the JSON that a field holds. A field
 // named payload is treated as the whole body, as GitHub, Gitea and Slack use it.
-func (f Form) lookup(path string) []string {
-	values := f.values(path)
+func (f Form) lookup(path string) selection {
+	found := selection{values: f.values(path)}
 	for _, field := range f {
 		if !strings.HasPrefix(field.Value, "{") && !strings.HasPrefix(field.Value, "[") {
 			continue
 		}
 		if inner, ok := strings.CutPrefix(path, field.Name+"."); ok {
-			values = jsonValues(field.Value, inner, values)
-		} else if field.Name == "payload" && len(values) == 0 {
-			values = jsonValues(field.Value, path, values)
+			found.addJSON(field.Value, inner)
+		} else if field.Name == "payload" && len(found.values) == 0 {
+			found.addJSON(field.Value, path)
 		}
 	}
-	return values
+	return found
 }
 
 func isJSON(r *Request) bool    { return LooksLikeJSON(r.Body) }

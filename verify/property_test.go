@@ -112,6 +112,7 @@ func FuzzHeaders(f *testing.F) {
 		r, at := cases[i].request(), cases[i].ReceivedAt
 		r.Headers[int(header)%len(r.Headers)].Value, r.Body = value, body
 		detector.Detect(r).Identify(r)
+		detector.Detect(r).Interaction(r)
 		require.NotEqual(t, verify.Valid, verifiers[2*i].Check(r, at).Verdict)
 		res := verifiers[2*i+1].Check(r, at)
 		verifiers[2*i+1].Handshake(r, &res)

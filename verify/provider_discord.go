@@ -1,5 +1,22 @@
 package verify
 
+import "time"
+
+var discordInteractions = []interactionRule{
+	discordInteraction("2", "Discord command"),
+	discordInteraction("3", "Discord component"),
+	discordInteraction("4", "Discord autocomplete"),
+	discordInteraction("5", "Discord modal"),
+}
+
+func discordInteraction(kind, name string) interactionRule {
+	return interactionRule{
+		Interaction: Interaction{Name: name, Deadline: 3 * time.Second},
+		marker:      `"token"`,
+		when:        parseConditions("body.type=" + kind + " body.token"),
+	}
+}
+
 var discordNoContent = Reply{Status: 204, Headers: Headers{{"Content-Type", "application/json"}}}
 
 // discordPing serves two products: type 1 is a ping for interactions, but a

@@ -17,3 +17,30 @@ func metaChallenge(v *Verifier, r *Request, _ []byte) (Reply, error) {
 		return echo(r.Field("query.hub.challenge"))
 	}
 }
+
+// metaBatchHasIDs reports whether every change of every entry holds messages or statuses,
+// and whether each of those has an id.
+func metaBatchHasIDs(r *Request) bool {
+	changes, complete := r.CompleteFields("body.entry.*.changes.*.value")
+	if !complete {
+		return false
+	}
+	for _, value := range changes {
+		change := Request{Body: []byte(value)}
+		hasItems := false
+		for _, items := range list("body.messages", "body.statuses") {
+			if isBlank(change.Field(items)) {
+				continue
+			}
+			ids, complete := change.CompleteFields(items + ".*.id")
+			if !complete || !allScalar(ids) {
+				return false
+			}
+			hasItems = true
+		}
+		if !hasItems {
+			return false
+		}
+	}
+	return true
+}

@@ -3,7 +3,39 @@ package verify
 import (
 	"slices"
 	"strings"
+	"time"
 )
+
+// Every request for a call's TwiML has a CallStatus. The callbacks of recordings,
+// conferences, streams and answering machine detection have none.
+var twilioInteractions = []interactionRule{
+	{
+		// Twilio requests an action URL also after the caller hangs up, such as at the end of a voicemail.
+		Interaction: Interaction{Name: "Twilio ended call", Deadline: 15 * time.Second, CanWait: true},
+		marker:      "CallStatus=completed",
+		when:        parseConditions("body.CallSid body.CallStatus=completed"),
+		unless:      isTwilioCallback,
+	},
+	{
+		Interaction: Interaction{Name: "Twilio call", Deadline: 15 * time.Second},
+		marker:      "CallStatus=",
+		when:        parseConditions("body.CallSid body.CallStatus"),
+		unless:      isTwilioCallback,
+	},
+	{
+		Interaction: Interaction{Name: "Twilio incoming message", Deadline: 15 * time.Second, CanWait: true},
+		marker:      "SmsStatus=received",
+		when:        parseConditions("body.MessageSid body.SmsStatus=received"),
+	},
+}
+
+// twilioCallbackFields mark a request that reports on a call and takes no TwiML.
+var twilioCallbackFields = list("CallbackSource", "StatusCallbackEvent", "RecordingStatus", "TranscriptionStatus",
+	"UnstableSpeechResult")
+
+func isTwilioCallback(r *Request) bool {
+	return slices.ContainsFunc(r.Form(), func(field FormField) bool { return slices.Contains(twilioCallbackFields, field.Name) })
+}
 
 // twilioSigner signs the URL and the sorted form fields. Any other body is
 // covered by its hash in the URL.

@@ -122,7 +122,7 @@ var sharedHeader = []*Scheme{
 var fallback = []*Scheme{
 	{
 		Name:       "meta",
-		Detect:     list("header.X-Hub-Signature-256 body.object body.entry"),
+		Detect:     list("header.X-Hub-Signature-256 body.object body.entry", "header.X-Hub-Signature-256 body.encrypted_flow_data"),
 		Signatures: hubSignatures("", 0),
 		ID:         list("body.entry.*.changes.*.value.messages.*.id"),
 		Type:       list("body.entry.*.changes.*.field", "body.object"),
@@ -133,6 +133,12 @@ var fallback = []*Scheme{
 		Handshake:         "hub.challenge, with --verify-token",
 		unsignedHandshake: metaChallenge,
 		secretHint:        "the App Secret, not the verify token",
+		batchHasIDs:       metaBatchHasIDs,
+		interactions: []interactionRule{{
+			Interaction: Interaction{Name: "WhatsApp Flow", Deadline: 10 * time.Second},
+			marker:      `"encrypted_flow_data"`,
+			when:        parseConditions("body.encrypted_flow_data"),
+		}},
 	},
 	{
 		Name:        "intercom",
@@ -223,6 +229,11 @@ var fallback = []*Scheme{
 		TimeLimit:   60 * time.Second,
 		Unconfirmed: true,
 		secretHint:  "the webhook's secret_token, not the bot token",
+		interactions: []interactionRule{{
+			Interaction: Interaction{Name: "Telegram pre-checkout query", Deadline: 10 * time.Second},
+			marker:      `"pre_checkout_query"`,
+			when:        parseConditions("body.pre_checkout_query.id"),
+		}},
 	},
 }
 

@@ -17,6 +17,11 @@ var uniqueHeader = []*Scheme{
 		Type:         list("body.type"),
 		secretHint:   "the endpoint's signing secret, whsec_…",
 		secretPrefix: "whsec_",
+		interactions: []interactionRule{{
+			Interaction: Interaction{Name: "Stripe Issuing authorization", Deadline: 2 * time.Second},
+			marker:      "issuing_authorization.request",
+			when:        parseConditions("body.type=issuing_authorization.request"),
+		}},
 	},
 	{
 		Name:   "shopify",
@@ -29,6 +34,12 @@ var uniqueHeader = []*Scheme{
 		Type:       list("header.Shopify-Topic", "header.X-Shopify-Topic"),
 		TimeLimit:  5 * time.Second,
 		secretHint: "the app's client secret",
+		interactions: []interactionRule{{
+			// Shopify shortens the deadline from 1,500 requests a minute.
+			Interaction: Interaction{Name: "Shopify shipping rate request", Deadline: 10 * time.Second},
+			marker:      `"destination"`,
+			when:        parseConditions("body.rate.origin body.rate.destination body.rate.items"),
+		}},
 	},
 	{
 		Name:   "slack",
@@ -47,6 +58,7 @@ var uniqueHeader = []*Scheme{
 		signedHandshake:   slackChallenge,
 		unsignedHandshake: slackSSLCheck,
 		secretHint:        "the app's Signing Secret",
+		interactions:      slackInteractions,
 	},
 	{
 		Name:   "sendgrid",
@@ -77,11 +89,13 @@ var uniqueHeader = []*Scheme{
 			},
 			{Header: "X-Twilio-Signature", Signed: twilioFormula, Encoding: Base64, custom: twilioSigner{}, when: twilioSHA256},
 		},
-		Type:        list("body.MessageStatus", "body.SmsStatus", "body.CallStatus"),
-		dedupFields: list("body.MessageSid,body.MessageStatus"),
-		Reply:       replyWith("text/xml", "<Response/>"),
-		TimeLimit:   15 * time.Second,
-		secretHint:  "the primary Auth Token, or a shared key's secret",
+		Type:         list("body.MessageStatus", "body.SmsStatus", "body.CallStatus"),
+		dedupFields:  list("body.MessageSid,body.MessageStatus"),
+		Reply:        replyWith("text/xml", "<Response/>"),
+		TimeLimit:    15 * time.Second,
+		secretHint:   "the primary Auth Token, or a shared key's secret",
+		interactions: twilioInteractions,
+		formInQuery:  true,
 	},
 	{
 		Name:   "discord",
@@ -100,6 +114,7 @@ var uniqueHeader = []*Scheme{
 		Handshake:       "both kinds of ping",
 		signedHandshake: discordPing,
 		secretHint:      "the application's public key, in hex",
+		interactions:    discordInteractions,
 	},
 	{
 		Name:   "paddle",

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -35,6 +36,13 @@ type Scheme struct {
 	// dedupFields lists the fields of the dedup key, if ID is not enough. A field that
 	// ends in ? may be absent.
 	dedupFields []string
+	// batchHasIDs, if set, reports whether every item of a batch has an id. It is for
+	// a provider whose items are of several kinds, so that each of dedupFields is optional.
+	batchHasIDs func(*Request) bool
+	// interactions lists the provider's interactive requests; the first match wins.
+	interactions []interactionRule
+	// formInQuery is set if the provider can send its form as the signed query of a GET.
+	formInQuery bool
 	// idWindow is how long an id stays unique; zero is for ever.
 	idWindow time.Duration
 	// namedOnly is set if the signature does not cover the whole body. Such a scheme is
@@ -109,16 +117,24 @@ type Identity struct {
 	// EventID is the provider's id; for a batch, all of its ids.
 	EventID string
 	// Key is the dedup key. It is valid for Window, or for ever if that is zero. It is
-	// empty if the provider sends nothing that identifies the event.
+	// empty if the provider sends nothing that identifies the event, or if any item of a
+	// batch has no id.
 	Key    string
 	Window time.Duration
 }
 
 // Identify reads the event's type and id.
 func (s *Scheme) Identify(r *Request) Identity {
-	id := Identity{Type: firstOf(r, s.Type, false), EventID: firstOf(r, s.ID, true)}
-	id.Key = cmp.Or(firstOf(r, s.dedupFields, true), id.EventID)
-	id.Window = s.idWindow
+	id := Identity{Window: s.idWindow}
+	id.Type, _ = firstOf(r, s.Type, false)
+	key, complete := firstOf(r, s.ID, true)
+	id.EventID = key
+	if s.dedupFields != nil {
+		key, complete = firstOf(r, s.dedupFields, true)
+	}
+	if key != "" && complete && (s.batchHasIDs == nil || s.batchHasIDs(r)) {
+		id.Key = key
+	}
 	if s.typeOf != nil {
 		id.Type = s.typeOf(r)
 	}
@@ -130,28 +146,37 @@ func (s *Scheme) Identify(r *Request) Identity {
 	return id
 }
 
-// firstOf gives the value of the first choice whose fields are all there.
-func firstOf(r *Request, choices []string, wholeBatch bool) string {
+// firstOf gives the value of the first choice whose fields are all there. complete
+// reports whether every item of a batch has each field of it that is not optional.
+func firstOf(r *Request, choices []string, wholeBatch bool) (value string, complete bool) {
 choices:
 	for _, choice := range choices {
 		var parts []string
+		complete = true
 		for field := range strings.SplitSeq(choice, ",") {
 			field, optional := strings.CutSuffix(field, "?")
-			values := r.Fields(field)
+			values, inEveryItem := r.CompleteFields(field)
 			if len(values) == 0 || !isScalar(values[0]) {
 				if optional {
 					continue
 				}
 				continue choices
 			}
+			if !optional && (!inEveryItem || !allScalar(values)) {
+				complete = false
+			}
 			if !wholeBatch {
 				values = values[:1]
 			}
 			parts = append(parts, strings.Join(values, ","))
 		}
-		return strings.Join(parts, ":")
+		return strings.Join(parts, ":"), complete
 	}
-	return ""
+	return "", false
+}
+
+func allScalar(values []string) bool {
+	return !slices.ContainsFunc(values, func(value string) bool { return !isScalar(value) })
 }
 
 func isScalar(value string) bool {
