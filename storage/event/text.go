@@ -3,6 +3,7 @@ package event
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -28,4 +29,22 @@ func ParseSpan(text string) (time.Duration, error) {
 		return d, nil
 	}
 	return 0, fmt.Errorf("%q is not a duration; write a number and a unit, such as 500ms, 30s, 5m, 2h or 7d", text)
+}
+
+// capitalM matches a number with the unit M, but not with MS.
+var capitalM = regexp.MustCompile(`[0-9.] *M($|[^sS])`)
+
+// SpanWarning returns a warning if text is a valid span with the unit M, which
+// ParseSpan reads as minutes but a user may mean as months. Otherwise it returns "".
+func SpanWarning(text string) string {
+	span, err := ParseSpan(text)
+	if err != nil || !capitalM.MatchString(text) {
+		return ""
+	}
+	unit := "minutes"
+	if span == time.Minute {
+		unit = "minute"
+	}
+	return fmt.Sprintf("%q is read as %.6g %s, not months; write months in days (6 months is 180d), and minutes with a small m",
+		text, span.Minutes(), unit)
 }

@@ -15,6 +15,7 @@ type Filter struct {
 	request      []predicate[*request]
 	volatile     bool
 	namesRefused bool
+	warning      string
 }
 
 // subject is the input of a predicate; a string is the value of a field.
@@ -42,6 +43,15 @@ func (f *Filter) Volatile() bool { return f != nil && f.volatile }
 // NamesRefused reports whether a positive term asks for the state refused, or
 // for a verdict that leads to it.
 func (f *Filter) NamesRefused() bool { return f != nil && f.namesRefused }
+
+// Warning describes a span in since: or until: that may not mean what the user
+// intended, as event.SpanWarning does. It is empty if there is none.
+func (f *Filter) Warning() string {
+	if f == nil {
+		return ""
+	}
+	return f.warning
+}
 
 // NeedsRequest reports whether Match reads headers or the body. If not,
 // MatchSummary gives the same result.

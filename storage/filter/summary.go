@@ -139,19 +139,22 @@ func parseEnd(text string, open uint64) (uint64, bool) {
 }
 
 func readSince(p *parser, v value) (summaryPredicate, *SyntaxError) {
-	first, _, err := readTime(v, p.now)
+	first, _, err := p.readTime(v)
 	return func(s *event.Summary) bool { return !s.ReceivedAt.Before(first) }, err
 }
 
 func readUntil(p *parser, v value) (summaryPredicate, *SyntaxError) {
-	_, last, err := readTime(v, p.now)
+	_, last, err := p.readTime(v)
 	return func(s *event.Summary) bool { return !s.ReceivedAt.After(last) }, err
 }
 
 // readTime gives the first and the last instant of v, which differ for a date.
-func readTime(v value, now time.Time) (first, last time.Time, _ *SyntaxError) {
+func (p *parser) readTime(v value) (first, last time.Time, _ *SyntaxError) {
 	if ago, err := event.ParseSpan(v.text); err == nil {
-		return now.Add(-ago), now.Add(-ago), nil
+		if p.filter.warning == "" {
+			p.filter.warning = event.SpanWarning(v.text)
+		}
+		return p.now.Add(-ago), p.now.Add(-ago), nil
 	}
 	if day, err := time.ParseInLocation(time.DateOnly, v.text, time.Local); err == nil {
 		return day, day.AddDate(0, 0, 1).Add(-time.Nanosecond), nil
