@@ -38,8 +38,8 @@ func (a *app) demoCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.DurationVar(&settings.Job, "job", 123*time.Second, "how long a video takes")
-	flags.DurationVar(&settings.Interval, "interval", 10*time.Second, "the time between polls")
+	flags.Var(newSpanFlag(&settings.Job, 123*time.Second), "job", "how long a video takes")
+	flags.Var(newSpanFlag(&settings.Interval, 10*time.Second), "interval", "the time between polls")
 	flags.Float64Var(&settings.Speed, "speed", 10, "run the clock `N` times as fast")
 	flags.IntVar(&settings.Clients, "clients", 1, "`N` pollers, each with a job of its own, up to 1000")
 	flags.StringVar(&push, "push", "ok", "the webhook's `OUTCOME`: ok, drop, twice or forged")

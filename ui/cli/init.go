@@ -15,7 +15,8 @@ import (
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "init [FILE]", Short: "Write a commented config file", Args: takes(0, 1),
-		Long: "Writes a commented config file, by default ./" + config.FileName + ". With - it prints one.",
+		Long: "Writes a commented config file, by default ./" + config.FileName + ". It makes the folder a project, with its own\n" +
+			"database and port. With - it prints a file that sets nothing.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			path := config.FileName
 			if len(args) > 0 {
@@ -27,17 +28,26 @@ func (a *app) initCommand() *cobra.Command {
 				_, err := a.out.WriteString(config.Template)
 				return err
 			}
-			file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-			if errors.Is(err, fs.ErrExist) {
-				return fmt.Errorf("%s exists, and was left as it is; 'hookloupe init -' prints a new one", path)
-			} else if err != nil {
-				return err
-			}
-			_, err = file.WriteString(config.Template)
-			if err = errors.Join(err, file.Close()); err == nil {
-				a.say(pretty.Plain, "wrote %s; remove the # before each setting that you want", path)
-			}
-			return err
+			return a.writeConfig(path)
 		},
 	}
+}
+
+func (a *app) writeConfig(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists, and was left as it is; 'hookloupe init -' prints a new one", path)
+	} else if err != nil {
+		return err
+	}
+	content := config.NewFileAt(path)
+	_, err = file.WriteString(content.Text)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	a.say(pretty.Plain, "wrote %s; remove the # before each setting that you want", path)
+	if content.Project != "" {
+		a.say(pretty.Plain, "the project %s listens on %s, and keeps its events in .hookloupe/", content.Project, content.Addr)
+	}
+	return nil
 }

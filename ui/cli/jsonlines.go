@@ -49,6 +49,8 @@ func newDeliveryLine(id event.ID, d *event.Delivery, note string) deliveryLine {
 type statusLine struct {
 	Kind        string       `json:"kind"`
 	DB          string       `json:"db"`
+	Project     string       `json:"project,omitempty"`
+	ProjectDir  string       `json:"project_dir,omitempty"`
 	Listening   bool         `json:"listening"`
 	LocalURL    *string      `json:"local_url"`
 	PublicURL   *string      `json:"public_url"`
@@ -75,7 +77,8 @@ type targetLine struct {
 
 func newStatusLine(s *inspector.Status) statusLine {
 	line := statusLine{
-		Kind: "status", DB: s.DB, Listening: s.Listening, LocalURL: orNull(s.LocalURL), PublicURL: orNull(s.Tunnel.URL),
+		Kind: "status", Project: s.Project.Name, ProjectDir: s.Project.Dir,
+		DB: s.DB, Listening: s.Listening, LocalURL: orNull(s.LocalURL), PublicURL: orNull(s.Tunnel.URL),
 		MetricsURL: s.MetricsURL, Tunnel: s.Tunnel.Phase, TunnelSince: s.Tunnel.Since.UTC(),
 		Paused: s.Paused, Events: s.Counts.Total(),
 		Counts: event.Counts{}, TurnedAway: s.TurnedAway, Targets: []targetLine{}, Warnings: append([]string{}, s.Warnings...),

@@ -52,6 +52,12 @@ func Main() int {
 	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), memoryLimit))
 	a := &app{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr)}
 	err := a.root().ExecuteContext(context.Background())
+	if a.settings != nil {
+		// Any command that writes may have created the project's data folder.
+		if ignoreErr := a.settings.IgnoreDataInGit(); ignoreErr != nil {
+			a.warn(pretty.Text(pretty.Warn, ignoreErr.Error()))
+		}
+	}
 	if !a.abandoned {
 		if flushErr := a.out.flush(); flushErr != nil && (err == nil || errors.Is(err, errFound)) {
 			err = fmt.Errorf("cannot write the output: %w", flushErr)
@@ -88,8 +94,8 @@ func (a *app) root() *cobra.Command {
 	root.Flags().VisitAll(hide) // 'listen --help' shows them
 
 	flags := root.PersistentFlags()
-	config.AddFlags(flags, "db", "json")
-	flags.String("config", "", "the config `FILE` (default ./hookloupe.toml, then your config folder)")
+	config.AddFlags(flags, "db", "json", "env-file")
+	flags.String("config", "", "the config `FILE` (default ./hookloupe.toml, then a project's in a parent folder, then your config folder)")
 	flags.BoolVar(&a.reveal, "reveal", false, "show, copy and export credentials")
 
 	root.AddCommand(
@@ -113,8 +119,13 @@ func (a *app) root() *cobra.Command {
 				return slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Flags().Lookup(name) != nil })
 			})
 		}
-		a.settings, err = a.load()
-		return err
+		if a.settings, err = a.load(); err != nil {
+			return err
+		}
+		for _, warning := range a.settings.Warnings() {
+			a.warning(warning)
+		}
+		return a.checkMinutes(cmd)
 	}
 	return root
 }

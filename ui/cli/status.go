@@ -28,10 +28,27 @@ func (a *app) statusCommand() *cobra.Command {
 			if a.settings.JSON {
 				return a.out.json.Encode(newStatusLine(&status))
 			}
+			a.out.lines(describeProject(&status, a.settings.Project())...)
 			a.out.lines(describeStatus(&status)...)
 			return nil
 		},
 	}
+}
+
+// describeProject names the project if it has a name, or if it matters whose listener is running.
+func describeProject(s *inspector.Status, own inspector.Project) []pretty.Line {
+	another := s.Project.Dir != "" && s.Project.Dir != own.Dir
+	line := pretty.Text(pretty.Plain, s.Project.Dir)
+	switch {
+	case s.Project.Name != "":
+		line = pretty.Text(pretty.Bold, s.Project.Name).Add(pretty.Plain, " in ").Join(line)
+	case !another && (!s.Listening || !s.Project.SharesDB):
+		return nil
+	}
+	if another {
+		line = line.Add(pretty.Warn, " (the listener's project, not this folder's)")
+	}
+	return []pretty.Line{pretty.Fact("Project", line)}
 }
 
 func describeStatus(s *inspector.Status) []pretty.Line {

@@ -5,15 +5,14 @@ package config
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/adrg/xdg"
 	"github.com/spf13/pflag"
 
 	"hookloupe/capture"
+	"hookloupe/capture/inspector"
 	"hookloupe/replay"
 	"hookloupe/verify"
 )
@@ -36,9 +35,13 @@ type Settings struct {
 	// File is the config file that was read, or empty.
 	File string
 
-	dir       string
-	namedFile bool
-	file      document
+	// dir is the current folder, and fileDir the real path of the folder that File is in.
+	dir, fileDir string
+	project      inspector.Project
+	envFiles     []string
+	warnings     []string
+	namedFile    bool
+	file         document
 	// environment and flags override the file, in this order.
 	environment, flags []setting
 }
@@ -52,9 +55,12 @@ func Load(flags *pflag.FlagSet, isFlag func(name string) bool) (*Settings, error
 	if err != nil {
 		return nil, err
 	}
-	s := &Settings{DB: filepath.Join(xdg.DataHome, "hookloupe", "events.db"), Addr: "127.0.0.1:4141", Tunnel: "auto", dir: dir}
-	s.File, s.namedFile = findFile(flags)
-	if s.File != "" && isFlag != nil {
+	s := &Settings{Addr: "127.0.0.1:4141", Tunnel: "auto", dir: dir}
+	if isFlag != nil {
+		s.findFile(flags)
+	}
+	if s.File != "" {
+		s.fileDir = folderOf(s.File)
 		if s.file, err = readDocument(s.File, isFlag); err != nil {
 			return nil, err
 		}
@@ -66,8 +72,11 @@ func Load(flags *pflag.FlagSet, isFlag func(name string) bool) (*Settings, error
 			return nil, fmt.Errorf("%s: %w", v.where, err)
 		}
 	}
-	_, err = s.configured() // so that every command reports a bad value
-	return s, err
+	s.chooseProject()
+	if _, err := s.configured(); err != nil { // so that every command reports a bad value
+		return s, err
+	}
+	return s, s.checkMinutes(flags)
 }
 
 func (s *Settings) apply(v setting, flags *pflag.FlagSet) error {
@@ -86,27 +95,16 @@ func (s *Settings) apply(v setting, flags *pflag.FlagSet) error {
 	return nil
 }
 
-func findFile(flags *pflag.FlagSet) (path string, named bool) {
-	if flag := flags.Lookup("config"); flag != nil && flag.Changed {
-		return flag.Value.String(), true
-	}
-	if path := os.Getenv("HOOKLOUPE_CONFIG"); path != "" {
-		return path, true
-	}
-	for _, path := range []string{FileName, filepath.Join(xdg.ConfigHome, "hookloupe", FileName), filepath.Join(xdg.ConfigHome, FileName)} {
-		if _, err := os.Stat(path); err == nil {
-			return path, false
-		}
-	}
-	return "", false
-}
-
 // Endpoints returns the endpoints with their secrets read.
 //
 // running is the endpoints of the listener on the database, if there is one.
 // They replace the config file's, unless that file was named with --config or
 // the listener has neither targets nor secrets.
 func (s *Settings) Endpoints(running []capture.Endpoint) ([]capture.Endpoint, error) {
+	return s.endpoints(running, s.dotenvFiles())
+}
+
+func (s *Settings) endpoints(running []capture.Endpoint, dotenv *dotenvFiles) ([]capture.Endpoint, error) {
 	endpoints, err := s.configured()
 	if err != nil {
 		return nil, err
@@ -119,7 +117,7 @@ func (s *Settings) Endpoints(running []capture.Endpoint) ([]capture.Endpoint, er
 	}
 	for i := range endpoints {
 		for j := range endpoints[i].Verify.Secrets {
-			if err := readSecret(&endpoints[i].Verify.Secrets[j]); err != nil {
+			if err := readSecret(&endpoints[i].Verify.Secrets[j], dotenv); err != nil {
 				return nil, err
 			}
 		}
@@ -174,6 +172,7 @@ func (s *Settings) override(e *capture.Endpoint) error {
 	for _, layer := range [][]setting{s.environment, s.flags} {
 		if sets(layer, "forward-to") {
 			e.Route = e.WithTargets(nil)
+			e.Options.Dir = s.dir
 		}
 		if sets(layer, "header") {
 			e.PerTarget = slices.Clone(e.PerTarget)
@@ -225,6 +224,9 @@ func (s *Settings) endpoint(table endpointTable) (capture.Endpoint, error) {
 	if err == nil {
 		err = table.applyTargets(&e)
 	}
+	if s.file.project != "" && len(e.Targets) > 0 {
+		e.Options.Dir = s.fileDir // so that its exec: targets work from every subfolder
+	}
 	if err == nil {
 		err = s.override(&e)
 	}
@@ -234,14 +236,15 @@ func (s *Settings) endpoint(table endpointTable) (capture.Endpoint, error) {
 // Routes returns the routes for sending stored events. Unlike a listener's,
 // they cover every path: what no endpoint takes gets the top-level settings.
 func (s *Settings) Routes(running []capture.Endpoint) ([]replay.Route, error) {
-	endpoints, err := s.Endpoints(running)
+	dotenv := s.dotenvFiles()
+	endpoints, err := s.endpoints(running, dotenv)
 	if err != nil || slices.ContainsFunc(endpoints, func(e capture.Endpoint) bool { return strings.Trim(e.Path, "/") == "" }) {
 		return capture.Routes(endpoints), err
 	}
 	rest, err := s.endpoint(endpointTable{})
 	// A top-level secret that cannot be read is only an error where an endpoint uses it.
 	for i := range slices.Backward(rest.Verify.Secrets) {
-		if readSecret(&rest.Verify.Secrets[i]) != nil {
+		if readSecret(&rest.Verify.Secrets[i], dotenv) != nil {
 			rest.Verify.Secrets = slices.Delete(rest.Verify.Secrets, i, i+1)
 		}
 	}

@@ -16,6 +16,9 @@ import (
 
 // document is a parsed config file.
 type document struct {
+	project string
+	// all holds the settings of every table.
+	all       []setting
 	top       []setting
 	endpoints []endpointTable
 	schemes   []verify.Scheme
@@ -44,9 +47,18 @@ func readDocument(path string, isFlag func(string) bool) (document, error) {
 	if err != nil {
 		return document{}, err
 	}
-	doc := document{top: tables[0].settings}
-	for _, v := range doc.top {
-		if err := checkKey(v, isFlag); err != nil {
+	var doc document
+	for _, t := range tables {
+		doc.all = append(doc.all, t.settings...)
+	}
+	for _, v := range tables[0].settings {
+		if v.name == "project" {
+			err = doc.setProject(v)
+		} else {
+			err = checkKey(v, isFlag)
+			doc.top = append(doc.top, v)
+		}
+		if err != nil {
 			return doc, err
 		}
 	}
@@ -75,7 +87,7 @@ func (doc *document) addEndpoint(t table, isFlag func(string) bool) error {
 			endpoint.path = "/" + strings.Trim(v.one(), "/")
 			continue
 		}
-		if err := checkKey(v, isFlag); err != nil {
+		if err := checkKey(v, isFlag); err != nil && v.name != "project" {
 			return err
 		}
 		if k := keyNamed(v.name); k == nil || k.endpoint == nil {
@@ -101,7 +113,7 @@ func checkKey(v setting, isFlag func(string) bool) error {
 	case slices.Contains(commandLineOnly, v.name):
 		return fmt.Errorf("%s: this comes from the command line only; pass --%s", v.where, v.name)
 	case k == nil && !isFlag(v.name):
-		var names []string
+		names := []string{"project"}
 		for _, k := range keys {
 			names = append(names, k.name)
 		}

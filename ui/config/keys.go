@@ -17,8 +17,11 @@ type key struct {
 }
 
 var keys = []key{
-	{name: "db", arg: "FILE", usage: "the database (default hookloupe/events.db in your data folder)",
+	{name: "db", arg: "FILE", usage: "the database (default: the project's, else hookloupe/events.db in your data folder)",
 		global: func(s *Settings, v setting) error { return v.path(&s.DB) }},
+	{name: "env-file", arg: "FILE", list: true,
+		usage:  "a dotenv file for env:NAME secrets; repeatable, and the last wins (default .env.local, then .env)",
+		global: func(s *Settings, v setting) error { return v.paths(&s.envFiles) }},
 	{name: "json", usage: "print one JSON object per line",
 		global: func(s *Settings, v setting) error { return v.flag(&s.JSON) }},
 	{name: "headless", usage: "print log lines instead of the screen (default when stdout is not a terminal)",

@@ -31,20 +31,29 @@ func (v setting) secrets() []verify.Secret {
 	return secrets
 }
 
-func readSecret(secret *verify.Secret) error {
+func readSecret(secret *verify.Secret, dotenv *dotenvFiles) error {
 	if secret.Value != "" {
 		return nil
 	}
 	if name, ok := strings.CutPrefix(secret.Source, "env:"); ok {
-		var set bool
-		if secret.Value, set = os.LookupEnv(name); !set {
-			return fmt.Errorf("the secret's variable %s is not set; export it, or leave the secret out to capture without verifying", name)
+		if value, set := os.LookupEnv(name); set {
+			secret.Value = value
+			return nil
 		}
+		value, path, err := dotenv.lookup(name)
+		if err != nil {
+			return err
+		}
+		*secret = verify.Secret{Source: secret.Source + " in " + path, Value: value}
 	}
 	if path, ok := strings.CutPrefix(secret.Source, "file:"); ok {
 		text, err := readText(path)
 		if err != nil {
 			return fmt.Errorf("cannot read the secret: %w", err)
+		}
+		if isDotenv(path, string(text)) {
+			return fmt.Errorf("%s is a dotenv file, but file: takes a whole file as the secret; "+
+				"write the secret as env:NAME with the variable's name, and pass --env-file %[1]s", path)
 		}
 		secret.Value = strings.TrimRight(string(text), "\r\n")
 	}

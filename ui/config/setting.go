@@ -87,11 +87,24 @@ func (v setting) positive(to *time.Duration) error {
 	return errors.New("it must be longer than 0")
 }
 
+var errEmptyPath = errors.New("it is empty; name a file")
+
 func (v setting) path(to *string) error {
 	if v.one() == "" {
-		return errors.New("it is empty; name a file")
+		return errEmptyPath
 	}
 	*to = v.resolve(v.one())
+	return nil
+}
+
+func (v setting) paths(to *[]string) error {
+	*to = nil
+	for _, path := range v.values {
+		if path == "" {
+			return errEmptyPath
+		}
+		*to = append(*to, v.resolve(path))
+	}
 	return nil
 }
 

@@ -37,7 +37,7 @@ func Listen(options ListenOptions) (*Listener, error) {
 		return nil, err
 	}
 	c := inspector.Config{
-		DB: settings.DB, Addr: settings.Addr, Endpoints: endpoints, Retain: settings.Retain,
+		DB: settings.DB, Project: settings.Project(), Addr: settings.Addr, Endpoints: endpoints, Retain: settings.Retain,
 		From: settings.From, MetricsAddr: settings.MetricsAddr, Notify: options.Notify,
 		Reload: func() ([]capture.Endpoint, error) {
 			reloaded, err := options.Reload()
@@ -57,6 +57,9 @@ func Listen(options ListenOptions) (*Listener, error) {
 	in, err := inspector.Open(c)
 	if err != nil {
 		return nil, errors.Join(err, socket.Close())
+	}
+	if err := settings.IgnoreDataInGit(); err != nil {
+		return nil, errors.Join(err, socket.Close(), in.Close())
 	}
 	socket.Serve(in)
 	return &Listener{Session: withSettings(in, settings, options.View), inspector: in, socket: socket}, nil

@@ -101,6 +101,8 @@ type FilterInfo struct {
 	Empty bool
 	// Volatile is set if an event can start or stop matching, as its state changes.
 	Volatile bool
+	// Warning is set if a span in the filter may not mean what the user intended.
+	Warning string
 }
 
 // CheckFilter parses a filter. A mistake in it is a *filter.SyntaxError.
@@ -109,7 +111,7 @@ func CheckFilter(text string) (FilterInfo, error) {
 	if err != nil {
 		return FilterInfo{}, err
 	}
-	return FilterInfo{Empty: f.Empty(), Volatile: f.Volatile()}, nil
+	return FilterInfo{Empty: f.Empty(), Volatile: f.Volatile(), Warning: f.Warning()}, nil
 }
 
 // Search is one step of a search through the ids From to To, both included.

@@ -26,6 +26,8 @@ type Session struct {
 	service inspector.Service
 	routes  RouteSource
 	view    View
+	// project is the one that the user works in.
+	project inspector.Project
 }
 
 // New returns a session on service, with the given routes.
@@ -36,7 +38,7 @@ func New(service inspector.Service, routes RouteSource, view View) *Session {
 // Open returns a session on the database that the settings name. It works
 // whether or not a listener is running there.
 func Open(settings *config.Settings, view View) (*Session, error) {
-	client, err := control.Connect(settings.DB)
+	client, err := control.ConnectAs(settings.DB, settings.Project())
 	if err != nil {
 		return nil, err
 	}
@@ -57,10 +59,10 @@ func Attach(listener *inspector.Inspector) *Session {
 	}, Masked)
 }
 
-// withSettings takes the routes from the running listener, if there is one,
-// with the command's own flags applied on top.
+// withSettings takes the routes from the running listener, if there is one and the
+// settings allow it, with the command's own flags applied on top.
 func withSettings(service inspector.Service, settings *config.Settings, view View) *Session {
-	return New(service, func(ctx context.Context) ([]replay.Route, error) {
+	session := New(service, func(ctx context.Context) ([]replay.Route, error) {
 		if service == nil {
 			return settings.Routes(nil)
 		}
@@ -68,8 +70,19 @@ func withSettings(service inspector.Service, settings *config.Settings, view Vie
 		if err != nil {
 			return nil, err
 		}
+		if len(running) > 0 {
+			status, err := service.Status(ctx)
+			if err != nil {
+				return nil, err
+			}
+			if !settings.TakesSettingsFrom(status.Project) {
+				running = nil
+			}
+		}
 		return settings.Routes(running)
 	}, view)
+	session.project = settings.Project()
+	return session
 }
 
 // View is how the session shows credentials.
@@ -83,8 +96,12 @@ func (s *Session) As(view View) *Session {
 }
 
 // Status returns the state of the database, and of its listener if it has one.
+// Without a listener, the project is the session's own.
 func (s *Session) Status(ctx context.Context) (inspector.Status, error) {
 	status, err := s.service.Status(ctx)
+	if !status.Listening {
+		status.Project = s.project
+	}
 	return s.view.status(status), err
 }
 

@@ -99,8 +99,11 @@ func (m *Model) promptFilter() tea.Cmd {
 	m.ask(&prompt{
 		label: "filter", hint: `type:invoice.*  state:failed  status:5xx  body.amount:>100  since:2h  -word`,
 		edited: (*Model).setFilter,
-		accepted: func(_ *Model, text string) (tea.Cmd, error) {
-			_, err := ops.CheckFilter(text)
+		accepted: func(m *Model, text string) (tea.Cmd, error) {
+			info, err := ops.CheckFilter(text)
+			if info.Warning != "" {
+				return showResult(pretty.Text(pretty.Warn, info.Warning), nil)(m), nil
+			}
 			return nil, err
 		},
 		cancelled: func(m *Model) { _ = m.setFilter(before) }, // it was parsed before

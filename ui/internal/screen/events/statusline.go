@@ -11,16 +11,22 @@ import (
 )
 
 // statusLine keeps the state that matters in view. Where it is too long, the
-// name and the traffic go first, then the target's address.
+// program's name and the traffic go first, then the target's address, and last the project's name.
 func (m *Model) statusLine() pretty.Line {
 	name := pretty.Text(pretty.Title, " hookloupe  ")
+	shortName := pretty.Space(1)
+	if project := m.status.Project.Name; project != "" {
+		name = shortName.Join(pretty.Text(pretty.Title, project).Cut(20), pretty.Space(2))
+		shortName = name
+	}
 	public := pretty.Tunnel(&m.status)
 	counts := m.counts()
 	choices := [][2]pretty.Line{
 		{name.Join(public, m.targets(true)), m.traffic().Join(counts)},
-		{pretty.Space(1).Join(public, m.targets(true)), m.traffic().Join(counts)},
+		{shortName.Join(public, m.targets(true)), m.traffic().Join(counts)},
 		{name.Join(public, m.targets(true)), counts},
-		{pretty.Space(1).Join(public, m.targets(true)), counts},
+		{shortName.Join(public, m.targets(true)), counts},
+		{shortName.Join(public, m.targets(false)), counts},
 		{pretty.Space(1).Join(public, m.targets(false)), counts},
 	}
 	var left, right pretty.Line
