@@ -14,7 +14,7 @@ func (h *Handler) reverify(e *event.Event) *decision {
 	candidate := *e
 	candidate.State = ""
 	candidate.Reason = ""
-	if d := h.decide(candidate); d.endpoint != nil && d.arrival.Event.Verdict == verify.Valid {
+	if d := h.decide(candidate, false); d.endpoint != nil && d.arrival.Event.Verdict == verify.Valid {
 		return d
 	}
 	return nil
@@ -29,6 +29,11 @@ func (h *Handler) Admit(e *event.Event) (bool, error) {
 	d := h.reverify(e)
 	if d == nil {
 		return false, nil
+	}
+	if d.canWait {
+		// Other interactive requests are never delivered late, so they are only captured.
+		d.arrival.Targets = append(d.arrival.Targets, d.direct...)
+		d.arrival.Event.Reason = ""
 	}
 	return h.store.Admit(&d.arrival)
 }

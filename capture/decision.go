@@ -21,11 +21,19 @@ type decision struct {
 	arrival  storage.Arrival
 	reply    verify.Reply
 	endpoint *Endpoint // nil unless the event is accepted
+	// direct lists the targets that get an interactive request at once, and canWait says
+	// whether it is queued for one that is down.
+	direct  []string
+	canWait bool
+	// warning is what the user should be told once the event is stored.
+	warning string
 }
 
 // decide verifies e as of its arrival time, and chooses its state, dedup key,
 // targets and reply. It stores nothing.
-func (h *Handler) decide(e event.Event) *decision {
+//
+// An event from a broker has had its reply already, so it is never interactive.
+func (h *Handler) decide(e event.Event, fromBroker bool) *decision {
 	d := &decision{arrival: storage.Arrival{Event: e}}
 	i := h.senders.Index(e.URL)
 	verifier := h.detector
@@ -47,7 +55,7 @@ func (h *Handler) decide(e event.Event) *decision {
 	case i < 0:
 		return d.refuse(http.StatusNotFound, "no endpoint is configured for this path")
 	}
-	endpoint, sender := &h.endpoints[i], h.senders[i]
+	endpoint := &h.routes[i]
 	handshake := verifier.Handshake(&request, &result)
 	hint := ""
 	switch {
@@ -66,13 +74,36 @@ func (h *Handler) decide(e event.Event) *decision {
 	if trusted {
 		d.arrival.Dedup = endpoint.dedup(&request, result.Scheme, identity)
 	}
-	d.arrival.Targets, stored.Reason = endpoint.targets(sender, stored)
-	if stored.Reason != "" {
+	d.route(endpoint, result.Scheme, fromBroker)
+	if len(d.arrival.Targets)+len(d.direct) == 0 {
 		stored.Reason += hint
 	}
-	d.endpoint = endpoint
+	d.endpoint = endpoint.Endpoint
 	d.reply = endpoint.Reply.override(result.Scheme.Accepted(&request))
 	return d
+}
+
+// route chooses the targets of an accepted event, and whether it is queued for them.
+func (d *decision) route(r *route, scheme *verify.Scheme, fromBroker bool) {
+	e := &d.arrival.Event
+	var targets []*replay.Target
+	if targets, e.Reason = r.targets(e); len(targets) == 0 {
+		if e.Hops > maxHops && len(r.sender.Targets) > 0 {
+			d.warning = "not forwarded: " + e.Reason
+		}
+		return
+	}
+	for _, target := range targets {
+		d.arrival.Targets = append(d.arrival.Targets, target.Name)
+	}
+	if fromBroker {
+		return
+	}
+	interaction, is, hint := r.interaction(e, scheme)
+	if is {
+		d.sendDirectly(interaction, targets)
+	}
+	d.warning = hint
 }
 
 // answerHandshake sets the state and reply for a handshake, which is never delivered.
@@ -94,7 +125,7 @@ func (d *decision) answerHandshake(handshake verify.Handshake) *decision {
 
 // decideUnread refuses a request whose body was not read, and so cannot be verified.
 func (h *Handler) decideUnread(e event.Event, status int, reason string) *decision {
-	d := h.decide(e)
+	d := h.decide(e, false)
 	d.arrival.Event.Verdict = verify.Unchecked
 	return d.refuse(status, reason)
 }
@@ -103,6 +134,7 @@ func (d *decision) refuse(status int, reason string) *decision {
 	d.arrival.Event.State = event.Refused
 	d.arrival.Event.Reason = fmt.Sprintf("%s (%d)", reason, status)
 	d.arrival.Claim = storage.Claim{}
+	d.arrival.Event.Deadline = 0
 	d.endpoint = nil
 	d.reply = plainReply(status, reason)
 	return d

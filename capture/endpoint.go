@@ -6,12 +6,11 @@ package capture
 import (
 	"crypto/sha256"
 	"encoding/binary"
-	"slices"
+	"strings"
 	"time"
 
 	"hookloupe/replay"
 	"hookloupe/storage"
-	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
 
@@ -58,20 +57,6 @@ func Routes(endpoints []Endpoint) []replay.Route {
 // Unguarded reports whether a request needs no valid signature to be delivered.
 func (ep *Endpoint) Unguarded() bool { return len(ep.Verify.Secrets) == 0 || ep.AcceptInvalid }
 
-// targets returns the queues that e belongs in, or the reason why there are none.
-func (ep *Endpoint) targets(sender *replay.Sender, e *event.Event) (names []string, reason string) {
-	switch {
-	case len(sender.Targets) == 0:
-		return nil, "no target is set"
-	case len(ep.Events) > 0 && !slices.ContainsFunc(ep.Events, e.HasType):
-		return nil, "its type is not among --events"
-	}
-	for _, target := range sender.Targets {
-		names = append(names, target.Name)
-	}
-	return names, ""
-}
-
 // sameBodyWindow is how long an equal body counts as a duplicate, when nothing
 // better identifies an event.
 const sameBodyWindow = 10 * time.Minute
@@ -96,18 +81,19 @@ func (ep *Endpoint) dedup(r *verify.Request, scheme *verify.Scheme, id verify.Id
 		return storage.Key(sum[:len(storage.Key{})])
 	}
 	if fields := ep.keyFields(r); fields != nil {
-		return storage.Dedup{Key: key(nil, fields...)}
+		return storage.Dedup{Key: key(nil, fields...), Rule: "same " + strings.Join(ep.DedupKey, ", ")}
 	}
 	if id.Key != "" {
-		return storage.Dedup{Key: key(nil, "id", id.Key), Window: id.Window}
+		return storage.Dedup{Key: key(nil, "id", id.Key), Window: id.Window, Rule: strings.TrimSpace("same id " + Label(id.EventID))}
 	}
 	if given := r.Headers.Get("Idempotency-Key"); given != "" {
-		return storage.Dedup{Key: key(nil, "idempotency", given)}
+		return storage.Dedup{Key: key(nil, "idempotency", given), Rule: "same Idempotency-Key"}
 	}
-	if len(r.Body) == 0 || scheme.EqualBodiesDiffer {
+	// A caller that gets the handler's response expects a new one for each request.
+	if len(r.Body) == 0 || scheme.EqualBodiesDiffer || ep.Relay {
 		return storage.Dedup{}
 	}
-	return storage.Dedup{Key: key(r.Body, "body", r.Method, u.Query), Window: sameBodyWindow}
+	return storage.Dedup{Key: key(r.Body, "body", r.Method, u.Query), Window: sameBodyWindow, Rule: "same body within 10 min"}
 }
 
 // keyFields returns the user's key fields with their values, or nil unless the

@@ -3,6 +3,7 @@ package capture
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -20,11 +21,12 @@ import (
 type Handler struct {
 	store      *storage.Store
 	dispatcher *replay.Dispatcher
-	endpoints  []Endpoint
-	senders    replay.Senders // one per endpoint
+	routes     []route
+	senders    replay.Senders // one per route
 	detector   *verify.Verifier
 	bodies     *bodyReader
 	onReject   func(error)
+	onWarning  func(string)
 }
 
 // NewHandler returns a handler for the endpoints, whose routes senders holds
@@ -34,14 +36,26 @@ func NewHandler(
 	store *storage.Store, dispatcher *replay.Dispatcher, endpoints []Endpoint, senders replay.Senders, onReject func(error),
 ) *Handler {
 	detector, _ := verify.New(verify.Config{}) // an empty Config is always valid
-	for _, endpoint := range endpoints {
+	routes := make([]route, len(endpoints))
+	for i, endpoint := range endpoints {
+		routes[i], _ = newRoute(&endpoint, senders[i]) // Endpoint.Check reports the error
 		if endpoint.Relay {
 			dispatcher.ExpectRelay()
 		}
 	}
 	return &Handler{
-		store: store, dispatcher: dispatcher, endpoints: endpoints, senders: senders,
+		store: store, dispatcher: dispatcher, routes: routes, senders: senders,
 		detector: detector, bodies: newBodyReader(), onReject: onReject,
+	}
+}
+
+// OnWarning sets the function that is called with each warning about an event. It must not
+// block. Call OnWarning before the first request.
+func (h *Handler) OnWarning(notify func(warning string)) { h.onWarning = notify }
+
+func (h *Handler) warn(warning string) {
+	if warning != "" && h.onWarning != nil {
+		h.onWarning(warning)
 	}
 }
 
@@ -78,6 +92,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 	e := event.Event{Headers: verify.HeadersOf(r.Header)}
 	e.ReceivedAt = time.Now().UTC().Truncate(time.Microsecond)
 	e.Method = r.Method
+	e.Hops = replay.Hops(e.Headers)
 	e.URL = publicURL(r, origin)
 	e.Remote, _, _ = net.SplitHostPort(r.RemoteAddr)
 
@@ -89,18 +104,27 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 		refuseUnread(w, r, h.recordUnread(e, err))
 		return
 	}
-	d := h.decide(e)
+	d := h.decide(e, false)
 	stored, err := h.store.Append(&d.arrival)
-	// Free the body now, since the reply can wait a long time for the handler.
-	d.arrival.Event.Body = nil
-	body.release()
 	if err != nil {
+		body.release()
 		write(w, h.reject(err))
 		return
 	}
 	if stored.State == event.Queued {
 		h.dispatcher.Wake()
 	}
+	if d.warning != "" {
+		h.warn(fmt.Sprintf("#%d: %s", stored.ID, d.warning))
+	}
+	if len(d.direct) > 0 {
+		request := d.arrival.Event
+		request.Summary = stored
+		d.reply = h.interact(r.Context(), d, &request)
+	}
+	// Free the body now, since the reply can wait a long time for the handler.
+	d.arrival.Event.Body = nil
+	body.release()
 	if d.endpoint != nil {
 		h.finishReply(r.Context(), d, stored)
 	}
@@ -109,7 +133,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 
 // finishReply applies the endpoint's relay and delay settings to an accepted event's reply.
 func (h *Handler) finishReply(ctx context.Context, d *decision, stored event.Summary) {
-	if d.endpoint.Relay && len(d.arrival.Targets) > 0 {
+	if d.endpoint.Relay && len(d.arrival.Targets) > 0 && len(d.direct) == 0 {
 		d.reply = h.relayedReply(ctx, d, stored)
 	}
 	if delay := d.endpoint.Reply.Delay; delay > 0 {

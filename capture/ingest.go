@@ -53,5 +53,8 @@ func (h *Handler) decideMessage(message []byte, now time.Time) (_ *storage.Arriv
 	if !parsed.ReceivedAt.IsZero() {
 		e.ReceivedAt = parsed.ReceivedAt
 	}
-	return &h.decide(e).arrival, nil
+	e.Hops = parsed.Hops + 1
+	d := h.decide(e, true)
+	h.warn(d.warning)
+	return &d.arrival, nil
 }

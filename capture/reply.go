@@ -66,10 +66,19 @@ func (h *Handler) relayedReply(ctx context.Context, d *decision, stored event.Su
 	if delivery := stored.Leg(target); delivery != nil && delivery.State == event.Delivered {
 		return d.reply // a duplicate, queued again for another target only
 	}
+	if !d.endpoint.LimitRelay && stored.Leg(target) != nil {
+		h.dispatcher.Expedite(stored.ID, target)
+	}
 	response := h.dispatcher.Await(ctx, cmp.Or(stored.DuplicateOf, stored.ID), target)
-	switch {
-	case response == nil:
+	if response == nil {
 		return unavailableReply("stored and queued, but the handler has not responded")
+	}
+	return replyOf(response)
+}
+
+// replyOf turns a handler's response into the reply to a sender.
+func replyOf(response *event.Delivery) verify.Reply {
+	switch {
 	case response.Truncated:
 		return verify.Reply{Status: cmp.Or(response.Status, http.StatusOK)} // a truncated body would look complete
 	case response.Status == 0: // a command

@@ -35,6 +35,13 @@ func Advise(s *event.Summary, d *event.Delivery, scheme *verify.Scheme) []Advice
 		}
 		advice = append(advice, a)
 	}
+	if s.Deadline > 0 && d.Took > s.Deadline {
+		return append(advice, Advice{
+			Facts: fmt.Sprintf("the handler took %s for #%d, and its sender waits only %s",
+				verify.Span(d.Took), s.ID, verify.Span(s.Deadline)),
+			Reasons: []string{"The sender's user saw a failure, whatever the handler responded. Respond first, and do the work afterwards."},
+		})
+	}
 	if d.Took > scheme.Patience() && !broker.Is(d.Target) {
 		advice = append(advice, Advice{
 			Facts: fmt.Sprintf("the handler took %s for #%d, and %s waits only %s",

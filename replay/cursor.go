@@ -19,8 +19,8 @@ type queueCursor struct {
 	// It keeps a rewind from loading an entry twice.
 	held    map[event.ID]bool
 	retries retryHeap
-	// skipped is the held entries that were met again after a rewind. They may have
-	// been queued again meanwhile, so release reads them once more.
+	// skipped is the entries that were held during a rewind, or met again while held.
+	// They may have changed in the store meanwhile, so release reads them once more.
 	skipped map[event.ID]bool
 }
 
@@ -65,13 +65,34 @@ func (c *queueCursor) refill() error {
 	return nil
 }
 
-// rewind starts again at the oldest entry.
+// rewind starts again at the oldest entry. The entries that wait for a retry are read
+// again too, since their stored due time may have changed.
 func (c *queueCursor) rewind() {
 	for _, id := range c.ready {
 		delete(c.held, id)
 	}
+	for _, r := range c.retries {
+		delete(c.held, r.id)
+	}
 	c.position = 0
 	c.ready = nil
+	c.retries = nil
+	for id := range c.held {
+		c.skipped[id] = true
+	}
+}
+
+// take takes one entry out of turn, unless it is in flight or waits for a retry.
+func (c *queueCursor) take(id event.ID) bool {
+	if at, found := slices.BinarySearch(c.ready, id); found {
+		c.ready = slices.Delete(c.ready, at, at+1)
+		return true
+	}
+	if c.held[id] {
+		return false
+	}
+	c.held[id] = true
+	return true
 }
 
 // putBack returns an entry that was not sent to its place in arrival order.
@@ -84,7 +105,21 @@ func (c *queueCursor) putBack(id event.ID) {
 	c.ready = slices.Insert(c.ready, at, id)
 }
 
-func (c *queueCursor) retryAt(id event.ID, due time.Time) { heap.Push(&c.retries, retry{id, due}) }
+// retryAt holds an entry back until due.
+func (c *queueCursor) retryAt(id event.ID, due time.Time) {
+	delete(c.skipped, id)
+	heap.Push(&c.retries, retry{id, due})
+}
+
+// retryAfterCommit is retryAt for an outcome that has just been committed. If there was
+// a rewind meanwhile, the stored due time may be another, so the entry is read again.
+func (c *queueCursor) retryAfterCommit(id event.ID, due time.Time) {
+	if c.skipped[id] {
+		c.release(id)
+		return
+	}
+	c.retryAt(id, due)
+}
 
 // release forgets an entry that has left the stored queue.
 func (c *queueCursor) release(id event.ID) {

@@ -46,6 +46,8 @@ type Dispatcher struct {
 	workers []*worker
 	paused  atomic.Bool
 	relay   relay
+	sending sending
+	direct  direct
 	// backoff is Backoff. Tests replace it to remove the random jitter.
 	backoff func(base time.Duration, failures int) time.Duration
 }
@@ -58,6 +60,7 @@ func NewDispatcher(store *storage.Store, senders Senders, hooks Hooks) (*Dispatc
 	}
 	d := &Dispatcher{store: store, senders: senders, hooks: hooks, backoff: Backoff}
 	d.relay.stopped = make(chan struct{})
+	d.direct.init()
 	d.paused.Store(stats.Paused)
 	for _, sender := range senders {
 		for _, target := range sender.Targets {
@@ -84,6 +87,7 @@ func (d *Dispatcher) worker(target string) *worker {
 // Run delivers until stop ends, then finishes the attempts in flight. Ending
 // abort cancels those attempts, and their events stay queued.
 func (d *Dispatcher) Run(stop, abort context.Context) {
+	context.AfterFunc(abort, d.direct.abort)
 	var running sync.WaitGroup
 	for _, w := range d.workers {
 		running.Go(func() { w.run(stop, abort) })
@@ -132,6 +136,10 @@ func (d *Dispatcher) Targets() []TargetState {
 	states := make([]TargetState, len(d.workers))
 	for i, w := range d.workers {
 		states[i] = *w.state.Load()
+		// A target that has accepted the connection is up, however long it takes to respond.
+		if since := d.sending.toTarget(w.target); states[i].Health != Up && !since.IsZero() {
+			states[i] = TargetState{Name: w.target, Health: Up, Since: since}
+		}
 	}
 	return states
 }

@@ -6,10 +6,14 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
+
+	"github.com/kballard/go-shellquote"
 
 	"hookloupe/verify"
 )
@@ -27,14 +31,28 @@ type execTransport struct {
 func (*execTransport) close() {}
 
 func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
-	stdout := &Capped{Limit: m.responseLimit}
+	stdout := &Capped{Limit: m.responseLimit()}
 	stderr := &Capped{Limit: maxStderr}
 	cmd := Shell(ctx, t.command)
 	cmd.Dir = t.options.Dir
 	cmd.Env = append(inheritedEnv(), m.environment(t.options.Headers)...)
 	cmd.Stdin = bytes.NewReader(m.request.Body)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	err := cmd.Run()
+	if err := cmd.Start(); err != nil {
+		// An event that is too large for the environment would never start, and block the queue.
+		res.final = errors.Is(err, syscall.E2BIG)
+		res.Unreachable = !res.final
+		res.Error = "cannot start the command: " + err.Error()
+		return res
+	}
+	if m.started != nil {
+		m.started()
+	}
+	err := cmd.Wait()
+	if complaint := t.shellComplaint(cmd.ProcessState.ExitCode(), string(stderr.Kept)); complaint != "" {
+		res.Error, res.Unreachable = "cannot start the command: "+complaint, true
+		return res
+	}
 	res.Body, res.Truncated = stdout.Kept, stdout.Cut
 	for line := range strings.Lines(string(stderr.Kept)) {
 		res.Headers = append(res.Headers, verify.Header{Name: "Stderr", Value: strings.TrimRight(line, "\r\n")})
@@ -48,6 +66,24 @@ func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
 		res.Error = err.Error()
 	}
 	return res
+}
+
+// shellComplaint returns the shell's message if it could not find or execute the command's
+// own program, so that nothing of the handler ran. A script that fails on a missing program
+// has the same exit status, but its message begins with the script's name.
+func (t *execTransport) shellComplaint(exitCode int, stderr string) string {
+	const notExecutable, notFound = 126, 127
+	words, _ := shellquote.Split(t.command) // none if the quotes do not match
+	words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, "=") })
+	if exitCode != notExecutable && exitCode != notFound || len(words) == 0 {
+		return ""
+	}
+	line, _, _ := strings.Cut(stderr, "\n")
+	shell, message, _ := strings.Cut(line, ": ")
+	if at := strings.Index(message, words[0]+": "); path.Base(shell) == "sh" && at >= 0 {
+		return message[at:]
+	}
+	return ""
 }
 
 // Shell returns a command that runs line in the system's shell. When ctx ends

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"os"
 	"slices"
@@ -42,6 +43,26 @@ func newHTTPTransport(address verify.URL, user *url.Userinfo, options Options) (
 	return &httpTransport{address: address, headers: headers, base: base}, err
 }
 
+// The status decides a delivery, so a body that streams on is cut off: soon after a
+// success, and later where it explains a failure or a sender waits for it.
+const (
+	successBodyWait = time.Second
+	errorBodyWait   = 10 * time.Second
+)
+
+// IsLocalhost reports whether a host name is localhost or ends in .localhost. All of
+// these mean this machine (RFC 6761), although few resolvers know that.
+func IsLocalhost(host string) bool {
+	return strings.HasSuffix("."+strings.TrimSuffix(strings.ToLower(host), "."), ".localhost")
+}
+
+func dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if host, port, err := net.SplitHostPort(address); err == nil && IsLocalhost(host) {
+		address = net.JoinHostPort("localhost", port)
+	}
+	return (&net.Dialer{Timeout: 5 * time.Second}).DialContext(ctx, network, address)
+}
+
 // NewWire returns a transport with the options' TLS settings, that uses no
 // proxy and leaves bodies as they are.
 func NewWire(options Options) (*http.Transport, error) {
@@ -60,7 +81,7 @@ func NewWire(options Options) (*http.Transport, error) {
 		config.ServerName = (&url.URL{Host: host}).Hostname()
 	}
 	return &http.Transport{
-		DialContext:         (&net.Dialer{Timeout: 5 * time.Second}).DialContext,
+		DialContext:         dial,
 		TLSClientConfig:     config,
 		DisableCompression:  true,
 		MaxIdleConnsPerHost: max(options.Concurrency, 16),
@@ -80,6 +101,11 @@ func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
 		res.final = true
 		return res
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if m.started != nil {
+		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { m.started() }})
+	}
 	resp, err := t.base.RoundTrip(req.WithContext(ctx))
 	if err != nil {
 		res.Error, res.Unreachable = Describe(err)
@@ -90,9 +116,14 @@ func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
 	res.Headers = verify.HeadersOf(resp.Header)
 	// The status decides the outcome. A body that breaks off or never ends is only marked as truncated.
 	if resp.ContentLength != 0 && resp.StatusCode != http.StatusSwitchingProtocols {
-		res.Body, err = io.ReadAll(io.LimitReader(resp.Body, int64(m.responseLimit)+1))
-		res.Truncated = err != nil || len(res.Body) > m.responseLimit
-		res.Body = res.Body[:min(len(res.Body), m.responseLimit)]
+		bodyWait := errorBodyWait
+		if res.OK() && !m.relayed {
+			bodyWait = successBodyWait
+		}
+		defer time.AfterFunc(bodyWait, cancel).Stop()
+		res.Body, err = io.ReadAll(io.LimitReader(resp.Body, int64(m.responseLimit())+1))
+		res.Truncated = err != nil || len(res.Body) > m.responseLimit()
+		res.Body = res.Body[:min(len(res.Body), m.responseLimit())]
 	}
 	res.MaskEchoes("", t.headers) // they are not stored, so no view could mask them later
 	res.final = res.Status < 500 && res.Status != http.StatusRequestTimeout && res.Status != http.StatusTooManyRequests
@@ -159,7 +190,12 @@ func (m *message) addedHeaders() verify.Headers {
 		return nil
 	}
 	from := verify.SplitURL(m.request.URL)
+	hops := ""
+	if m.event.Hops > 0 {
+		hops = strconv.Itoa(m.event.Hops + 1)
+	}
 	return verify.Headers{
+		{Name: hopsHeader, Value: hops},
 		{Name: "X-Forwarded-For", Value: m.event.Remote},
 		{Name: "X-Forwarded-Host", Value: from.Host()},
 		{Name: "X-Forwarded-Proto", Value: from.Scheme()},
@@ -221,6 +257,8 @@ func Describe(err error) (text string, unreachable bool) {
 		return "certificate not trusted (" + badCert.Err.Error() + "); pass --ca-file or --insecure", true
 	case errors.As(err, &notTLS):
 		return "it does not speak TLS; use http://", true
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+		return "hookloupe has too many open files; raise its limit with 'ulimit -n'", true
 	case errors.As(err, &dns):
 		return "cannot find the host " + dns.Name, true
 	case errors.Is(err, syscall.ECONNREFUSED):
@@ -235,4 +273,16 @@ func Describe(err error) (text string, unreachable bool) {
 	default:
 		return err.Error(), false
 	}
+}
+
+// hopsHeader counts the listeners that a request has passed, from the second on.
+const hopsHeader = "Hookloupe-Hops"
+
+// Hops returns the number of hookloupe listeners that have forwarded a request.
+func Hops(headers verify.Headers) int {
+	if headers.Get("Hookloupe-Id") == "" {
+		return 0
+	}
+	hops, _ := strconv.ParseUint(headers.Get(hopsHeader), 10, 8) // 0 if it is missing, and 255 if it is larger
+	return max(int(hops), 1)
 }

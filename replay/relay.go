@@ -26,16 +26,22 @@ type waiter struct {
 	response chan *event.Delivery // nil for no response
 }
 
-// responseLimit is how many bytes of a response a worker must read.
-func (r *relay) responseLimit() int {
-	if r.used.Load() {
-		return maxRelayed
-	}
-	return MaxKept
-}
-
 // ExpectRelay says that Await will be used. Call it before Run.
 func (d *Dispatcher) ExpectRelay() { d.relay.used.Store(true) }
+
+// Expedite starts the delivery of a queued event to target now, ahead of the backlog and
+// whatever the target's concurrency, so that senders do not wait for each other.
+func (d *Dispatcher) Expedite(id event.ID, target string) {
+	w := d.worker(target)
+	if w == nil || w.publisher != nil {
+		return
+	}
+	select {
+	case w.expedite <- id:
+		w.notify()
+	default: // too many senders are waiting, so this one takes its turn
+	}
+}
 
 // Await returns the latest response of target to the event, and waits if there is
 // none yet. It returns nil if the handler is unreachable or did not respond, or if ctx ends.

@@ -132,3 +132,13 @@ func Climbs(rawURL string) bool {
 	}
 	return false
 }
+
+// whenFor returns the filter of a target, or "".
+func (r Route) whenFor(target string) string {
+	for _, own := range r.PerTarget {
+		if own.When != "" && nameOf(own.Target) == nameOf(target) {
+			return own.When
+		}
+	}
+	return ""
+}

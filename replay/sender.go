@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"hookloupe/storage/event"
+	"hookloupe/storage/filter"
 	"hookloupe/verify"
 )
 
@@ -38,11 +39,19 @@ func NewSender(route Route) (*Sender, error) {
 		if err != nil {
 			return nil, err
 		}
+		if target.when, err = filter.Parse(route.whenFor(text), time.Now()); err != nil {
+			return nil, fmt.Errorf("the filter for the target %s: %w", target.Name, err)
+		}
 		if s.target(target.Name) == nil {
 			s.Targets = append(s.Targets, target)
 		}
 	}
 	return s, nil
+}
+
+// TargetsFor returns the targets that get e: those whose own filter matches it, or that have none.
+func (s *Sender) TargetsFor(e *event.Event) []*Target {
+	return slices.DeleteFunc(slices.Clone(s.Targets), func(t *Target) bool { return !t.when.Match(e) })
 }
 
 // Verifier returns the verifier that verifies and signs with the route's secrets.
@@ -92,12 +101,11 @@ type Job struct {
 
 // Replay sends the job to one target now, skipping the queue and deduplication.
 func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
-	if _, toBroker := target.transport.(*brokerTransport); toBroker {
+	if target.IsBroker() {
 		job.Signing = Verbatim // the broker's reader verifies it as of its first arrival
 	}
 	m, res := prepare(s.Verifier(), job, time.Now())
 	m.attempt = job.Event.Attempts + 1
-	m.responseLimit = MaxKept
 	res.Trigger = event.ByReplay
 	if job.edited() {
 		res.Trigger = event.ByEdit

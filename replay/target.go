@@ -11,6 +11,7 @@ import (
 
 	"hookloupe/replay/broker"
 	"hookloupe/storage/event"
+	"hookloupe/storage/filter"
 	"hookloupe/verify"
 )
 
@@ -24,8 +25,18 @@ type message struct {
 	request verify.Request
 	verdict verify.Verdict
 	attempt int
-	// responseLimit is how much of the response to read.
-	responseLimit int
+	// relayed is set if a sender may be waiting for the whole response.
+	relayed bool
+	// started, if set, is called once the target has been reached.
+	started func()
+}
+
+// responseLimit is how many bytes of the response to read.
+func (m *message) responseLimit() int {
+	if m.relayed {
+		return maxRelayed
+	}
+	return MaxKept
 }
 
 // Result is the outcome of one attempt.
@@ -70,6 +81,14 @@ type Target struct {
 	AnyPath bool
 
 	transport transport
+	// when is the filter for the events that the target gets. It is nil for all.
+	when *filter.Filter
+}
+
+// IsBroker reports whether the target is a message broker, which gives no response.
+func (t *Target) IsBroker() bool {
+	_, is := t.transport.(*brokerTransport)
+	return is
 }
 
 func newTarget(text string, options Options) (*Target, error) {

@@ -18,6 +18,8 @@ const (
 	// for each sync would limit delivery to the speed of the disk. In exchange, up
 	// to this many events can be delivered again after a crash.
 	maxUnrecorded = 256
+	// maxExpedited limits the attempts that run outside the target's concurrency.
+	maxExpedited = 256
 )
 
 // worker delivers one target's queue. Only the goroutine of run may change the
@@ -32,6 +34,8 @@ type worker struct {
 	rescan atomic.Bool
 	steps  atomic.Int32
 	state  atomic.Pointer[TargetState]
+	// expedite receives the events whose senders wait for the response.
+	expedite chan event.ID
 
 	// publisher is set if the target is a broker, which receives events in batches.
 	publisher  *brokerTransport
@@ -42,6 +46,7 @@ type worker struct {
 	finished   chan *attempt
 	recorded   chan *attempt
 	inFlight   int
+	expedited  int // those of inFlight that do not count against the concurrency
 	unrecorded int
 	unsaved    []*attempt // outcomes whose commit failed, to be recorded again
 	holdUntil  time.Time  // no new attempt before this
@@ -49,17 +54,19 @@ type worker struct {
 
 // attempt is one sending of an event, from its start to the commit of its outcome.
 type attempt struct {
-	summary event.Summary
-	number  int // from 1, since the event was last queued
-	options Options
-	result  Result
-	outcome storage.Outcome
-	due     time.Time // outcome.Due on the monotonic clock
-	err     error
+	summary   event.Summary
+	expedited bool
+	number    int // from 1, since the event was last queued
+	options   Options
+	result    Result
+	outcome   storage.Outcome
+	due       time.Time // outcome.Due on the monotonic clock
+	err       error
 }
 
 func newWorker(d *Dispatcher, fallback *Sender, target string) *worker {
 	w := &worker{dispatcher: d, target: target, fallback: fallback, concurrency: 1, wake: make(chan struct{}, 1)}
+	w.expedite = make(chan event.ID, maxExpedited)
 	w.queue = queueCursor{
 		held:    map[event.ID]bool{},
 		skipped: map[event.ID]bool{},
@@ -83,7 +90,7 @@ func (w *worker) notify() {
 
 func (w *worker) run(stop, abort context.Context) {
 	w.finished = make(chan *attempt, w.concurrency)
-	w.recorded = make(chan *attempt, maxUnrecorded+w.concurrency)
+	w.recorded = make(chan *attempt, maxUnrecorded+w.concurrency+maxExpedited)
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
 	for stop.Err() == nil {
@@ -127,7 +134,7 @@ func (w *worker) hasCapacity() bool {
 	if w.publisher != nil && !w.canExtendBatch() {
 		return false
 	}
-	return w.inFlight < limit && w.unrecorded < maxUnrecorded
+	return w.inFlight-w.expedited < limit && w.unrecorded < maxUnrecorded
 }
 
 func (w *worker) startAttempts(abort context.Context) {
@@ -145,6 +152,7 @@ func (w *worker) startAttempts(abort context.Context) {
 		w.cancelNextBatch()
 	}
 	defer w.publishNextBatch(abort)
+	w.startExpedited(abort)
 	for w.hasCapacity() {
 		stepping := w.dispatcher.paused.Load()
 		if stepping && w.steps.Load() <= 0 {
@@ -162,9 +170,20 @@ func (w *worker) startAttempts(abort context.Context) {
 			}
 			return
 		}
-		started := w.start(abort, id, fromQueue)
+		started := w.start(abort, id, fromQueue, false)
 		if started && stepping {
 			w.useStep()
+		}
+	}
+}
+
+// startExpedited starts the events whose senders wait, ahead of the backlog. While the
+// queue is paused or the target is down, they take their turn like any other.
+func (w *worker) startExpedited(abort context.Context) {
+	for len(w.expedite) > 0 && w.expedited < maxExpedited && w.unrecorded < maxUnrecorded {
+		id := <-w.expedite
+		if !w.dispatcher.paused.Load() && w.state.Load().Health != Down && w.queue.take(id) {
+			w.start(abort, id, true, true)
 		}
 	}
 }
@@ -178,7 +197,7 @@ func (w *worker) useStep() {
 }
 
 // start begins an attempt and returns true, unless the entry is gone or not due.
-func (w *worker) start(abort context.Context, id event.ID, fromQueue bool) bool {
+func (w *worker) start(abort context.Context, id event.ID, fromQueue, expedited bool) bool {
 	e, err := w.dispatcher.store.Event(id)
 	if err != nil {
 		// One unreadable event must not block those behind it.
@@ -203,8 +222,11 @@ func (w *worker) start(abort context.Context, id event.ID, fromQueue bool) bool 
 	if signer == nil {
 		signer = sender
 	}
-	a := &attempt{summary: e.Summary, number: leg.Attempts + 1, options: sender.Route.Options}
+	a := &attempt{summary: e.Summary, number: leg.Attempts + 1, options: sender.Route.Options, expedited: expedited}
 	w.inFlight++
+	if expedited {
+		w.expedited++
+	}
 	if w.publisher != nil {
 		w.nextBatch.add(a, e)
 		return true
@@ -212,9 +234,9 @@ func (w *worker) start(abort context.Context, id event.ID, fromQueue bool) bool 
 	go func() {
 		m, res := prepare(signer.Verifier(), Job{Event: e}, time.Now())
 		m.attempt = a.number
-		m.responseLimit = w.dispatcher.relay.responseLimit()
+		m.relayed = w.dispatcher.relay.used.Load()
 		res.Trigger = event.ByQueue
-		a.result = sender.send(abort, sender.target(w.target), m, res)
+		a.result = w.dispatcher.send(abort, sender, w.target, m, res)
 		w.finished <- a
 	}()
 	return true
@@ -236,6 +258,9 @@ func remainingBackoff(e *event.Event, leg *event.Leg) time.Duration {
 // recorded, and its entry stays queued.
 func (w *worker) handleResult(abort context.Context, a *attempt) {
 	w.inFlight--
+	if a.expedited {
+		w.expedited--
+	}
 	res := &a.result
 	switch {
 	case abort.Err() != nil && !res.OK():
@@ -249,11 +274,7 @@ func (w *worker) handleResult(abort context.Context, a *attempt) {
 		return
 	}
 	w.setHealth(Up, "")
-	a.outcome = storage.Outcome{ID: a.summary.ID, Delivery: res.Delivery, State: event.Delivered}
-	if len(res.Body) > MaxKept {
-		a.outcome.Delivery.Body = res.Body[:MaxKept]
-		a.outcome.Delivery.Truncated = true
-	}
+	a.outcome = storage.Outcome{ID: a.summary.ID, Delivery: storedPart(res.Delivery), State: event.Delivered}
 	switch {
 	case res.OK():
 		// While a backlog drains, the commit may wait to share a sync, unless a sender waits for it.
@@ -272,6 +293,15 @@ func (w *worker) handleResult(abort context.Context, a *attempt) {
 	}
 	w.unrecorded++
 	w.record(a)
+}
+
+// storedPart cuts a response that was read whole, to be relayed, to the size that is kept.
+func storedPart(d event.Delivery) event.Delivery {
+	if len(d.Body) > MaxKept {
+		d.Body = d.Body[:MaxKept]
+		d.Truncated = true
+	}
+	return d
 }
 
 func failureReason(res *Result) string {
@@ -303,7 +333,7 @@ func (w *worker) handleCommit(a *attempt) {
 	}
 	w.unrecorded--
 	if a.outcome.State == event.Queued {
-		w.queue.retryAt(a.summary.ID, a.due)
+		w.queue.retryAfterCommit(a.summary.ID, a.due)
 	} else {
 		w.queue.release(a.summary.ID)
 	}

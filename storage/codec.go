@@ -24,7 +24,20 @@ type record struct {
 	key Key
 	// checksum is the body's CRC. Neither bbolt nor the compressor detects a damaged body.
 	checksum uint32
+	// earlier is the previous event with the same dedup key, if this one was not
+	// stored as its duplicate.
+	earlier event.ID
+	// unknown holds the optional fields of a later release, encoded.
+	unknown encoder
 }
+
+// The optional fields of a record. Never reuse a number.
+const (
+	tagOwner    tag = 1
+	tagEarlier  tag = 2
+	tagDeadline tag = 3
+	tagHops     tag = 4
+)
 
 // encode serializes the record. Fields that can change have a fixed width, so that
 // recording a delivery does not split the full page that holds the record.
@@ -51,7 +64,11 @@ func (r *record) encode() []byte {
 		w.fixed(uint64(leg.Attempts), 4)
 		w.time(leg.Due)
 	}
-	return w
+	w.optional(tagOwner, r.Owner)
+	w.optionalNumber(tagEarlier, uint64(r.earlier))
+	w.optionalNumber(tagDeadline, uint64(r.Deadline))
+	w.optionalNumber(tagHops, uint64(r.Hops))
+	return append(w, r.unknown...)
 }
 
 func (r *record) decode(id event.ID, value []byte) error {
@@ -83,6 +100,20 @@ func (r *record) decode(id event.ID, value []byte) error {
 			Attempts: int(d.fixed(4)),
 			Due:      d.time(),
 		})
+	}
+	for t, value := range d.optionals {
+		switch t {
+		case tagOwner:
+			r.Owner = value.rest
+		case tagEarlier:
+			r.earlier = event.ID(value.number())
+		case tagDeadline:
+			r.Deadline = time.Duration(value.number())
+		case tagHops:
+			r.Hops = int(value.number())
+		default:
+			r.unknown.optional(t, value.rest)
+		}
 	}
 	return d.err
 }

@@ -2,7 +2,6 @@ package storage
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -18,6 +17,8 @@ type Dedup struct {
 	Key Key
 	// Window limits the time between the original and a duplicate; zero is no limit.
 	Window time.Duration
+	// Rule says what the key is made of, for a duplicate's reason: "same id evt_1".
+	Rule string
 }
 
 // recentKeys holds the keys of the events after keyIndexed.
@@ -82,20 +83,6 @@ func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
 		return nil, err
 	}
 	return original, err
-}
-
-// duplicateReason is the Reason of a duplicate. Its text is stored in databases
-// and archives.
-func duplicateReason(id event.ID) string { return fmt.Sprintf("repeat of %d", id) }
-
-func (r *record) markDuplicate(original *record) {
-	r.State = event.Duplicate
-	r.DuplicateOf = original.ID
-	r.Legs = nil
-	r.Reason = duplicateReason(original.ID)
-	if r.checksum != original.checksum || r.Size != original.Size {
-		r.Reason += event.OtherBody
-	}
 }
 
 // registerKey makes rec the original for later events that have this key.

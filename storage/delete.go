@@ -44,7 +44,7 @@ func (t *txn) remove(rec *record) error {
 	}
 	for _, leg := range rec.Legs {
 		if leg.State == event.Queued {
-			errs = append(errs, t.dequeue(leg.Target, rec.ID))
+			errs = append(errs, t.dequeue(leg.Target, rec))
 		}
 	}
 	t.count(keyState(rec.State), -1)

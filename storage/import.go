@@ -28,6 +28,7 @@ func (s *Store) Import(events []Imported) (first event.ID, err error) {
 				p.request = encodeRequest(e)
 				p.rec.Attempts = len(e.Deliveries)
 				p.rec.Legs = nil
+				p.rec.Owner = ""
 				for j := range e.Deliveries {
 					p.deliveries = append(p.deliveries, encodeDelivery(&e.Deliveries[j]))
 					p.rec.Status, p.rec.Took = e.Deliveries[j].Status, e.Deliveries[j].Took
@@ -75,13 +76,6 @@ func (r *record) normalizeImportedState() {
 	case "", event.Queued:
 		r.State, r.Reason = event.Captured, "imported"
 	case event.Duplicate:
-		differs := r.BodyDiffers()
-		r.Reason = "repeat of an event that was not imported"
-		if r.DuplicateOf != 0 {
-			r.Reason = duplicateReason(r.DuplicateOf)
-		}
-		if differs {
-			r.Reason += event.OtherBody
-		}
+		r.explainDuplicate(r.BodyDiffers(), r.duplicateRule())
 	}
 }

@@ -13,7 +13,7 @@ var (
 	bucketSummaries  = []byte("summaries")  // id → record
 	bucketRequests   = []byte("requests")   // id → headers and body
 	bucketDeliveries = []byte("deliveries") // id, attempt → delivery
-	bucketQueues     = []byte("queues")     // target → id → nothing
+	bucketQueues     = []byte("queues")     // queue name → id → nothing
 	bucketKeys       = []byte("keys")       // dedup key → id
 	bucketRefused    = []byte("refused")    // class, id → bytes
 
@@ -27,7 +27,18 @@ var (
 
 func keyState(state event.State) []byte { return []byte("state:" + state) }
 
-func keyQueued(target string) []byte { return []byte("queued:" + target) }
+func keyQueued(queue string) []byte { return []byte("queued:" + queue) }
+
+// queueName names the queue of one owner's events for a target.
+func queueName(target, owner string) string {
+	if owner == "" {
+		return target
+	}
+	return target + ownerSeparator + owner
+}
+
+// ownerSeparator can be part of neither a target nor a path.
+const ownerSeparator = "\x00"
 
 func createBuckets(tx *bolt.Tx) error {
 	for _, name := range [][]byte{

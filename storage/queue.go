@@ -2,40 +2,71 @@ package storage
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 	"time"
 
 	"hookloupe/storage/event"
 )
 
-func (t *txn) enqueue(target string, id event.ID) error {
-	queue, err := t.tx.Bucket(bucketQueues).CreateBucketIfNotExists([]byte(target))
+func (t *txn) enqueue(target string, rec *record) error {
+	name := queueName(target, rec.Owner)
+	queue, err := t.tx.Bucket(bucketQueues).CreateBucketIfNotExists([]byte(name))
 	if err != nil {
 		return err
 	}
-	t.count(keyQueued(target), 1)
-	return appendOnly(queue).Put(idKey(id), nil)
+	t.count(keyQueued(name), 1)
+	return appendOnly(queue).Put(idKey(rec.ID), nil)
 }
 
-func (t *txn) dequeue(target string, id event.ID) error {
-	t.count(keyQueued(target), -1)
-	return t.tx.Bucket(bucketQueues).Bucket([]byte(target)).Delete(idKey(id))
+func (t *txn) dequeue(target string, rec *record) error {
+	name := queueName(target, rec.Owner)
+	t.count(keyQueued(name), -1)
+	return t.tx.Bucket(bucketQueues).Bucket([]byte(name)).Delete(idKey(rec.ID))
 }
 
-// Queued lists, in arrival order, up to limit events after the given one that
-// wait for target.
-func (s *Store) Queued(target string, after event.ID, limit int) (ids []event.ID, err error) {
-	err = s.view(func(t *txn) error {
-		queue := t.tx.Bucket(bucketQueues).Bucket([]byte(target))
-		if queue == nil {
-			return nil
-		}
-		c := queue.Cursor()
-		for k, _ := c.Seek(idKey(after + 1)); k != nil && len(ids) < limit; k, _ = c.Next() {
-			ids = append(ids, event.ID(number(k)))
+// Backlog is the number of events that one owner has queued for a target.
+type Backlog struct {
+	Target, Owner string
+	Events        int64
+}
+
+// backlogs lists the queues that are not empty.
+func (t *txn) backlogs() (backlogs []Backlog, err error) {
+	err = t.tx.Bucket(bucketQueues).ForEachBucket(func(name []byte) error {
+		if n := t.counter(keyQueued(string(name))); n > 0 {
+			target, owner, _ := strings.Cut(string(name), ownerSeparator)
+			backlogs = append(backlogs, Backlog{target, owner, n})
 		}
 		return nil
 	})
-	return ids, err
+	return backlogs, err
+}
+
+// sees reports whether the store's project may deliver a backlog.
+func (s *Store) sees(b Backlog) bool {
+	return (&event.Summary{Owner: b.Owner}).OwnedBy(s.options.Owner)
+}
+
+// Queued lists, in arrival order, up to limit events after the given one that
+// wait for target. It leaves out other projects' events.
+func (s *Store) Queued(target string, after event.ID, limit int) (ids []event.ID, err error) {
+	err = s.view(func(t *txn) error {
+		backlogs, err := t.backlogs()
+		for _, b := range backlogs {
+			if b.Target != target || !s.sees(b) {
+				continue
+			}
+			c := t.tx.Bucket(bucketQueues).Bucket([]byte(queueName(target, b.Owner))).Cursor()
+			end := len(ids) + limit
+			for k, _ := c.Seek(idKey(after + 1)); k != nil && len(ids) < end; k, _ = c.Next() {
+				ids = append(ids, event.ID(number(k)))
+			}
+		}
+		return err
+	})
+	slices.Sort(ids)
+	return ids[:min(len(ids), limit)], err
 }
 
 // Outcome is a delivery to be recorded.
@@ -51,6 +82,8 @@ type Outcome struct {
 	// Patient marks the write as deferrable: it waits briefly to share a commit with other
 	// outcomes, so that a backlog does not cost a sync for each event.
 	Patient bool
+	// Owner is the project that made a replay. Empty is the store's own.
+	Owner string
 }
 
 // Record adds the delivery to its event, if that still exists. It does not wait for
@@ -77,21 +110,34 @@ func (s *Store) Record(o Outcome, done func(error)) {
 
 // applyOutcome updates rec's delivery state for the target of o.
 func (t *txn) applyOutcome(rec *record, o *Outcome) error {
-	leg := rec.Leg(o.Delivery.Target)
+	target := o.Delivery.Target
+	leg := rec.Leg(target)
 	switch {
+	case o.Delivery.Trigger == event.ByInteraction && leg == nil:
+		rec.Legs = append(rec.Legs, event.Leg{Target: target, State: o.State})
+		rec.Reason = cmp.Or(o.Reason, rec.Reason)
+		rec.updateState()
+		if o.State == event.Queued {
+			rec.Deadline = 0 // from now on it is an ordinary event
+			return t.enqueue(target, rec)
+		}
 	case leg == nil:
-		return nil
 	case o.State != "" && leg.State == event.Queued:
 		leg.State, leg.Due = o.State, o.Due
 		leg.Attempts++
 		rec.Reason = cmp.Or(o.Reason, rec.Reason)
 		rec.updateState()
 		if o.State != event.Queued {
-			return t.dequeue(leg.Target, rec.ID)
+			return t.dequeue(target, rec)
 		}
-	case leg.State == event.Failed && o.Delivery.Trigger == event.ByReplay && o.Delivery.OK():
-		leg.State = event.Delivered
+	case o.Delivery.Trigger == event.ByReplay && o.Delivery.OK() && rec.OwnedBy(cmp.Or(o.Owner, t.store.options.Owner)):
+		// The target has the event now, so it must not get it from the queue too.
+		wasQueued := leg.State == event.Queued
+		leg.State, leg.Due = event.Delivered, time.Time{}
 		rec.updateState()
+		if wasQueued {
+			return t.dequeue(target, rec)
+		}
 	}
 	return nil
 }
@@ -108,26 +154,6 @@ func (r *record) updateState() {
 	if r.State == event.Delivered {
 		r.Reason = ""
 	}
-}
-
-// Retry queues the failed events among ids again, with their attempt counts reset, and
-// returns how many it queued.
-func (s *Store) Retry(ids []event.ID) (int, error) {
-	return s.updateEach(ids, func(t *txn, rec *record) (bool, error) {
-		if rec.State != event.Failed || len(rec.Legs) == 0 { // an imported event has no queue to go back to
-			return false, nil
-		}
-		for i, leg := range rec.Legs {
-			if leg.State == event.Failed {
-				rec.Legs[i] = event.Leg{Target: leg.Target, State: event.Queued}
-				if err := t.enqueue(leg.Target, rec.ID); err != nil {
-					return false, err
-				}
-			}
-		}
-		rec.State, rec.Reason = event.Queued, ""
-		return true, t.save(rec, event.Failed)
-	})
 }
 
 // updateEach calls change, in one commit, for each of ids that exists. It returns the

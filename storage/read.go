@@ -148,7 +148,9 @@ type Stats struct {
 	Counts event.Counts
 	// Queued is the number of entries per target that has any.
 	Queued map[string]int64
-	Paused bool
+	// Foreign lists the queues of other projects, which Queued leaves out.
+	Foreign []Backlog
+	Paused  bool
 	// First and Last are the oldest and the newest event, or 0.
 	First, Last event.ID
 	// Revision changes with every commit.
@@ -166,12 +168,15 @@ func (s *Store) Stats() (Stats, error) {
 		stats.Revision = s.revisions + t.tx.ID()
 		stats.First = t.cursor(Query{}).id
 		stats.Last = t.cursor(Query{Backward: true}).id
-		return t.tx.Bucket(bucketQueues).ForEachBucket(func(target []byte) error {
-			if n := t.counter(keyQueued(string(target))); n > 0 {
-				stats.Queued[string(target)] = n
+		backlogs, err := t.backlogs()
+		for _, b := range backlogs {
+			if s.sees(b) {
+				stats.Queued[b.Target] += b.Events
+			} else {
+				stats.Foreign = append(stats.Foreign, b)
 			}
-			return nil
-		})
+		}
+		return err
 	})
 	return stats, err
 }

@@ -21,8 +21,11 @@ import (
 )
 
 // format is the version of the file's layout. A change that an earlier release
-// cannot read needs a new number and a migration.
-const format = 1
+// cannot read, or must not ignore, needs a new number and a migration.
+//
+// Format 2 only adds to format 1: optional fields at the end of a record, and
+// queues that belong to one project. So the migration writes just the number.
+const format = 2
 
 const lockWait = 3 * time.Second
 
@@ -43,6 +46,9 @@ type Options struct {
 	// Committed is called for each new event once it is on disk, in arrival order. It runs
 	// on the writer goroutine and must not block.
 	Committed func(event.Summary)
+	// Owner identifies the project, if several share the file. The events that it accepts
+	// become its own, and the queues hide other projects' events. Empty sees every queue.
+	Owner string
 }
 
 // Store is an open database. It is safe for concurrent use.
@@ -187,7 +193,7 @@ func (s *Store) damagedError(detail string) error {
 }
 
 func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
-	blank := false
+	blank, older := false, false
 	err := s.db.View(func(tx *bolt.Tx) error {
 		if tx.Size() > fileSize {
 			return s.damagedError("its end is missing")
@@ -203,10 +209,15 @@ func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
 			return fmt.Errorf("%s has format %d, from a newer hookloupe (this one reads up to %d), "+
 				"and was left as it is; upgrade hookloupe, or choose another file with --db",
 				s.path, number(meta.Get(keyFormat)), format)
+		default:
+			older = number(meta.Get(keyFormat)) < format
 		}
 		return nil
 	})
 	switch {
+	case older && !readOnly:
+		// One commit, so a kill leaves either format, and both can be opened.
+		return s.db.Update(func(tx *bolt.Tx) error { return tx.Bucket(bucketMeta).Put(keyFormat, bytesOf(format)) })
 	case err != nil || !blank:
 		return err
 	case readOnly:

@@ -130,3 +130,34 @@ func putScratch(buf *[]byte) {
 		scratchPool.Put(buf)
 	}
 }
+
+// tag identifies an optional field. Optional fields end a record, each as its tag,
+// its length and its bytes. A reader keeps those that it does not know, so a later
+// release can add one without a new format, as long as ignoring it is harmless.
+type tag uint64
+
+// optional writes a field, unless its value is empty.
+func (w *encoder) optional(t tag, value string) {
+	if value != "" {
+		w.number(uint64(t))
+		w.text(value)
+	}
+}
+
+// optionalNumber writes a field, unless n is zero.
+func (w *encoder) optionalNumber(t tag, n uint64) {
+	if n != 0 {
+		w.optional(t, string(binary.AppendUvarint(nil, n)))
+	}
+}
+
+// optionals reads the remaining fields.
+func (d *decoder) optionals(yield func(tag, *decoder) bool) {
+	for d.rest != "" && d.err == nil {
+		t, value := tag(d.number()), decoder{rest: d.text()}
+		if d.err != nil || !yield(t, &value) {
+			return
+		}
+		d.err = value.err
+	}
+}

@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,7 +31,7 @@ type File struct {
 func (f *File) read(use func(*storage.Store) error) error {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	store, err := storage.Open(f.Path, storage.Options{ReadOnly: true})
+	store, err := storage.Open(f.Path, storage.Options{ReadOnly: true, Owner: f.Project.Owner()})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -43,7 +44,7 @@ func (f *File) read(use func(*storage.Store) error) error {
 func (f *File) write(use func(*storage.Store) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	store, err := storage.Open(f.Path, storage.Options{})
+	store, err := storage.Open(f.Path, storage.Options{Owner: f.Project.Owner()})
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func (f *File) Do(_ context.Context, o Order) (changed int, err error) {
 		return 0, fmt.Errorf("%w on this database; start 'hookloupe listen' first", ErrNotListening)
 	}
 	err = f.write(func(store *storage.Store) (err error) {
-		changed, err = apply(store, o)
+		changed, err = apply(store, o, f.Project)
 		return err
 	})
 	return changed, err
@@ -106,7 +107,8 @@ func record(store *storage.Store, o storage.Outcome) error {
 }
 
 // apply performs the part of an action that changes the store.
-func apply(store *storage.Store, o Order) (int, error) {
+func apply(store *storage.Store, o Order, own Project) (int, error) {
+	owner := cmp.Or(o.Project, own).Owner()
 	switch o.Action {
 	case Pause, Step:
 		return 0, store.SetPaused(true)
@@ -114,6 +116,10 @@ func apply(store *storage.Store, o Order) (int, error) {
 		return 0, store.SetPaused(false)
 	case Retry:
 		return store.Retry(o.IDs)
+	case Move:
+		return store.Move(o.IDs, o.From, o.To, owner)
+	case Drop:
+		return store.Drop(o.IDs, o.From, owner)
 	case Delete:
 		return store.Delete(o.IDs)
 	case Compact:

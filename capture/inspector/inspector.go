@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strings"
+	"net/url"
 	"sync"
 	"syscall"
 	"time"
@@ -72,10 +72,15 @@ func Open(config Config) (_ *Inspector, err error) {
 		in.metrics = newMetrics(in)
 		in.monitor.subscribers = append(in.monitor.subscribers, in.metrics.notice)
 	}
+	for _, endpoint := range config.Endpoints {
+		if err := endpoint.Check(); err != nil {
+			return nil, err
+		}
+	}
 	if in.senders, err = replay.NewSenders(capture.Routes(config.Endpoints)); err != nil {
 		return nil, err
 	}
-	if in.store, err = storage.Open(config.DB, storage.Options{Committed: in.monitor.arrived}); err != nil {
+	if in.store, err = storage.Open(config.DB, storage.Options{Committed: in.monitor.arrived, Owner: config.Project.Owner()}); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -90,6 +95,7 @@ func Open(config Config) (_ *Inspector, err error) {
 		return nil, err
 	}
 	in.handler = capture.NewHandler(in.store, in.dispatcher, config.Endpoints, in.senders, in.monitor.rejected)
+	in.handler.OnWarning(func(warning string) { in.monitor.warnOncePerSecond(warning, warning) })
 	if err = in.openSources(); err != nil {
 		return nil, err
 	}
@@ -119,15 +125,14 @@ func listen(address, flag string) (net.Listener, error) {
 
 // checkLoops returns an error if a target is this listener itself.
 func (in *Inspector) checkLoops() error {
-	port := in.listener.Addr().(*net.TCPAddr).Port
+	own, _ := url.Parse(in.LocalURL()) // it was just built from an address
 	for _, target := range in.dispatcher.Targets() {
-		address := verify.SplitURL(target.Name)
-		host := address.Host()
-		origin := address.Scheme() + "://" + host[strings.LastIndexByte(host, '@')+1:]
-		for _, own := range []string{in.LocalURL(), fmt.Sprintf("http://localhost:%d", port)} {
-			if strings.EqualFold(origin, own) {
-				return fmt.Errorf("the target %s is hookloupe's own address; give -f your handler's address", target.Name)
-			}
+		address, err := url.Parse(verify.SplitURL(target.Name).Origin)
+		if err != nil || address.Scheme != "http" || address.Port() != own.Port() {
+			continue
+		}
+		if address.Host == own.Host || replay.IsLocalhost(address.Hostname()) {
+			return fmt.Errorf("the target %s is hookloupe's own address; give -f your handler's address", target.Name)
 		}
 	}
 	return nil
@@ -187,6 +192,7 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 		})
 	}
 	work.Wait()
+	in.dispatcher.WaitForDirect()
 	closeTunnel()
 	tunnelling.Wait()
 	return failure
@@ -205,6 +211,8 @@ func (in *Inspector) Close() error {
 // Status implements Service.
 func (in *Inspector) Status(context.Context) (Status, error) {
 	stats, err := in.store.Stats()
+	_, sendingRevision := in.dispatcher.Sending()
+	stats.Revision += sendingRevision
 	status := Status{DB: in.config.DB, Project: in.config.Project, Stats: stats, Listening: true, LocalURL: in.LocalURL()}
 	status.Targets = withBacklog(in.dispatcher.Targets(), stats.Queued)
 	if in.metricsListener != nil {
@@ -220,7 +228,12 @@ func (in *Inspector) Status(context.Context) (Status, error) {
 
 // Page implements Service.
 func (in *Inspector) Page(_ context.Context, q storage.Query) (storage.Page, error) {
-	return in.store.Page(q)
+	page, err := in.store.Page(q)
+	sending, _ := in.dispatcher.Sending()
+	for i := range page.Events {
+		page.Events[i].SendingSince = sending[page.Events[i].ID]
+	}
+	return page, err
 }
 
 // Record implements Service.
@@ -249,11 +262,11 @@ func (in *Inspector) Do(ctx context.Context, o Order) (int, error) {
 		// First, so that the queue can be paused and resumed even when the disk is full.
 		in.dispatcher.SetPaused(o.Action == Pause)
 	}
-	changed, err := apply(in.store, o)
+	changed, err := apply(in.store, o, in.config.Project)
 	switch o.Action {
 	case Step:
 		in.dispatcher.Step()
-	case Retry:
+	case Retry, Move, Drop:
 		in.dispatcher.Rescan()
 	}
 	return changed, err

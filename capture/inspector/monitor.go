@@ -152,17 +152,22 @@ func (m *monitor) setStorageError(text string) {
 // adviceLifetime is how long advice stays among the warnings.
 const adviceLifetime = time.Minute
 
-// advise sends advice as a warning, at most once a second.
 func (m *monitor) advise(advice replay.Advice) {
+	m.warnOncePerSecond(advice.Facts+"; see its deliveries", advice.Facts+". "+strings.Join(advice.Reasons, " "))
+}
+
+// warnOncePerSecond shows a warning about one event in the status, and sends its full
+// text as a notice. It drops the warning if there was another in the last second.
+func (m *monitor) warnOncePerSecond(short, full string) {
 	m.mu.Lock()
 	recent := time.Since(m.adviceAt) < time.Second
 	if !recent {
-		m.advice = advice.Facts + "; see its deliveries"
+		m.advice = short
 		m.adviceAt = time.Now()
 	}
 	m.mu.Unlock()
 	if !recent {
-		m.notify(Notice{Warning: advice.Facts + ". " + strings.Join(advice.Reasons, " ")})
+		m.notify(Notice{Warning: full})
 	}
 }
 

@@ -21,8 +21,12 @@ func Replay(ctx context.Context, service Service, senders replay.Senders, job re
 		path := verify.SplitURL(job.Event.URL).Path
 		return nil, fmt.Errorf("%w for %q; name one with -f, such as -f localhost:3000", ErrNoTarget, path)
 	}
+	targets := sender.TargetsFor(job.Event)
+	if len(targets) == 0 {
+		return nil, fmt.Errorf("%w for event %d, which matches no target's when filter; name one with -f", ErrNoTarget, job.Event.ID)
+	}
 	var results []replay.Result
-	for _, target := range sender.Targets {
+	for _, target := range targets {
 		result := sender.Replay(ctx, target, job)
 		if err := ctx.Err(); err != nil {
 			return results, err

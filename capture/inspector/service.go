@@ -60,6 +60,10 @@ const (
 	Reload Action = "reload"
 	// Admit queues those of the given refused events that verify now.
 	Admit Action = "admit"
+	// Move gives the events' queue entries for Order.From to Order.To.
+	Move Action = "move"
+	// Drop removes the events' queue entries for Order.From.
+	Drop Action = "drop"
 )
 
 // Order is an action, with the events that it applies to. An empty or nil IDs
@@ -67,6 +71,10 @@ const (
 type Order struct {
 	Action Action
 	IDs    []event.ID
+	// From and To are the names of targets, for Move and Drop.
+	From, To string
+	// Project is the one whose queue entries are moved or dropped. Zero is the Service's own.
+	Project Project
 }
 
 // Project identifies the project that a listener or a command runs in.
@@ -80,8 +88,8 @@ type Project struct {
 	SharesDB bool
 }
 
-// owner is the storage.Options.Owner of the project.
-func (p Project) owner() string {
+// Owner is the storage.Options.Owner of the project.
+func (p Project) Owner() string {
 	if p.SharesDB {
 		return p.Dir
 	}
@@ -150,8 +158,13 @@ func NoEvent(id event.ID) error {
 // DoAll performs an action on any number of events, in commits small enough
 // not to delay capture.
 func DoAll(ctx context.Context, s Service, action Action, ids []event.ID) (changed int, err error) {
-	for batch := range slices.Chunk(ids, 2000) {
-		n, err := s.Do(ctx, Order{Action: action, IDs: batch})
+	return Order{Action: action, IDs: ids}.InBatches(ctx, s)
+}
+
+// InBatches is DoAll for a whole Order.
+func (o Order) InBatches(ctx context.Context, s Service) (changed int, err error) {
+	for o.IDs = range slices.Chunk(o.IDs, 2000) {
+		n, err := s.Do(ctx, o)
 		changed += n
 		if err != nil {
 			return changed, err

@@ -32,8 +32,13 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 	for _, target := range status.Targets {
 		if !target.Configured {
 			backlog := fmt.Sprintf("%d queued for %s", target.Queued, target.Name)
-			warnings = append(warnings, backlog+", which is not a target now; start with that -f to deliver them")
+			warnings = append(warnings, backlog+", which is not a target now; "+
+				"start with that -f, or see 'hookloupe queue move' and 'queue drop'")
 		}
+	}
+	for _, b := range status.Foreign {
+		warnings = append(warnings, fmt.Sprintf("%d queued for %s by another project; start hookloupe in %s to deliver them",
+			b.Events, b.Target, b.Owner))
 	}
 	return warnings
 }

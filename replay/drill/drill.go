@@ -115,7 +115,7 @@ func (c *Config) Check() error {
 		return errors.New("the selection holds no event to test with")
 	}
 	for _, e := range c.Events {
-		if sender := c.Senders.For(e.URL); sender == nil || len(sender.Targets) != 1 {
+		if sender := c.Senders.For(e.URL); sender == nil || len(sender.TargetsFor(e)) != 1 {
 			return errors.New("the drills need exactly one target; name it with -f, such as -f localhost:3000/webhooks")
 		}
 	}

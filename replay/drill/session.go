@@ -63,7 +63,7 @@ func (s *session) send(ctx context.Context, e *event.Event, r verify.Request) (*
 	arrival.Attempts = 0
 	arrival.Size += int64(len(r.Body) - len(e.Body))
 	sender := s.sender(e)
-	result := sender.Replay(ctx, sender.Targets[0], replay.Job{Event: &arrival, Signing: replay.Verbatim})
+	result := sender.Replay(ctx, sender.TargetsFor(e)[0], replay.Job{Event: &arrival, Signing: replay.Verbatim})
 	if result.Unreachable {
 		return nil, fmt.Errorf("cannot reach %s (%s); start the handler, or name another with -f",
 			event.MaskText(result.Target), result.Error)

@@ -85,7 +85,7 @@ func ParseURL(text string) (*url.URL, error) {
 		return nil, errors.New("that is not an http or https URL; write it as https://api.example.com/jobs/1")
 	}
 	host := u.Hostname()
-	if bare && (host == "localhost" || net.ParseIP(host).IsLoopback()) {
+	if bare && (replay.IsLocalhost(host) || net.ParseIP(host).IsLoopback()) {
 		u.Scheme = "http"
 	}
 	normalize(u)

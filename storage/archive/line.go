@@ -33,6 +33,11 @@ type EventLine struct {
 	Reason      string         `json:"reason,omitempty"`
 	Attempts    int            `json:"attempts"`
 	Status      int            `json:"status,omitempty"`
+	// Interactive and DeadlineMS are set together.
+	Interactive  bool      `json:"interactive,omitempty"`
+	DeadlineMS   float64   `json:"deadline_ms,omitempty"`
+	SendingSince time.Time `json:"sending_since,omitzero"`
+	Hops         int       `json:"hops,omitempty"`
 }
 
 // NewEventLine returns the line for s.
@@ -41,6 +46,7 @@ func NewEventLine(s *event.Summary) EventLine {
 		Kind: "event", ID: s.ID, ReceivedAt: s.ReceivedAt.UTC(), Method: s.Method, URL: s.URL, Size: s.Size,
 		Provider: s.Provider, Type: s.Type, EventID: s.EventID, Verdict: s.Verdict, State: s.State,
 		DuplicateOf: s.DuplicateOf, Reason: s.Reason, Attempts: s.Attempts, Status: s.Status,
+		Interactive: s.Deadline > 0, DeadlineMS: Milliseconds(s.Deadline), SendingSince: s.SendingSince.UTC(), Hops: s.Hops,
 	}
 	if !utf8.ValidString(s.URL) {
 		line.URLBase64 = []byte(s.URL)

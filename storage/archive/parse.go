@@ -46,6 +46,8 @@ func (l *Line) event() (*event.Event, error) {
 		Reason:      l.Reason,
 		DuplicateOf: l.DuplicateOf,
 		Attempts:    len(l.Deliveries),
+		Deadline:    time.Duration(min(max(l.DeadlineMS, 0), 1e9) * float64(time.Millisecond)),
+		Hops:        min(max(l.Hops, 0), 1000),
 	}}
 	// Values that a later release may add count as not given.
 	if verdict := verify.Verdict(strings.ToLower(string(l.Verdict))); slices.Contains(verify.Verdicts, verdict) {

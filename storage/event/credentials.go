@@ -146,6 +146,7 @@ func (e Event) WithoutCredentials() (Event, []string) {
 
 // masked returns a copy without credentials, whose headers have gone through maskHeaders.
 func (e Event) masked(maskHeaders func(verify.Headers) verify.Headers) Event {
+	headers := maskHeaders(e.Headers)
 	e.Deliveries = slices.Clone(e.Deliveries)
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
@@ -155,7 +156,7 @@ func (e Event) masked(maskHeaders func(verify.Headers) verify.Headers) Event {
 		d.Headers = maskHeaders(d.Headers)
 	}
 	e.Summary = e.Summary.Masked()
-	e.Headers = maskHeaders(e.Headers)
+	e.Headers = headers
 	return e
 }
 

@@ -51,6 +51,16 @@ type Summary struct {
 	Took     time.Duration
 	// Legs has one entry per target that the event was queued for.
 	Legs []Leg
+	// Owner is the folder of the project that accepted the event into a shared
+	// database. Only that project delivers it. Empty means any project.
+	Owner string
+	// Deadline is set for an interactive request: how long its sender waits for
+	// the handler's response.
+	Deadline time.Duration
+	// Hops counts the hookloupe listeners that forwarded the event before this one.
+	Hops int
+	// SendingSince is set while a listener is delivering the event. It is not stored.
+	SendingSince time.Time
 }
 
 // Leg is the delivery state of an event for one target.
@@ -71,11 +81,22 @@ func (s *Summary) Leg(target string) *Leg {
 	return nil
 }
 
-// OtherBody ends the Reason of a duplicate whose body is not its original's.
+// OtherBody is part of the Reason of a duplicate whose body differs from its original's.
 const OtherBody = ", with a different body"
 
-// BodyDiffers reports whether a duplicate came with another body.
-func (s *Summary) BodyDiffers() bool { return strings.HasSuffix(s.Reason, OtherBody) }
+// BodyDiffers reports whether a duplicate has another body than its original.
+func (s *Summary) BodyDiffers() bool {
+	head, _, _ := strings.Cut(s.Reason, ":") // the rest may quote the sender
+	return strings.HasSuffix(head, OtherBody)
+}
+
+// OwnedBy reports whether the project with this owner may deliver the event. An
+// empty owner may deliver every event.
+func (s *Summary) OwnedBy(owner string) bool { return s.Owner == "" || owner == "" || s.Owner == owner }
+
+// MissedDeadline reports whether the handler responded to an interactive request
+// only after its sender had stopped waiting.
+func (s *Summary) MissedDeadline() bool { return s.Deadline > 0 && s.Took > s.Deadline }
 
 // Waiting reports whether any target still has the event in its queue.
 func (s *Summary) Waiting() bool {
@@ -125,6 +146,8 @@ const (
 	ByQueue  Trigger = "queue"
 	ByReplay Trigger = "replay"
 	ByEdit   Trigger = "edit" // a replay of an edited copy
+	// ByInteraction is the immediate delivery of an interactive request.
+	ByInteraction Trigger = "interactive"
 )
 
 // Delivery is one attempt to send an event to a target, with the response.

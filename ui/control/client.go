@@ -151,6 +151,7 @@ func (c *Client) Page(ctx context.Context, q storage.Query) (storage.Page, error
 
 // Record implements inspector.Service.
 func (c *Client) Record(ctx context.Context, o storage.Outcome) error {
+	o.Owner = c.file.Project.Owner()
 	_, err := invoke(ctx, c, recordCall, o, func(ctx context.Context, o storage.Outcome) (none, error) {
 		return none{}, c.file.Record(ctx, o)
 	})
@@ -164,6 +165,7 @@ func (c *Client) Import(ctx context.Context, events []storage.Imported) (event.I
 
 // Do implements inspector.Service.
 func (c *Client) Do(ctx context.Context, o inspector.Order) (int, error) {
+	o.Project = c.file.Project
 	call := doCall.needing(orderProtocol(o))
 	if o.Action == inspector.Compact {
 		call.timeout = compactTimeout

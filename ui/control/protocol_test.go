@@ -105,7 +105,7 @@ func TestCallThatANewerListenerLacksBlamesTheClient(t *testing.T) {
 func TestEveryRequestFieldHasAProtocol(t *testing.T) {
 	for request, want := range map[reflect.Type]string{
 		reflect.TypeFor[storage.Query]():   "From To IDs Filter Now Backward Limit Whole",
-		reflect.TypeFor[inspector.Order](): "Action IDs",
+		reflect.TypeFor[inspector.Order](): "Action IDs From To Project",
 	} {
 		var fields []string
 		for field := range request.Fields() {
