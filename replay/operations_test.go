@@ -146,8 +146,13 @@ func (s *simulation) retry() {
 	s.logf("retry #%d", id)
 	want := 0
 	for _, q := range s.queues {
-		if entry := q.entries[id]; entry != nil && entry.state == event.Failed {
+		switch entry := q.entries[id]; {
+		case entry == nil:
+		case entry.state == event.Failed:
 			*entry = modelEntry{state: event.Queued}
+			want = 1
+		case !entry.due.IsZero():
+			entry.due = time.Time{}
 			want = 1
 		}
 	}

@@ -28,6 +28,7 @@ func TestDeliveryKeepsTheBytesAndAddsOnlyItsOwnHeaders(t *testing.T) {
 			"X-Tag": {"2", "1"}, "Content-Length": {"3"},
 			"X-Forwarded-For": {"127.0.0.1"}, "X-Forwarded-Host": {"hooks.test"}, "X-Forwarded-Proto": {"http"},
 			"Hookloupe-Id": {strconv.Itoa(i + 1)}, "Hookloupe-Attempt": {"1"}, "Hookloupe-Verdict": {"unchecked"},
+			"Hookloupe-Hops": {"2"}, // the request's own Hookloupe-Id says that it has passed a listener
 		}, got.Header)
 	}
 }

@@ -190,12 +190,22 @@ func TestRelayGivesADuplicateTheOriginalsResponse(t *testing.T) {
 	ep.Relay = true
 	r := start(t, ep)
 	for range 2 {
-		got := r.post("/", "a")
+		got := r.post("/", "a", "Idempotency-Key: k")
 		assert.Equal(t, 201, got.status)
 		assert.Equal(t, "made", got.body)
 		assert.Equal(t, "1", got.header.Get("X-Mine"))
 	}
 	assert.Len(t, a.calls, 1)
+}
+
+func TestRelayDeliversEqualBodiesEachTime(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, func(w http.ResponseWriter, c call) { fmt.Fprint(w, c.Header.Get("Hookloupe-Id")) })
+	ep := endpoint(a.URL)
+	ep.Relay = true
+	r := start(t, ep)
+	assert.Equal(t, "1", r.post("/", "a").body)
+	assert.Equal(t, "2", r.post("/", "a").body)
 }
 
 func TestRelayWithoutAResponseGives503(t *testing.T) {
