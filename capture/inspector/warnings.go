@@ -33,7 +33,7 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 		if !target.Configured {
 			backlog := fmt.Sprintf("%d queued for %s", target.Queued, target.Name)
 			warnings = append(warnings, backlog+", which is not a target now; "+
-				"start with that -f, or see 'hookloupe queue move' and 'queue drop'")
+				"'hookloupe queue move' gives them to another, and 'queue drop' gives up on them")
 		}
 	}
 	for _, b := range status.Foreign {

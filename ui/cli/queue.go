@@ -13,9 +13,9 @@ import (
 
 func (a *app) queueCommand() *cobra.Command {
 	queue := &cobra.Command{
-		Use: "queue pause|resume|step|retry", Short: "Pause, resume, step or retry delivery",
+		Use: "queue pause|resume|step|retry|move|drop", Short: "Pause, resume or retry delivery; move or drop a backlog",
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("say what the queue should do: pause, resume, step or retry")
+			return errors.New("say what the queue should do: pause, resume, step, retry, move or drop")
 		},
 	}
 	for _, action := range []struct {
@@ -42,11 +42,11 @@ func (a *app) queueCommand() *cobra.Command {
 		})
 	}
 	retry := &cobra.Command{
-		Use: "retry [IDS]", Short: "Queue the failed events again, and selected refused ones that verify now",
+		Use: "retry [IDS]", Short: "Retry the failed and waiting events now, and selected refused ones that verify now",
 		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args) },
 	}
 	a.addFilter(retry)
-	queue.AddCommand(retry)
+	queue.AddCommand(retry, a.moveCommand(), a.dropCommand())
 	return queue
 }
 
@@ -59,7 +59,60 @@ func (a *app) retry(ctx context.Context, ids []string) error {
 	if err != nil {
 		return err
 	}
-	return a.done("retry", retried.Requeued+retried.Accepted, report.Retried(retried))
+	return a.done("retry", retried.Requeued+retried.Hastened+retried.Accepted, report.Retried(retried))
+}
+
+func (a *app) backlog(ctx context.Context, target string) (*ops.Backlog, error) {
+	session, err := a.session()
+	if err != nil {
+		return nil, err
+	}
+	return session.Backlog(ctx, target)
+}
+
+func (a *app) moveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "move FROM TO", Short: "Give the events that wait for one target to another", Args: takes(2, 2),
+		Example: "  hookloupe queue move 3001 3000",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			backlog, err := a.backlog(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			moved, err := backlog.Move(cmd.Context(), args[1])
+			if err != nil {
+				return err
+			}
+			return a.done("move", moved.Events, report.Moved(moved))
+		},
+	}
+}
+
+func (a *app) dropCommand() *cobra.Command {
+	var yes bool
+	cmd := &cobra.Command{
+		Use: "drop TARGET", Short: "Empty a target's queue; the events are kept", Args: takes(1, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			backlog, err := a.backlog(cmd.Context(), args[0])
+			if err != nil {
+				return err
+			}
+			queue := " off the queue for " + pretty.TargetName(backlog.Target)
+			if backlog.Queued > 0 && !yes {
+				question := "Take " + pretty.Count(backlog.Queued, "event") + queue + "? They are kept, but not delivered."
+				if err := a.confirm(question, "nothing was dropped"); err != nil {
+					return err
+				}
+			}
+			n, err := backlog.Drop(cmd.Context())
+			if err != nil {
+				return err
+			}
+			return a.done("drop", n, "took "+pretty.Count(n, "event")+queue+"; 'hookloupe replay' can still deliver them")
+		},
+	}
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	return cmd
 }
 
 // done reports what a command changed.

@@ -84,7 +84,7 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		"import":    {{"revealed.jsonl"}},
 		"poll":      {{statusURL + "/?token=" + planted, "--until", "body.done:true", "-H", "Authorization: " + planted}},
 		"status":    {{}},
-		"queue":     {{"retry"}, {"pause"}, {"resume"}},
+		"queue":     {{"retry"}, {"pause"}, {"resume"}, {"drop", down}, {"move", "1", down}, {"move", down, down}},
 		"prune":     {{"1"}},
 		"compact":   {{}},
 		"providers": {{"stripe"}},
@@ -98,7 +98,10 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		for _, args := range argLists {
 			for _, form := range [][]string{{}, {"--json"}} {
 				stdout, stderr, _ := u.try(slices.Concat([]string{command}, args, form)...)
-				assert.NotEmpty(t, stdout+stderr, "%s %v", command, args)
+				// Which target responded last is a race, and diff --json prints nothing for equal responses.
+				if command != "diff" || len(form) == 0 {
+					assert.NotEmpty(t, stdout+stderr, "%s %v", command, args)
+				}
 				assert.NotContains(t, stderr, "unknown flag", "%s %v", command, args)
 				assert.NotContains(t, stdout+stderr, planted, "%s %v %v", command, args, form)
 				assert.NotContains(t, stdout+stderr, basic, "%s %v %v", command, args, form)

@@ -1,6 +1,8 @@
 package pretty
 
 import (
+	"time"
+
 	"hookloupe/replay"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
@@ -21,11 +23,31 @@ func Facts(e *event.Event) []Line {
 			lines = append(lines, Fact(fact[0], Text(Plain, fact[1])))
 		}
 	}
-	return append(lines, Fact("Signature", Verdict(e.Verdict)), Fact("State", State(&e.Summary)), Fact("Body", Text(Plain, Size(e.Size))))
+	lines = append(lines, Fact("Signature", Verdict(e.Verdict)), Fact("State", State(&e.Summary)))
+	if e.Deadline > 0 {
+		lines = append(lines, Fact("Deadline", deadline(&e.Summary)))
+	}
+	return append(lines, Fact("Body", Text(Plain, Size(e.Size))))
+}
+
+// deadline compares the handler's time with the time that an interactive request's sender waits.
+func deadline(s *event.Summary) Line {
+	line := Text(Plain, "an interactive request, whose sender waits "+verify.Span(s.Deadline))
+	switch {
+	case s.MissedDeadline():
+		return line.Add(Plain, "; ").Add(Bad, "the handler took "+Took(s.Took)+", which is too late")
+	case s.Attempts > 0 && s.Status != 0:
+		return line.Add(Plain, "; the handler took "+Took(s.Took))
+	default:
+		return line
+	}
 }
 
 // State is an event's state, with the reason for it.
 func State(s *event.Summary) Line {
+	if !s.SendingSince.IsZero() {
+		return sending(s, time.Now())
+	}
 	role := map[event.State]Role{event.Delivered: Good, event.Queued: Warn, event.Failed: Bad, event.Refused: Bad}[s.State]
 	line := Text(role, string(s.State))
 	if s.Reason != "" {

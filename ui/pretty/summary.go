@@ -39,6 +39,9 @@ func What(s *event.Summary) Line {
 
 // Outcome renders an event's state and last response in a few words.
 func Outcome(s *event.Summary, now time.Time) Line {
+	if !s.SendingSince.IsZero() {
+		return sending(s, now)
+	}
 	switch s.State {
 	case event.Duplicate:
 		line := Text(Dim, "duplicate")
@@ -62,6 +65,10 @@ func Outcome(s *event.Summary, now time.Time) Line {
 		return statusPrefix(s).Add(Warn, "queued")
 	}
 	switch {
+	case s.MissedDeadline():
+		return Text(Bad, "late: "+Took(s.Took)+" of "+verify.Span(s.Deadline))
+	case s.Deadline > 0 && s.Attempts > 0:
+		return statusPrefix(s).Add(Dim, Took(s.Took)+" of "+verify.Span(s.Deadline))
 	case s.Attempts > 0 && s.Status != 0:
 		return statusPrefix(s).Add(Dim, Took(s.Took))
 	case s.State == event.Delivered:
@@ -69,6 +76,10 @@ func Outcome(s *event.Summary, now time.Time) Line {
 	default:
 		return Text(Dim, "captured")
 	}
+}
+
+func sending(s *event.Summary, now time.Time) Line {
+	return Textf(Accent, "sending, %d s", max(now.Sub(s.SendingSince), 0)/time.Second)
 }
 
 func statusPrefix(s *event.Summary) Line {

@@ -35,28 +35,42 @@ func (s *Session) ReloadSecrets(ctx context.Context) (int, error) {
 type Retried struct {
 	// Requeued counts the failed events that were queued again.
 	Requeued int
+	// Hastened counts the queued events that no longer wait for their backoff.
+	Hastened int
+	// Interactive counts the failed interactive requests, which are never queued.
+	Interactive int
 	// Refused counts the refused events that the user asked for, and Accepted
 	// those of them that verify now.
 	Refused, Accepted int
 }
 
-// Retry queues the selected events that failed again. Refused events that the
-// user asked for are verified again, and accepted if they are valid now.
+// Retry queues the selected events that failed again, and ends the backoff of the
+// queued ones. Refused events that the user asked for are verified again, and
+// accepted if they are valid now.
 func (sel *Selection) Retry(ctx context.Context) (Retried, error) {
-	var failed, refused []event.ID
+	var failed, backingOff, refused []event.ID
+	var r Retried
 	for e, err := range sel.inArrivalOrder().events(ctx, storage.Query{}) {
 		switch {
 		case err != nil:
 			return Retried{}, err
+		case !e.named && !e.OwnedBy(sel.session.project.Owner()):
+		case e.State == event.Failed && e.Deadline > 0:
+			r.Interactive++
 		case e.State == event.Failed:
 			failed = append(failed, e.ID)
+		case !e.NextRetry().IsZero():
+			backingOff = append(backingOff, e.ID)
 		case e.State == event.Refused && sel.sendable(e):
 			refused = append(refused, e.ID)
 		}
 	}
-	r := Retried{Refused: len(refused)}
+	r.Refused = len(refused)
 	var err error
 	if r.Requeued, err = inspector.DoAll(ctx, sel.session.service, inspector.Retry, failed); err != nil {
+		return r, err
+	}
+	if r.Hastened, err = inspector.DoAll(ctx, sel.session.service, inspector.Retry, backingOff); err != nil {
 		return r, err
 	}
 	r.Accepted, err = inspector.DoAll(ctx, sel.session.service, inspector.Admit, refused)

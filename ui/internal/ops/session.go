@@ -119,12 +119,3 @@ func (s *Session) senders(ctx context.Context, target string) (replay.Senders, e
 	}
 	return replay.NewSenders(routes)
 }
-
-// CheckTarget reports what is wrong with the text of a target. It connects to nothing.
-func CheckTarget(text string) error {
-	sender, err := replay.NewSender(replay.Route{Targets: []string{text}})
-	if err == nil {
-		sender.Close()
-	}
-	return err
-}

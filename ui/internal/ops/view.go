@@ -118,6 +118,10 @@ func (v View) status(s inspector.Status) inspector.Status {
 		queued[v.Text(target)] += n
 	}
 	s.Queued = queued
+	s.Foreign = slices.Clone(s.Foreign)
+	for i := range s.Foreign {
+		s.Foreign[i].Target = v.Text(s.Foreign[i].Target)
+	}
 	s.Warnings = v.texts(s.Warnings)
 	s.Tunnel.Reason = v.Text(s.Tunnel.Reason)
 	return s

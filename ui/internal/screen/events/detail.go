@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -52,7 +53,18 @@ type detailContent struct {
 // deliveryProgress is the part of an event that changes as it is delivered.
 type deliveryProgress struct {
 	state    event.State
+	reason   string
 	attempts int
+	// sendingFor counts the seconds of a delivery in flight, from 1.
+	sendingFor int
+}
+
+func (m *Model) progressOf(s *event.Summary) deliveryProgress {
+	p := deliveryProgress{state: s.State, reason: s.Reason, attempts: s.Attempts}
+	if !s.SendingSince.IsZero() {
+		p.sendingFor = 1 + int(m.now().Sub(s.SendingSince)/time.Second)
+	}
+	return p
 }
 
 func (m *Model) wanted(row *event.Summary) detailContent {
@@ -60,7 +72,7 @@ func (m *Model) wanted(row *event.Summary) detailContent {
 	if s.tab == bodyTab {
 		s.view = m.detail.view
 	} else {
-		s.deliveryProgress = deliveryProgress{state: row.State, attempts: row.Attempts}
+		s.deliveryProgress = m.progressOf(row)
 	}
 	return s
 }
@@ -77,7 +89,7 @@ func (m *Model) loadDetail() tea.Cmd {
 	session := m.session()
 	want := m.wanted(row)
 	e := d.event
-	if e != nil && (e.ID != row.ID || e.Attempts != row.Attempts || e.State != row.State || d.eventPrivate != m.private) {
+	if e != nil && (e.ID != row.ID || m.progressOf(&e.Summary) != m.progressOf(row) || d.eventPrivate != m.private) {
 		e = nil
 	}
 	return func() tea.Msg {
@@ -133,7 +145,7 @@ func buildTab(ctx context.Context, session *ops.Session, e *event.Event, s detai
 		lines, err = signatureLines(ctx, session, e.ID)
 	case deliveriesTab:
 		lines = append([]pretty.Line{pretty.State(&e.Summary)}, pretty.Deliveries(e)...)
-		if len(e.Deliveries) == 0 {
+		if len(e.Deliveries) == 0 && e.SendingSince.IsZero() {
 			lines = append(
 				lines, nil,
 				pretty.Text(pretty.Dim, "Not sent anywhere yet. r sends it now, and R to a target of your choice."),

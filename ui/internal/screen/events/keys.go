@@ -246,9 +246,14 @@ func keyTable() []section {
 				unless: nothingQueued, run: (*Model).step,
 			},
 			{
-				keys: keys("t"), label: "t", help: "Retry the failed events (of the marked, if any)",
+				keys: keys("t"), label: "t", help: "Retry the failed and waiting events now (of the marked, if any)",
 				where: onEvents, word: "retry", footer: inList,
-				unless: nothingFailed, run: (*Model).retry,
+				unless: nothingToRetry, run: (*Model).retry,
+			},
+			{
+				keys: keys("M"), label: "M", help: "Move the backlog of a target that is gone or down",
+				where:  onEvents,
+				unless: nothingStranded, run: (*Model).promptMove,
 			},
 			{
 				keys: keys("S"), label: "S", help: "Read the secrets again; deliver what verifies now",

@@ -1,6 +1,8 @@
 package events
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"hookloupe/storage/event"
@@ -189,6 +191,11 @@ func notListening(m *Model) string { return reason(!m.status.Listening, "nothing
 
 func nothingQueued(m *Model) string { return reason(len(m.status.Queued) == 0, "nothing is queued") }
 
-func nothingFailed(m *Model) string {
-	return reason(m.status.Counts[event.Failed] == 0, "no event has failed")
+func nothingToRetry(m *Model) string {
+	backingOff := slices.ContainsFunc(m.list.rows, func(s event.Summary) bool { return s.NextRetry().After(m.now()) })
+	return reason(m.status.Counts[event.Failed] == 0 && !backingOff, "no event has failed")
+}
+
+func nothingStranded(m *Model) string {
+	return reason(m.stranded() == nil, "no backlog waits for a target that is gone or down")
 }

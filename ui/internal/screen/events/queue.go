@@ -3,9 +3,13 @@ package events
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"hookloupe/capture/inspector"
+	"hookloupe/replay"
 	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/internal/report"
 	"hookloupe/ui/pretty"
@@ -29,10 +33,10 @@ func (m *Model) step() tea.Cmd {
 	return m.controlQueue(m.session().Step, "delivering one event; p resumes")
 }
 
-// retry retries the marked events, or else all that failed.
+// retry retries the marked events, or else all that failed or wait for a retry.
 func (m *Model) retry() tea.Cmd {
 	if len(m.marks) == 0 {
-		return m.retryMatching("state:failed")
+		return m.retryMatching("state:failed,queued")
 	}
 	selection := m.selection()
 	return m.start("retrying", 0, func(ctx context.Context, _ *job) change { return retrySelection(ctx, selection) })
@@ -69,5 +73,68 @@ func (m *Model) reload() tea.Cmd {
 			}
 			return nil
 		}
+	})
+}
+
+// stranded returns a target whose backlog does not drain: one that is no longer
+// configured, or else one that is down. It returns nil if there is none.
+func (m *Model) stranded() (found *inspector.Target) {
+	for i, t := range m.status.Targets {
+		switch {
+		case t.Queued > 0 && !t.Configured:
+			return &m.status.Targets[i]
+		case t.Queued > 0 && t.Health == replay.Down:
+			found = &m.status.Targets[i]
+		}
+	}
+	return found
+}
+
+// successor returns the configured target that a stranded backlog probably belongs to, or "".
+func (m *Model) successor(stranded *inspector.Target) string {
+	for _, t := range m.status.Targets {
+		if t.Configured && t.Name != stranded.Name {
+			return pretty.TargetName(t.Name)
+		}
+	}
+	return ""
+}
+
+// warnings returns the listener's warnings. Where one names the command that moves a
+// backlog, the screen offers its own key instead.
+func (m *Model) warnings() []string {
+	from := m.stranded()
+	if from == nil || from.Configured || m.successor(from) == "" {
+		return m.status.Warnings
+	}
+	offer := fmt.Sprintf("%d queued for %s, which is gone; M moves them to %s",
+		from.Queued, pretty.TargetName(from.Name), m.successor(from))
+	others := slices.DeleteFunc(slices.Clone(m.status.Warnings), func(w string) bool { return strings.Contains(w, "queue move") })
+	return append([]string{offer}, others...)
+}
+
+func (m *Model) promptMove() tea.Cmd {
+	from := *m.stranded()
+	m.ask(&prompt{
+		label: "move to", hint: fmt.Sprintf("the target for the %d queued for %s", from.Queued, pretty.TargetName(from.Name)),
+		accepted: func(m *Model, to string) (tea.Cmd, error) {
+			if err := ops.CheckTarget(to); err != nil {
+				return nil, err
+			}
+			return m.moveBacklog(from.Name, to), nil
+		},
+	}, m.successor(&from))
+	return nil
+}
+
+func (m *Model) moveBacklog(from, to string) tea.Cmd {
+	session := m.session()
+	return m.start("moving", 0, func(ctx context.Context, _ *job) change {
+		backlog, err := session.Backlog(ctx, from)
+		if err != nil {
+			return showResult(nil, err)
+		}
+		moved, err := backlog.Move(ctx, to)
+		return showResult(pretty.Text(pretty.Plain, report.Moved(moved)), err)
 	})
 }

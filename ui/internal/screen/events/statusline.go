@@ -115,7 +115,7 @@ const warningInterval = 5 * time.Second
 // messageLine shows what just happened, or else what the user should know.
 func (m *Model) messageLine(now time.Time) pretty.Line {
 	line := pretty.Space(1)
-	warnings := m.status.Warnings
+	warnings := m.warnings()
 	switch {
 	case m.statusErr != nil:
 		return line.Add(pretty.Bad, "! "+m.statusErr.Error())
