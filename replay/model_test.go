@@ -32,8 +32,10 @@ type modelQueue struct {
 	concurrency int
 	maxAttempts int
 
+	stored   map[event.ID]bool // the events that exist; all queues share this map
 	entries  map[event.ID]*modelEntry
 	inFlight map[event.ID]*call
+	received map[event.ID]bool // the events that the target has accepted, unedited
 	// statuses has the status of each recorded delivery of an event; 0 is no response.
 	statuses  map[event.ID][]int
 	health    Health
@@ -70,6 +72,7 @@ func (q *modelQueue) start(c *call, paused bool) {
 	require.True(q.t, q.canStart(c.at, paused),
 		"%s started with %d in flight, health %s, paused %t", c, len(q.inFlight), q.health, paused)
 	require.Contains(q.t, q.waiting(), c.id, "%s is not waiting in the queue", c)
+	require.False(q.t, q.received[c.id], "%s repeats an event that the target has accepted", c)
 	entry := q.entries[c.id]
 	require.Equal(q.t, entry.attempts+1, c.attempt, "%s has the wrong attempt number", c)
 	early := c.at.Before(entry.due)
@@ -86,7 +89,8 @@ func (q *modelQueue) start(c *call, paused bool) {
 	q.inFlight[c.id] = c
 }
 
-// finish applies the result of an attempt.
+// finish applies the result of an attempt. Its entry may have been moved, dropped or
+// delivered by a replay meanwhile.
 func (q *modelQueue) finish(c *call, b behaviour) {
 	delete(q.inFlight, c.id)
 	if b.unreachable {
@@ -95,21 +99,51 @@ func (q *modelQueue) finish(c *call, b behaviour) {
 		return
 	}
 	q.health = Up
-	entry := q.entries[c.id]
-	if entry == nil { // deleted while in flight
+	if !q.stored[c.id] { // deleted while in flight
 		return
 	}
 	q.statuses[c.id] = append(q.statuses[c.id], b.status)
-	entry.attempts++
-	entry.due = time.Time{}
-	switch {
-	case b.status/100 == 2:
-		entry.state = event.Delivered
-	case !b.retried || entry.attempts == q.maxAttempts:
-		entry.state = event.Failed
-	default:
-		entry.due = time.Now().Add(max(modelRetryBase<<(entry.attempts-1), b.retryAfter))
+	if q.isQueued(c.id) {
+		q.entries[c.id].attempts++
 	}
+	switch entry := q.entries[c.id]; {
+	case b.status/100 == 2:
+		if entry == nil {
+			q.entries[c.id] = &modelEntry{}
+		}
+		q.receive(c.id)
+	case !q.isQueued(c.id):
+	case !b.retried || c.attempt == q.maxAttempts:
+		entry.state, entry.due = event.Failed, time.Time{}
+	default:
+		entry.due = time.Now().Add(max(modelRetryBase<<(c.attempt-1), b.retryAfter))
+	}
+}
+
+func (q *modelQueue) isQueued(id event.ID) bool {
+	return q.entries[id] != nil && q.entries[id].state == event.Queued
+}
+
+// receive notes that the target has the event, which ends its retries there.
+func (q *modelQueue) receive(id event.ID) {
+	q.received[id] = true
+	if entry := q.entries[id]; entry != nil {
+		entry.state, entry.due = event.Delivered, time.Time{}
+	}
+}
+
+// move gives an undelivered entry to another queue, and reports whether there was one.
+// A target never gets an event that it has received or queued already.
+func (q *modelQueue) move(id event.ID, to *modelQueue) bool {
+	entry := q.entries[id]
+	if entry == nil || entry.state == event.Delivered || to == q {
+		return false
+	}
+	delete(q.entries, id)
+	if !to.received[id] && !to.isQueued(id) {
+		to.entries[id] = &modelEntry{state: entry.state}
+	}
+	return true
 }
 
 // requireNothingToStart fails the test if the idle worker could start an attempt.

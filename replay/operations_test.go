@@ -2,7 +2,9 @@ package replay
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -51,6 +53,9 @@ var operations = []struct {
 	{4, (*simulation).resume},
 	{6, (*simulation).step},
 	{6, (*simulation).retry},
+	{5, (*simulation).move},
+	{3, (*simulation).drop},
+	{5, (*simulation).replay},
 	{3, (*simulation).deleteEvent},
 	{2, (*simulation).restart},
 }
@@ -79,9 +84,20 @@ var (
 
 func pick[T any](s *simulation, from []T) T { return from[s.random.IntN(len(from))] }
 
-// anyEvent returns the id of a recent event, which may have been deleted.
+// anyEvent returns the id of an event in flight, or of a recent one. It may have been deleted.
 func (s *simulation) anyEvent() event.ID {
+	if calls := s.inFlight(); len(calls) > 0 && s.random.IntN(3) == 0 {
+		return pick(s, calls).id
+	}
 	return event.ID(max(1, int(s.lastID)-s.random.IntN(12)))
+}
+
+// someEvents returns the ids of a few events, or of all.
+func (s *simulation) someEvents() []event.ID {
+	if s.random.IntN(4) > 0 {
+		return []event.ID{s.anyEvent(), s.anyEvent()}
+	}
+	return slices.Sorted(maps.Keys(s.stored))
 }
 
 // arrive stores up to three events, each for one target or for all.
@@ -92,6 +108,7 @@ func (s *simulation) arrive() {
 			queues = []*modelQueue{pick(s, s.queues)}
 		}
 		s.lastID++
+		s.stored[s.lastID] = true
 		arrival := &storage.Arrival{}
 		arrival.Event.Summary = event.Summary{ReceivedAt: time.Now(), Method: "POST", URL: "http://localhost/in"}
 		for _, q := range queues {
@@ -162,11 +179,62 @@ func (s *simulation) retry() {
 	s.dispatcher.Rescan()
 }
 
+func (s *simulation) move() {
+	ids, from, to := s.someEvents(), pick(s, s.queues), pick(s, s.queues)
+	s.logf("move %v from %s to %s", ids, from.target, to.target)
+	want := 0
+	for _, id := range ids {
+		if from.move(id, to) {
+			want++
+		}
+	}
+	moved, err := s.store.Move(ids, from.target, to.target, "")
+	require.NoError(s.t, err)
+	require.Equal(s.t, want, moved)
+	s.dispatcher.Rescan()
+}
+
+func (s *simulation) drop() {
+	ids, q := s.someEvents(), pick(s, s.queues)
+	s.logf("drop %v from %s", ids, q.target)
+	want := 0
+	for _, id := range ids {
+		if q.isQueued(id) {
+			delete(q.entries, id)
+			want++
+		}
+	}
+	dropped, err := s.store.Drop(ids, q.target, "")
+	require.NoError(s.t, err)
+	require.Equal(s.t, want, dropped)
+	s.dispatcher.Rescan()
+}
+
+// replay records a delivery that a command has made. The dispatcher is not told of it.
+func (s *simulation) replay() {
+	id, q := s.anyEvent(), pick(s, s.queues)
+	d := event.Delivery{
+		At: time.Now(), Target: q.target, Status: pick(s, []int{200, 200, 500}),
+		Trigger: pick(s, []event.Trigger{event.ByReplay, event.ByReplay, event.ByEdit}),
+	}
+	s.logf("%s of #%d to %s gets %d", d.Trigger, id, q.target, d.Status)
+	if s.stored[id] {
+		q.statuses[id] = append(q.statuses[id], d.Status)
+		if d.Status == 200 && d.Trigger == event.ByReplay {
+			q.receive(id)
+		}
+	}
+	committed := make(chan error, 1)
+	s.store.Record(storage.Outcome{ID: id, Delivery: d}, func(err error) { committed <- err })
+	require.NoError(s.t, <-committed)
+}
+
 func (s *simulation) deleteEvent() {
 	id := s.anyEvent()
 	s.logf("delete #%d", id)
 	_, err := s.store.Delete([]event.ID{id})
 	require.NoError(s.t, err)
+	delete(s.stored, id)
 	for _, q := range s.queues {
 		delete(q.entries, id)
 	}

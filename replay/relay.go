@@ -51,13 +51,16 @@ func (d *Dispatcher) Await(ctx context.Context, id event.ID, target string) *eve
 	defer d.relay.remove(id, w)
 	// Workers notify after their commit, so a response is either stored already or will reach w.
 	e, err := d.store.Event(id)
-	if err != nil || e == nil || e.Leg(target) == nil {
+	if err != nil || e == nil {
 		return nil
 	}
 	for _, delivery := range slices.Backward(e.Deliveries) {
 		if delivery.Target == target && delivery.Trigger != event.ByEdit && len(w.response) == 0 {
 			return responseOrNil(&delivery)
 		}
+	}
+	if e.Leg(target) == nil {
+		return nil
 	}
 	select {
 	case response := <-w.response:

@@ -44,6 +44,7 @@ type simulation struct {
 
 	// The model.
 	queues   []*modelQueue
+	stored   map[event.ID]bool
 	lastID   event.ID
 	paused   bool
 	stopping bool
@@ -96,6 +97,7 @@ func (h memoryHandler) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func newSimulation(t *testing.T, random *rand.Rand) *simulation {
 	s := &simulation{t: t, random: random, began: time.Now(), started: make(chan *call, 1024)}
+	s.stored = map[event.ID]bool{}
 	s.path = filepath.Join(t.TempDir(), "events.db")
 	s.route.Targets = []string{"http://localhost/a", "http://localhost/b"}
 	s.route.Options = Options{
@@ -110,7 +112,9 @@ func newSimulation(t *testing.T, random *rand.Rand) *simulation {
 			target:      target,
 			concurrency: s.route.Options.Concurrency,
 			maxAttempts: s.route.Options.MaxAttempts,
+			stored:      s.stored,
 			entries:     map[event.ID]*modelEntry{},
+			received:    map[event.ID]bool{},
 			statuses:    map[event.ID][]int{},
 		})
 	}
@@ -253,22 +257,21 @@ func (s *simulation) checkStore() {
 	for id := event.ID(1); id <= s.lastID; id++ {
 		stored, err := s.store.Event(id)
 		require.NoError(s.t, err)
-		var states []event.State
-		for _, q := range s.queues {
-			if entry := q.entries[id]; entry != nil {
-				require.NotNil(s.t, stored, "#%d is lost", id)
-				s.checkEntry(stored, q)
-				states = append(states, entry.state)
-				if entry.state == event.Queued {
-					queued[q.target]++
-				}
-			}
-		}
-		if len(states) == 0 {
-			require.Nil(s.t, stored, "#%d was deleted", id)
+		require.Equal(s.t, s.stored[id], stored != nil, "whether #%d exists", id)
+		if stored == nil {
 			continue
 		}
-		for _, worst := range []event.State{event.Failed, event.Queued, event.Delivered} {
+		states := []event.State{event.Captured} // if it has no entry
+		for _, q := range s.queues {
+			s.checkEntry(stored, q)
+			if entry := q.entries[id]; entry != nil {
+				states = append(states, entry.state)
+			}
+			if q.isQueued(id) {
+				queued[q.target]++
+			}
+		}
+		for _, worst := range []event.State{event.Failed, event.Queued, event.Delivered, event.Captured} {
 			if slices.Contains(states, worst) {
 				require.Equal(s.t, worst, stored.State, "the state of #%d", id)
 				counts[worst]++
@@ -289,9 +292,9 @@ func (s *simulation) checkStore() {
 func (s *simulation) checkEntry(stored *event.Event, q *modelQueue) {
 	want := q.entries[stored.ID]
 	got := stored.Leg(q.target)
-	require.NotNil(s.t, got, "#%d has no entry for %s", stored.ID, q.target)
-	same := got.State == want.state && got.Attempts == want.attempts && got.Due.Equal(want.due)
-	require.True(s.t, same, "#%d is stored as %+v, but the model has %+v", stored.ID, got, want)
+	same := got == nil && want == nil ||
+		got != nil && want != nil && got.State == want.state && got.Attempts == want.attempts && got.Due.Equal(want.due)
+	require.True(s.t, same, "#%d is stored for %s as %+v, but the model has %+v", stored.ID, q.target, got, want)
 	var statuses []int
 	for _, d := range stored.Deliveries {
 		if d.Target == q.target {

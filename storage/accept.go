@@ -21,21 +21,26 @@ func (t *txn) accept(rec *record, claim Claim) error {
 		original = nil // it went to another project's handler, even if the address is the same
 	}
 	rec.State = event.Captured
-	for _, target := range claim.Targets {
-		state, err := t.stateAt(original, target)
+	// A duplicate names the copy that went to the first target, whose response can be relayed.
+	duplicateOf := original
+	for i, target := range claim.Targets {
+		sent, err := t.copyAt(original, target)
 		switch {
 		case err != nil:
 			return err
-		case rec.Leg(target) != nil || state == event.Queued:
-		case state == event.Delivered:
-			rec.Legs = append(rec.Legs, event.Leg{Target: target, State: event.Delivered})
-		default:
+		case rec.Leg(target) != nil:
+		case sent == nil:
 			rec.Legs = append(rec.Legs, event.Leg{Target: target, State: event.Queued})
+		case !sent.queuedFor(target):
+			rec.Legs = append(rec.Legs, event.Leg{Target: target, State: event.Delivered})
+		}
+		if i == 0 && sent != nil {
+			duplicateOf = sent
 		}
 	}
 	if original != nil {
 		if !rec.Waiting() {
-			rec.markDuplicate(original, claim.Dedup.Rule)
+			rec.markDuplicate(duplicateOf, claim.Dedup.Rule)
 			return nil
 		}
 		rec.earlier = original.ID
@@ -55,26 +60,33 @@ func (t *txn) accept(rec *record, claim Claim) error {
 // Past it, a target counts as not having received the event.
 const maxCopies = 32
 
-// stateAt returns Delivered if target has received rec or an earlier copy of it, Queued
-// if one of them waits for target, and "" otherwise. rec may be nil.
-func (t *txn) stateAt(rec *record, target string) (event.State, error) {
-	for range maxCopies {
-		if rec == nil {
-			break
+// copyAt returns the copy of an event that target has received or queued: rec or an
+// earlier one. It returns nil if there is none. rec may be nil.
+func (t *txn) copyAt(rec *record, target string) (*record, error) {
+	// A repeat inherits the state Delivered, without an attempt. It stands in for the
+	// copy that was sent if that has been deleted.
+	var heir *record
+	for n := 0; rec != nil && n < maxCopies; n++ {
+		if leg := rec.Leg(target); leg != nil && leg.State != event.Failed {
+			if leg.State == event.Queued || leg.Attempts > 0 {
+				return rec, nil
+			}
+			heir = rec
 		}
-		leg := rec.Leg(target)
-		if leg != nil && leg.State != event.Failed {
-			return leg.State, nil
+		replayed, err := t.replayedTo(rec, target)
+		if replayed || err != nil {
+			return rec, err
 		}
-		if replayed, err := t.replayedTo(rec, target); replayed || err != nil {
-			return event.Delivered, err
-		}
-		var err error
 		if rec, err = t.record(rec.earlier); err != nil {
-			return "", err
+			return nil, err
 		}
 	}
-	return "", nil
+	return heir, nil
+}
+
+func (r *record) queuedFor(target string) bool {
+	leg := r.Leg(target)
+	return leg != nil && leg.State == event.Queued
 }
 
 // replayedTo reports whether target has accepted a replay of the unedited event.

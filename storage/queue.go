@@ -121,6 +121,11 @@ func (t *txn) applyOutcome(rec *record, o *Outcome) error {
 			rec.Deadline = 0 // from now on it is an ordinary event
 			return t.enqueue(target, rec)
 		}
+	case o.State == event.Delivered && leg == nil:
+		// The entry was moved or dropped while this attempt was in flight. Without a record
+		// that the target has the event, a repeat or a move back would deliver it again.
+		rec.Legs = append(rec.Legs, event.Leg{Target: target, State: event.Delivered})
+		rec.updateState()
 	case leg == nil:
 	case o.State != "" && leg.State == event.Queued:
 		leg.State, leg.Due = o.State, o.Due
@@ -130,7 +135,8 @@ func (t *txn) applyOutcome(rec *record, o *Outcome) error {
 		if o.State != event.Queued {
 			return t.dequeue(target, rec)
 		}
-	case o.Delivery.Trigger == event.ByReplay && o.Delivery.OK() && rec.OwnedBy(cmp.Or(o.Owner, t.store.options.Owner)):
+	case o.State == event.Delivered,
+		o.Delivery.Trigger == event.ByReplay && o.Delivery.OK() && rec.OwnedBy(cmp.Or(o.Owner, t.store.options.Owner)):
 		// The target has the event now, so it must not get it from the queue too.
 		wasQueued := leg.State == event.Queued
 		leg.State, leg.Due = event.Delivered, time.Time{}

@@ -53,15 +53,15 @@ func (s *Store) Move(ids []event.ID, from, to, owner string) (int, error) {
 		if err != nil {
 			return false, err
 		}
-		atNewTarget, err := t.stateAt(latest, to)
-		if err == nil && atNewTarget == "" && latest != rec {
-			atNewTarget, err = t.stateAt(rec, to)
+		atNewTarget, err := t.copyAt(latest, to)
+		if err == nil && atNewTarget == nil && latest != rec {
+			atNewTarget, err = t.copyAt(rec, to)
 		}
 		if err = errors.Join(err, t.removeLeg(rec, from)); err != nil {
 			return false, err
 		}
-		if atNewTarget != "" {
-			rec.stateWithoutLeg(fmt.Sprintf("not moved to %s, which already has this event from #%d", to, latest.ID))
+		if atNewTarget != nil {
+			rec.stateWithoutLeg(fmt.Sprintf("not moved to %s, which already has this event from #%d", to, atNewTarget.ID))
 			return true, t.save(rec, before)
 		}
 		err = t.removeLeg(rec, to) // it may have failed there before
@@ -79,8 +79,7 @@ func (s *Store) Move(ids []event.ID, from, to, owner string) (int, error) {
 // Only those that owner may deliver are changed, and Drop returns how many that was.
 func (s *Store) Drop(ids []event.ID, target, owner string) (int, error) {
 	return s.updateEach(ids, func(t *txn, rec *record) (bool, error) {
-		leg := rec.Leg(target)
-		if leg == nil || leg.State != event.Queued || !rec.OwnedBy(owner) {
+		if !rec.queuedFor(target) || !rec.OwnedBy(owner) {
 			return false, nil
 		}
 		before := rec.State

@@ -1,6 +1,7 @@
 package inspector_test
 
 import (
+	"fmt"
 	"net/http"
 	"testing"
 
@@ -52,6 +53,27 @@ func TestDedupKeys(t *testing.T) {
 			assert.EqualValues(t, 1, e.DuplicateOf)
 			assert.Equal(t, c.first.body != c.second.body, e.BodyDiffers())
 		})
+	}
+}
+
+func TestABatchIsKeyedOnlyIfEveryItemHasTheField(t *testing.T) {
+	t.Parallel()
+	ep := endpoint()
+	ep.DedupKey = []string{"body.*.id"}
+	r := start(t, ep)
+	var last event.ID
+	for item, want := range map[string]event.State{
+		`{"id":"B","to":%d}`:  event.Duplicate,
+		`{"to":%d}`:           event.Captured,
+		`{"id":null,"to":%d}`: event.Captured,
+		`{"id":"","to":%d}`:   event.Captured,
+		`%d`:                  event.Captured,
+	} {
+		for to := range 2 {
+			r.post("/", `[{"id":"A"},`+fmt.Sprintf(item, to)+`]`)
+			last++
+		}
+		assert.Equal(t, want, r.event(last).State, item)
 	}
 }
 

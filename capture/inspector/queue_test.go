@@ -198,6 +198,20 @@ func TestRelayGivesADuplicateTheOriginalsResponse(t *testing.T) {
 	assert.Len(t, a.calls, 1)
 }
 
+func TestRelayFindsTheResponseAfterARepeatWentToANewTarget(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, func(w http.ResponseWriter, _ call) { fmt.Fprint(w, "made") })
+	one, both := endpoint(a.URL), endpoint(a.URL, newApp(t, nil).URL)
+	one.Relay, both.Relay = true, true
+	r := start(t, one)
+	r.post("/", "a", "Idempotency-Key: k")
+	r = r.restart(both)
+	r.post("/", "a", "Idempotency-Key: k")
+	r.await(2, event.Delivered)
+	assert.Equal(t, "made", r.post("/", "a", "Idempotency-Key: k").body)
+	assert.Len(t, a.calls, 1)
+}
+
 func TestRelayDeliversEqualBodiesEachTime(t *testing.T) {
 	t.Parallel()
 	a := newApp(t, func(w http.ResponseWriter, c call) { fmt.Fprint(w, c.Header.Get("Hookloupe-Id")) })
