@@ -18,26 +18,25 @@ func TestEntryRetriedBeforeItsCommitIsHandledIsReadAgain(t *testing.T) {
 		"in backoff": func(c *queueCursor) { c.retryAfterCommit(1, time.Now().Add(time.Hour)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-	c := queueCursor{held: map[event.ID]bool{}, skipped: map[event.ID]bool{}}
-	c.fetch = func(after event.ID) ([]event.ID, error) {
-		if after == 0 {
-			return []event.ID{1}, nil
-		}
-		return nil, nil
+			c := queueCursor{held: map[event.ID]bool{}, skipped: map[event.ID]bool{}}
+			c.fetch = func(after event.ID) ([]event.ID, error) {
+				if after == 0 {
+					return []event.ID{1}, nil
+				}
+				return nil, nil
+			}
+			next := func() event.ID {
+				id, _, err := c.next(false)
+				require.NoError(t, err)
+				return id
+			}
+			require.EqualValues(t, 1, next())
+			c.rewind()
+			require.Zero(t, next(), "a held entry must not be sent twice")
+			handleCommit(&c)
+			require.EqualValues(t, 1, next())
+			c.release(1)
+			require.Zero(t, next())
+		})
 	}
-	next := func() event.ID {
-		id, _, err := c.next(false)
-		require.NoError(t, err)
-		return id
-	}
-	require.EqualValues(t, 1, next())
-	c.rewind()
-	require.Zero(t, next(), "a held entry must not be sent twice")
-	handleCommit(&c)
-	require.EqualValues(t, 1, next())
-	c.release(1)
-	require.Zero(t, next())
-}
-})
-}
 }
