@@ -73,7 +73,7 @@ func (l load) run(address string) (loadResult, error) {
 				head, _, _ := bytes.Cut(request, []byte(idPlaceholder))
 				copy(request[len(head):], fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()))
 				began := time.Now()
-				if err := exchange(conn, replies, request); err != nil {
+				if err := exchange(conn, replies, request, http.StatusOK); err != nil {
 					return err
 				}
 				latencies[c] = append(latencies[c], float64(time.Since(began).Microseconds()))
@@ -86,7 +86,7 @@ func (l load) run(address string) (loadResult, error) {
 	return loadResult{float64(len(all)) / time.Since(start).Seconds(), all}, err
 }
 
-func exchange(conn net.Conn, replies *bufio.Reader, request []byte) error {
+func exchange(conn net.Conn, replies *bufio.Reader, request []byte, want int) error {
 	if _, err := conn.Write(request); err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func exchange(conn net.Conn, replies *bufio.Reader, request []byte) error {
 	}
 	defer reply.Body.Close()
 	_, err = io.Copy(io.Discard, reply.Body)
-	if reply.StatusCode != http.StatusOK {
+	if reply.StatusCode != want {
 		return fmt.Errorf("a delivery got %s", reply.Status)
 	}
 	return err

@@ -32,8 +32,8 @@ type part struct {
 
 var parts = []part{
 	{"capture", (*bench).capture}, {"lone", (*bench).lone}, {"screen", (*bench).screen}, {"heap", (*bench).heap},
-	{"drain", (*bench).drain}, {"search", (*bench).search}, {"million", (*bench).million}, {"brokers", (*bench).brokers},
-	{"soak", (*bench).soak},
+	{"drain", (*bench).drain}, {"interactive", (*bench).interactive}, {"search", (*bench).search},
+	{"million", (*bench).million}, {"brokers", (*bench).brokers}, {"soak", (*bench).soak},
 }
 
 func main() {
