@@ -155,6 +155,10 @@ func (t *httpTransport) build(m *message) (*http.Request, error) {
 			req.Header.Set(h.Name, h.Value)
 		}
 	}
+	// Any other name may be a virtual host, which the public Host would not reach.
+	if host := req.URL.Hostname(); m.needsHost && (host == "localhost" || net.ParseIP(host).IsLoopback()) {
+		req.Host = from.Host()
+	}
 	SetHeaders(req, t.headers)
 	// net/http adds a user agent if there is none, and writes only the first of several.
 	if agents := req.Header["User-Agent"]; len(agents) != 1 || agents[0] == "" {

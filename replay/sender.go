@@ -171,6 +171,7 @@ func (s *Sender) send(ctx context.Context, target *Target, m *message, started R
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
+	m.needsHost = m.verdict == verify.Valid && s.Route.Verify.SignURL == "" && s.Verifier().Scheme(m.event.Provider).NeedsHost()
 	at := time.Now()
 	var res Result
 	if int64(len(m.event.Body)) < m.event.Size {

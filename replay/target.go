@@ -27,6 +27,8 @@ type message struct {
 	attempt int
 	// relayed is set if a sender may be waiting for the whole response.
 	relayed bool
+	// needsHost is set if the handler needs the public Host to verify the signature.
+	needsHost bool
 	// started, if set, is called once the target has been reached.
 	started func()
 }

@@ -96,6 +96,7 @@ var uniqueHeader = []*Scheme{
 		secretHint:   "the primary Auth Token, or a shared key's secret",
 		interactions: twilioInteractions,
 		formInQuery:  true,
+		needsHost:    true,
 	},
 	{
 		Name:   "discord",

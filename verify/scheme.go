@@ -43,6 +43,8 @@ type Scheme struct {
 	interactions []interactionRule
 	// formInQuery is set if the provider can send its form as the signed query of a GET.
 	formInQuery bool
+	// needsHost is set if the provider's libraries rebuild the signed URL from the Host header.
+	needsHost bool
 	// idWindow is how long an id stays unique; zero is for ever.
 	idWindow time.Duration
 	// namedOnly is set if the signature does not cover the whole body. Such a scheme is
@@ -195,6 +197,10 @@ func (s *Scheme) Accepted(r *Request) Reply {
 
 // Patience returns the provider's timeout: how long the provider waits for a reply.
 func (s *Scheme) Patience() time.Duration { return cmp.Or(s.TimeLimit, undocumentedTimeLimit) }
+
+// NeedsHost reports whether the provider's libraries rebuild the signed URL from the Host
+// header, and so refuse a request that has another Host than the public one.
+func (s *Scheme) NeedsHost() bool { return s.needsHost }
 
 // Family returns a type without its refinement: "issues" for GitHub's
 // "issues.opened". Other providers' types come back whole.
