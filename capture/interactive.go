@@ -18,21 +18,24 @@ import (
 // Unless the user's filter names it, a request must have a valid signature. Otherwise a
 // stranger could read the handler's responses, such as its debug pages.
 func (r *route) interaction(e *event.Event, scheme *verify.Scheme) (_ verify.Interaction, is bool, hint string) {
-	// With a reply of the user's own, the sender does not wait for the handler.
-	if r.NoInteractive || r.Reply.Status != 0 || r.Reply.Body != "" {
+	if r.NoInteractive {
 		return verify.Interaction{}, false, ""
 	}
 	request := e.Request()
 	known, recognised := scheme.Interaction(&request)
 	named := !r.interactive.Empty() && r.interactive.Match(e)
+	// With a reply of the user's own, a sender waits for the handler only if the user asks for that.
+	if r.Reply.explicit() && !named && !r.Relay {
+		return verify.Interaction{}, false, ""
+	}
 	switch {
 	case recognised && (named || e.Verdict == verify.Valid):
 		return known, true, ""
 	case named:
 		return verify.Interaction{Deadline: scheme.Patience()}, true, ""
-	case recognised && !r.Relay:
-		hint = fmt.Sprintf("it looks like an interactive request (%s), but has no valid signature, so its sender does not get "+
-			"the handler's response; add --secret, or name it with --interactive", known.Name)
+	case recognised:
+		hint = fmt.Sprintf("it looks like an interactive request (%s), but has no valid signature, so it is queued like "+
+			"any event; add --secret, or name it with --interactive", known.Name)
 	}
 	return verify.Interaction{}, false, hint
 }
@@ -69,7 +72,7 @@ func (h *Handler) interact(ctx context.Context, d *decision, e *event.Event) ver
 	case <-ctx.Done():
 	}
 	switch {
-	case result.Queued:
+	case result.Queued, result.Response == nil && d.endpoint.Reply.explicit():
 		return d.reply
 	case result.Response == nil:
 		return plainReply(http.StatusBadGateway, "stored, but the handler did not respond")

@@ -30,6 +30,9 @@ func unavailableReply(text string) verify.Reply {
 	return reply
 }
 
+// explicit reports whether the user chose the reply's status or body.
+func (r Reply) explicit() bool { return r.Status != 0 || r.Body != "" }
+
 // override returns the reply that the provider expects, with the parts that the
 // user configured replaced.
 func (r Reply) override(expected verify.Reply) verify.Reply {

@@ -178,11 +178,11 @@ func (w *worker) startAttempts(abort context.Context) {
 }
 
 // startExpedited starts the events whose senders wait, ahead of the backlog. While the
-// queue is paused or the target is down, they take their turn like any other.
+// queue is paused, they take their turn like any other. A target that was down may be back.
 func (w *worker) startExpedited(abort context.Context) {
 	for len(w.expedite) > 0 && w.expedited < maxExpedited && w.unrecorded < maxUnrecorded {
 		id := <-w.expedite
-		if !w.dispatcher.paused.Load() && w.state.Load().Health != Down && w.queue.take(id) {
+		if !w.dispatcher.paused.Load() && w.queue.take(id) {
 			w.start(abort, id, true, true)
 		}
 	}
