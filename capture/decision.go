@@ -106,6 +106,11 @@ func (d *decision) route(r *route, scheme *verify.Scheme, fromBroker bool) {
 	d.warning = hint
 }
 
+// waitsForHandler reports whether the reply depends on a handler's response.
+func (d *decision) waitsForHandler() bool {
+	return len(d.direct) > 0 || d.endpoint != nil && d.endpoint.Relay && len(d.arrival.Targets) > 0
+}
+
 // answerHandshake sets the state and reply for a handshake, which is never delivered.
 func (d *decision) answerHandshake(handshake verify.Handshake) *decision {
 	stored := &d.arrival.Event

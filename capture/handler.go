@@ -105,6 +105,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 		return
 	}
 	d := h.decide(e, false)
+	if !d.waitsForHandler() {
+		d.arrival.Event.Reply = &d.reply
+	}
 	stored, err := h.store.Append(&d.arrival)
 	if err != nil {
 		body.release()
@@ -129,6 +132,11 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 		h.finishReply(r.Context(), d, stored)
 	}
 	write(w, d.reply)
+	if d.waitsForHandler() && r.Context().Err() == nil {
+		d.reply.Body = d.reply.Body[:min(len(d.reply.Body), replay.MaxKept)]
+		// A failed commit has been reported with the event's outcome, and loses no event.
+		h.store.RecordReply(stored.ID, d.reply, func(error) {})
+	}
 }
 
 // finishReply applies the endpoint's relay and delay settings to an accepted event's reply.
@@ -152,6 +160,7 @@ func (h *Handler) recordUnread(e event.Event, cause error) verify.Reply {
 		return h.reject(cause)
 	}
 	d := h.decideUnread(e, refusal.status, refusal.reason)
+	d.arrival.Event.Reply = &d.reply
 	if _, err := h.store.Append(&d.arrival); err != nil {
 		return h.reject(err)
 	}

@@ -19,22 +19,6 @@ type Advice struct {
 // Advise returns the advice for a delivery of s, given its provider's scheme.
 func Advise(s *event.Summary, d *event.Delivery, scheme *verify.Scheme) []Advice {
 	var advice []Advice
-	if s.Verdict == verify.Valid && (d.Status == 400 || d.Status == 401 || d.Status == 403) && d.Trigger != event.ByEdit {
-		a := Advice{
-			Facts: fmt.Sprintf("the signature of #%d is valid, yet the handler responded with %d", s.ID, d.Status),
-			Reasons: []string{
-				"It may parse the body before verifying it; verification needs the raw bytes.",
-				"It may have another secret than hookloupe.",
-			},
-		}
-		if len(scheme.Signatures) > 0 && scheme.Signatures[0].SignsURL() {
-			a.Reasons = append(a.Reasons, "It may compute another URL than the public one; name that with --sign-url.")
-		}
-		if len(scheme.Signatures) > 0 && !scheme.CanSign() {
-			a.Reasons = append(a.Reasons, "The timestamp may be too old for it: a public-key signature cannot be renewed.")
-		}
-		advice = append(advice, a)
-	}
 	if s.Deadline > 0 && d.Took > s.Deadline {
 		return append(advice, Advice{
 			Facts: fmt.Sprintf("the handler took %s for #%d, and its sender waits only %s",

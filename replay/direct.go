@@ -55,6 +55,7 @@ func (d *Dispatcher) SendNow(e *event.Event, target string, canWait bool) <-chan
 			res.stamp(time.Now(), target)
 		}
 		outcome := directOutcome(e.ID, &res, canWait)
+		outcome.Headers = e.Headers
 		if outcome.State != event.Queued {
 			result <- Direct{Response: responseOrNil(&res.Delivery)}
 			d.commitDirect(e, outcome)

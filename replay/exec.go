@@ -45,6 +45,9 @@ func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
 		res.Error = "cannot start the command: " + err.Error()
 		return res
 	}
+	sent := m.request
+	sent.Headers = EndToEnd(sent.Headers)
+	defer m.recordSent(&res, sent, t.options.Headers)
 	if m.started != nil {
 		m.started()
 	}

@@ -22,15 +22,16 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
 
 // httpTransport sends a request byte for byte. It uses http.Transport without
 // a Client, so there are no redirects, no cookies and no proxy.
 type httpTransport struct {
-	address verify.URL
-	headers verify.Headers
-	base    *http.Transport
+	address, maskedAddress verify.URL
+	headers                verify.Headers
+	base                   *http.Transport
 }
 
 func newHTTPTransport(address verify.URL, user *url.Userinfo, options Options) (*httpTransport, error) {
@@ -40,7 +41,8 @@ func newHTTPTransport(address verify.URL, user *url.Userinfo, options Options) (
 		headers.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 	}
 	base, err := NewWire(options)
-	return &httpTransport{address: address, headers: headers, base: base}, err
+	masked := verify.SplitURL(event.MaskURL(address.String()))
+	return &httpTransport{address: address, maskedAddress: masked, headers: headers, base: base}, err
 }
 
 // The status decides a delivery, so a body that streams on is cut off: soon after a
@@ -95,12 +97,19 @@ func NewWire(options Options) (*http.Transport, error) {
 func (t *httpTransport) close() { t.base.CloseIdleConnections() }
 
 func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
-	req, err := t.build(m)
+	sent := m.forwarded()
+	// Any other name may be a virtual host, which the public Host would not reach.
+	if host := (&url.URL{Host: t.address.Host()}).Hostname(); m.needsHost && (host == "localhost" || net.ParseIP(host).IsLoopback()) {
+		sent.Headers = append(sent.Headers, verify.Header{Name: "Host", Value: verify.SplitURL(sent.URL).Host()})
+	}
+	req, err := t.build(sent)
 	if err != nil {
 		res.Error = err.Error()
 		res.final = true
 		return res
 	}
+	sent.URL = verify.SplitURL(sent.URL).Onto(t.maskedAddress).String()
+	defer m.recordSent(&res, sent, t.headers)
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	if m.started != nil {
@@ -125,47 +134,50 @@ func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
 		res.Truncated = err != nil || len(res.Body) > m.responseLimit()
 		res.Body = res.Body[:min(len(res.Body), m.responseLimit())]
 	}
-	res.MaskEchoes("", t.headers) // they are not stored, so no view could mask them later
 	res.final = res.Status < 500 && res.Status != http.StatusRequestTimeout && res.Status != http.StatusTooManyRequests
 	res.retryAfter, _ = RetryAfter(resp.Header, time.Now())
 	return res
 }
 
-func (t *httpTransport) build(m *message) (*http.Request, error) {
-	from := verify.SplitURL(m.request.URL)
-	to := from.Onto(t.address)
+// forwarded returns the request with the headers that a handler gets.
+func (m *message) forwarded() verify.Request {
+	r := m.request
+	r.Headers = EndToEnd(r.Headers)
+	for _, h := range m.addedHeaders() {
+		r.Headers.Del(h.Name)
+		if h.Value != "" {
+			r.Headers = append(r.Headers, h)
+		}
+	}
+	return r
+}
+
+func (t *httpTransport) build(r verify.Request) (*http.Request, error) {
+	to := verify.SplitURL(r.URL).Onto(t.address)
 	switch {
-	case t.address.Path == "" && Climbs(m.request.URL):
+	case t.address.Path == "" && Climbs(r.URL):
 		return nil, errors.New("not sent: the path has a .. segment")
 	case strings.ContainsFunc(to.Path+to.Query, func(r rune) bool { return r <= ' ' || r == 0x7f }):
 		return nil, errors.New("not sent: the URL holds white space or a control character")
-	case !httpguts.ValidHeaderFieldName(m.request.Method):
+	case !httpguts.ValidHeaderFieldName(r.Method):
 		return nil, errors.New("not sent: the method is not one that HTTP can carry")
 	}
-	req := &http.Request{Method: m.request.Method, URL: rawURL(to), Header: make(http.Header, len(m.request.Headers)+8)}
-	for _, h := range EndToEnd(m.request.Headers) {
+	req := &http.Request{Method: r.Method, URL: rawURL(to), Header: make(http.Header, len(r.Headers)+2)}
+	for _, h := range r.Headers {
 		if !httpguts.ValidHeaderFieldName(h.Name) || !httpguts.ValidHeaderFieldValue(h.Value) {
 			return nil, fmt.Errorf("not sent: HTTP cannot carry the header %q", h.Name)
 		}
 		req.Header.Add(h.Name, h.Value)
 	}
-	for _, h := range m.addedHeaders() {
-		req.Header.Del(h.Name)
-		if h.Value != "" {
-			req.Header.Set(h.Name, h.Value)
-		}
-	}
-	// Any other name may be a virtual host, which the public Host would not reach.
-	if host := req.URL.Hostname(); m.needsHost && (host == "localhost" || net.ParseIP(host).IsLoopback()) {
-		req.Host = from.Host()
-	}
+	req.Host = r.Headers.Get("Host")
+	req.Header.Del("Host")
 	SetHeaders(req, t.headers)
 	// net/http adds a user agent if there is none, and writes only the first of several.
 	if agents := req.Header["User-Agent"]; len(agents) != 1 || agents[0] == "" {
 		req.Header["User-Agent"] = []string{""}
 		req.Header["user-agent"] = agents
 	}
-	if body := m.request.Body; len(body) > 0 {
+	if body := r.Body; len(body) > 0 {
 		req.ContentLength = int64(len(body))
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		req.Body, _ = req.GetBody()
@@ -233,7 +245,7 @@ func rawURL(u verify.URL) *url.URL {
 // EndToEnd returns headers without those that describe one connection.
 func EndToEnd(headers verify.Headers) verify.Headers {
 	named := headers.Values("Connection")
-	kept := make(verify.Headers, 0, len(headers))
+	kept := make(verify.Headers, 0, len(headers)+7) // with room for addedHeaders
 	for _, h := range headers {
 		switch http.CanonicalHeaderKey(h.Name) {
 		case "Connection", "Keep-Alive", "Proxy-Connection", "Proxy-Authenticate", "Proxy-Authorization",

@@ -9,6 +9,7 @@ import (
 
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/verify"
 )
 
 const (
@@ -55,6 +56,7 @@ type worker struct {
 // attempt is one sending of an event, from its start to the commit of its outcome.
 type attempt struct {
 	summary   event.Summary
+	headers   verify.Headers
 	expedited bool
 	number    int // from 1, since the event was last queued
 	options   Options
@@ -222,7 +224,7 @@ func (w *worker) start(abort context.Context, id event.ID, fromQueue, expedited 
 	if signer == nil {
 		signer = sender
 	}
-	a := &attempt{summary: e.Summary, number: leg.Attempts + 1, options: sender.Route.Options, expedited: expedited}
+	a := &attempt{summary: e.Summary, headers: e.Headers, number: leg.Attempts + 1, options: sender.Route.Options, expedited: expedited}
 	w.inFlight++
 	if expedited {
 		w.expedited++
@@ -274,7 +276,7 @@ func (w *worker) handleResult(abort context.Context, a *attempt) {
 		return
 	}
 	w.setHealth(Up, "")
-	a.outcome = storage.Outcome{ID: a.summary.ID, Delivery: storedPart(res.Delivery), State: event.Delivered}
+	a.outcome = storage.Outcome{ID: a.summary.ID, Delivery: storedPart(res.Delivery), State: event.Delivered, Headers: a.headers}
 	switch {
 	case res.OK():
 		// While a backlog drains, the commit may wait to share a sync, unless a sender waits for it.

@@ -61,6 +61,7 @@ func (t *txn) append(rec *record, a *Arrival, request []byte) error {
 	rec.Attempts = 0
 	rec.Status = 0
 	rec.Took = 0
+	rec.Suspect = false
 	rec.Legs = nil
 	err := t.insert(rec, request)
 	if err == nil && rec.State == event.Refused {

@@ -37,6 +37,7 @@ const (
 	tagEarlier  tag = 2
 	tagDeadline tag = 3
 	tagHops     tag = 4
+	tagSuspect  tag = 5
 )
 
 // encode serializes the record. Fields that can change have a fixed width, so that
@@ -68,6 +69,7 @@ func (r *record) encode() []byte {
 	w.optionalNumber(tagEarlier, uint64(r.earlier))
 	w.optionalNumber(tagDeadline, uint64(r.Deadline))
 	w.optionalNumber(tagHops, uint64(r.Hops))
+	w.optionalFlag(tagSuspect, r.Suspect)
 	return append(w, r.unknown...)
 }
 
@@ -111,6 +113,8 @@ func (r *record) decode(id event.ID, value []byte) error {
 			r.Deadline = time.Duration(value.number())
 		case tagHops:
 			r.Hops = int(value.number())
+		case tagSuspect:
+			r.Suspect = true
 		default:
 			r.unknown.optional(t, value.rest)
 		}
@@ -179,10 +183,16 @@ func cutSized(value []byte) (sized, rest []byte) {
 	return value[n : n+int(size)], value[n+int(size):]
 }
 
+// tagReply is the one optional field of a request.
+const tagReply tag = 1
+
 func encodeRequest(e *event.Event) []byte {
 	head := make(encoder, 0, 1024)
 	head.text(e.Remote)
 	head.headers(e.Headers)
+	if e.Reply != nil {
+		head.optional(tagReply, string(encodeReply(e.Reply)))
+	}
 	return pack(head, e.Body)
 }
 
@@ -191,30 +201,13 @@ func decodeRequest(e *event.Event, checksum uint32, value, buf []byte) error {
 	e.Remote = d.text()
 	e.Headers = d.headers()
 	e.Body = body
+	for t, value := range d.optionals {
+		if t == tagReply {
+			e.Reply = value.reply()
+		}
+	}
 	if crc32.Checksum(body, castagnoli) != checksum {
 		return errCorrupt
 	}
 	return d.err
-}
-
-func encodeDelivery(d *event.Delivery) []byte {
-	head := make(encoder, 0, 256)
-	head.time(d.At)
-	head.text(d.Target, string(d.Trigger), d.Error)
-	head.flag(d.Resigned)
-	head.flag(d.Truncated)
-	head.number(uint64(d.Status))
-	head.number(uint64(d.Took))
-	head.headers(d.Headers)
-	return pack(head, d.Body)
-}
-
-func decodeDelivery(value []byte) (event.Delivery, error) {
-	d, body := unpack(value, nil)
-	delivery := event.Delivery{
-		At: d.time(), Target: d.text(), Trigger: event.Trigger(d.text()), Error: d.text(),
-		Resigned: d.fixed(1) == 1, Truncated: d.fixed(1) == 1,
-		Status: int(d.number()), Took: time.Duration(d.number()), Headers: d.headers(), Body: body,
-	}
-	return delivery, d.err
 }

@@ -37,7 +37,7 @@ func (s *Store) deleteIf(ids []event.ID, shouldDelete func(*record) bool) (int, 
 func (t *txn) remove(rec *record) error {
 	errs := []error{
 		t.releaseKey(rec), t.removeRefused(rec),
-		t.summaries.Delete(idKey(rec.ID)), deleteValue(t.requests, idKey(rec.ID)),
+		t.summaries.Delete(idKey(rec.ID)), deleteValue(t.requests, idKey(rec.ID)), deleteValue(t.deliveries, lateReplyKey(rec.ID)),
 	}
 	for attempt := range rec.Attempts {
 		errs = append(errs, deleteValue(t.deliveries, deliveryKey(rec.ID, attempt+1)))

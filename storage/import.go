@@ -31,7 +31,7 @@ func (s *Store) Import(events []Imported) (first event.ID, err error) {
 				p.rec.Owner = ""
 				for j := range e.Deliveries {
 					p.deliveries = append(p.deliveries, encodeDelivery(&e.Deliveries[j]))
-					p.rec.Status, p.rec.Took = e.Deliveries[j].Status, e.Deliveries[j].Took
+					p.rec.NoteDelivery(&e.Deliveries[j])
 				}
 			}
 		})

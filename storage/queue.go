@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"hookloupe/storage/event"
+	"hookloupe/verify"
 )
 
 func (t *txn) enqueue(target string, rec *record) error {
@@ -84,6 +85,9 @@ type Outcome struct {
 	Patient bool
 	// Owner is the project that made a replay. Empty is the store's own.
 	Owner string
+	// Headers are the event's own. They are not stored: whoever reports the outcome needs
+	// them to mask the credentials that the response quotes.
+	Headers verify.Headers
 }
 
 // Record adds the delivery to its event, if that still exists. It does not wait for
@@ -97,7 +101,7 @@ func (s *Store) Record(o Outcome, done func(error)) {
 		}
 		before := rec.State
 		rec.Attempts++
-		rec.Status, rec.Took = o.Delivery.Status, o.Delivery.Took
+		rec.NoteDelivery(&o.Delivery)
 		if err := putValue(t.deliveries, deliveryKey(rec.ID, rec.Attempts), delivery); err != nil {
 			return err
 		}

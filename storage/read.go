@@ -109,6 +109,9 @@ func approximateSize(e *event.Event) int {
 	size := len(e.URL) + len(e.Body)
 	for _, d := range e.Deliveries {
 		size += len(d.Body)
+		if d.Sent != nil {
+			size += len(d.Sent.Middle)
+		}
 	}
 	return size
 }
@@ -126,6 +129,9 @@ func (t *txn) fill(e *event.Event, checksum uint32) error {
 			return err
 		}
 		e.Deliveries = append(e.Deliveries, d)
+	}
+	if e.Reply == nil {
+		return t.fillLateReply(e)
 	}
 	return nil
 }

@@ -151,6 +151,13 @@ func (w *encoder) optionalNumber(t tag, n uint64) {
 	}
 }
 
+// optionalFlag writes a field if set is true.
+func (w *encoder) optionalFlag(t tag, set bool) {
+	if set {
+		w.optionalNumber(t, 1)
+	}
+}
+
 // optionals reads the remaining fields.
 func (d *decoder) optionals(yield func(tag, *decoder) bool) {
 	for d.rest != "" && d.err == nil {

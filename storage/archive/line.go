@@ -48,10 +48,15 @@ func NewEventLine(s *event.Summary) EventLine {
 		DuplicateOf: s.DuplicateOf, Reason: s.Reason, Attempts: s.Attempts, Status: s.Status,
 		Interactive: s.Deadline > 0, DeadlineMS: Milliseconds(s.Deadline), SendingSince: s.SendingSince.UTC(), Hops: s.Hops,
 	}
-	if !utf8.ValidString(s.URL) {
-		line.URLBase64 = []byte(s.URL)
-	}
+	line.URLBase64 = unlessUTF8(s.URL)
 	return line
+}
+
+func unlessUTF8(s string) []byte {
+	if utf8.ValidString(s) {
+		return nil
+	}
+	return []byte(s)
 }
 
 // Line is a whole event in JSON.
@@ -60,7 +65,37 @@ type Line struct {
 	Format int    `json:"format"`
 	Remote string `json:"remote,omitempty"`
 	content
+	Reply      *replyLine     `json:"reply,omitempty"`
 	Deliveries []DeliveryLine `json:"deliveries"`
+}
+
+type replyLine struct {
+	Status int `json:"status"`
+	content
+}
+
+// sentLine is a request as it was sent.
+type sentLine struct {
+	Method    string `json:"method"`
+	URL       string `json:"url"`
+	URLBase64 []byte `json:"url_base64,omitempty"`
+	content
+	// SameBody stands for a body that is the event's own, and over maxRepeatedBody.
+	SameBody bool `json:"same_body,omitempty"`
+}
+
+// maxRepeatedBody keeps a line from growing by a large body for each attempt.
+const maxRepeatedBody = 64 << 10
+
+func newSentLine(e *event.Event, sent *event.Sent) *sentLine {
+	r := sent.Apply(e.Request())
+	line := &sentLine{Method: r.Method, URL: r.URL, URLBase64: unlessUTF8(r.URL)}
+	if line.SameBody = sent.SameBody(e.Body) && len(r.Body) > maxRepeatedBody; line.SameBody {
+		line.Headers = newContent(r.Headers, nil).Headers
+	} else {
+		line.content = newContent(r.Headers, r.Body)
+	}
+	return line
 }
 
 // content is the headers and body of a request or a response.
@@ -86,7 +121,10 @@ type Attempt struct {
 type DeliveryLine struct {
 	Attempt
 	content
-	Truncated bool `json:"truncated,omitempty"`
+	Truncated bool   `json:"truncated,omitempty"`
+	Probe     string `json:"probe,omitempty"`
+	// Request is set by NewLine, since it takes the event to rebuild it.
+	Request *sentLine `json:"request,omitempty"`
 }
 
 // NewLine returns the line for e.
@@ -95,13 +133,19 @@ func NewLine(e *event.Event) Line {
 	line.Deliveries = make([]DeliveryLine, len(e.Deliveries))
 	for i := range e.Deliveries {
 		line.Deliveries[i] = NewDeliveryLine(&e.Deliveries[i])
+		if sent := e.Deliveries[i].Sent; sent != nil {
+			line.Deliveries[i].Request = newSentLine(e, sent)
+		}
+	}
+	if e.Reply != nil {
+		line.Reply = &replyLine{e.Reply.Status, newContent(e.Reply.Headers, e.Reply.Body)}
 	}
 	return line
 }
 
 // NewDeliveryLine returns the line for d.
 func NewDeliveryLine(d *event.Delivery) DeliveryLine {
-	return DeliveryLine{NewAttempt(d), newContent(d.Headers, d.Body), d.Truncated}
+	return DeliveryLine{Attempt: NewAttempt(d), content: newContent(d.Headers, d.Body), Truncated: d.Truncated, Probe: d.Probe}
 }
 
 // NewAttempt returns the JSON form of d.

@@ -78,27 +78,47 @@ func (l *Line) event() (*event.Event, error) {
 		e.Size = max(l.Size, 0) // a body that was never stored
 	}
 	for _, line := range l.Deliveries {
-		if line.Status < 0 || line.Status > 999 {
-			return nil, fmt.Errorf("a delivery has the status %d, which HTTP does not", line.Status)
-		}
-		d := event.Delivery{
-			At:        line.At.UTC(),
-			Target:    line.Target,
-			Trigger:   line.Trigger,
-			Resigned:  line.Resigned,
-			Status:    line.Status,
-			Took:      time.Duration(math.Round(max(line.DurationMS, 0)*1000)) * time.Microsecond,
-			Error:     line.Error,
-			Truncated: line.Truncated,
-		}
-		if d.Headers, d.Body, err = line.parts(); err != nil {
+		d, err := line.delivery(e)
+		if err != nil {
 			return nil, fmt.Errorf("in a delivery: %w", err)
 		}
 		e.Deliveries = append(e.Deliveries, d)
-		e.Status = d.Status
-		e.Took = d.Took
+		e.NoteDelivery(&d)
+	}
+	if l.Reply != nil {
+		e.Reply = &verify.Reply{Status: min(max(l.Reply.Status, 0), 999)}
+		if e.Reply.Headers, e.Reply.Body, err = l.Reply.parts(); err != nil {
+			return nil, fmt.Errorf("in the reply: %w", err)
+		}
 	}
 	return e, nil
+}
+
+func (line *DeliveryLine) delivery(e *event.Event) (d event.Delivery, err error) {
+	if line.Status < 0 || line.Status > 999 {
+		return d, fmt.Errorf("it has the status %d, which HTTP does not", line.Status)
+	}
+	d = event.Delivery{
+		At:        line.At.UTC(),
+		Target:    line.Target,
+		Trigger:   line.Trigger,
+		Resigned:  line.Resigned,
+		Status:    line.Status,
+		Took:      time.Duration(math.Round(max(line.DurationMS, 0)*1000)) * time.Microsecond,
+		Error:     line.Error,
+		Truncated: line.Truncated,
+		Probe:     line.Probe,
+	}
+	if d.Headers, d.Body, err = line.parts(); err != nil || line.Request == nil {
+		return d, err
+	}
+	sent := verify.Request{Method: line.Request.Method, URL: cmp.Or(string(line.Request.URLBase64), line.Request.URL)}
+	sent.Headers, sent.Body, err = line.Request.parts()
+	if line.Request.SameBody {
+		sent.Body = e.Body
+	}
+	d.Sent = event.Difference(e.Request(), sent)
+	return d, err
 }
 
 func (c *content) parts() (headers verify.Headers, body []byte, err error) {

@@ -52,6 +52,7 @@ func TestALineLosesNothing(t *testing.T) {
 			Attempts:   1,
 			Status:     500,
 			Took:       d.Took,
+			Suspect:    true,
 		}}
 		e.SetRequest(verify.Request{
 			Method:  "PUT",
@@ -59,6 +60,12 @@ func TestALineLosesNothing(t *testing.T) {
 			Headers: headers,
 			Body:    anyBytes.Draw(t, "body"),
 		})
+		e.Reply = &verify.Reply{Status: 202, Headers: headers, Body: anyBytes.Draw(t, "reply")}
+		e.Deliveries[0].Sent = event.Difference(e.Request(), verify.Request{
+			Method: "POST", URL: "http://t/" + string(anyBytes.Draw(t, "sent path")), Headers: headers[:1], Body: anyBytes.Draw(t, "sent body"),
+		})
+		e.Deliveries = append(e.Deliveries, event.Delivery{At: at, Target: "t", Trigger: event.ByProbe, Probe: "control", Status: 200})
+		e.Attempts++
 		for _, format := range []archive.Format{archive.JSONL, archive.HAR} {
 			var text strings.Builder
 			w, err := archive.NewWriter(&text, format)

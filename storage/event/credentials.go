@@ -134,7 +134,9 @@ func (e Event) WithoutCredentials() (Event, []string) {
 			if !IsCredential(h.Name) {
 				return false
 			}
-			removed = append(removed, h.Name)
+			if !slices.Contains(removed, h.Name) {
+				removed = append(removed, h.Name)
+			}
 			return true
 		})
 	})
@@ -146,17 +148,29 @@ func (e Event) WithoutCredentials() (Event, []string) {
 
 // masked returns a copy without credentials, whose headers have gone through maskHeaders.
 func (e Event) masked(maskHeaders func(verify.Headers) verify.Headers) Event {
-	headers := maskHeaders(e.Headers)
-	e.Deliveries = slices.Clone(e.Deliveries)
+	raw, targets := e.Request(), ""
+	for _, leg := range e.Legs {
+		targets += " " + leg.Target
+	}
+	e.Summary = e.Summary.Masked()
+	e.Headers = maskHeaders(e.Headers)
+	e.RewriteSent(raw, func(r verify.Request) verify.Request {
+		r.URL, r.Headers = MaskURL(r.URL), maskHeaders(r.Headers)
+		return r
+	})
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
-		d.MaskEchoes(e.URL+" "+d.Target, e.Headers)
+		d.MaskEchoes(raw.URL+" "+d.Target, raw.Headers)
 		d.Target = MaskText(d.Target)
 		d.Error = MaskText(d.Error)
 		d.Headers = maskHeaders(d.Headers)
 	}
-	e.Summary = e.Summary.Masked()
-	e.Headers = headers
+	if e.Reply != nil {
+		// It may be a handler's response.
+		reply := Delivery{Headers: e.Reply.Headers, Body: e.Reply.Body}
+		reply.MaskEchoes(raw.URL+targets, raw.Headers)
+		e.Reply = &verify.Reply{Status: e.Reply.Status, Headers: maskHeaders(reply.Headers), Body: reply.Body}
+	}
 	return e
 }
 

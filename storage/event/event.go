@@ -2,6 +2,7 @@
 package event
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -45,10 +46,12 @@ type Summary struct {
 	// Reason says why the event was not delivered.
 	Reason      string
 	DuplicateOf ID
-	// Attempts counts deliveries of every kind. Status and Took are of the last.
+	// Attempts counts deliveries of every kind. Status and Took are of the last that was no probe.
 	Attempts int
 	Status   int
 	Took     time.Duration
+	// Suspect is set if that delivery failed, or if its response mentions an error.
+	Suspect bool
 	// Legs has one entry per target that the event was queued for.
 	Legs []Leg
 	// Owner is the folder of the project that accepted the event into a shared
@@ -122,6 +125,8 @@ type Event struct {
 	// Remote is the sender's address.
 	Remote     string
 	Deliveries []Delivery
+	// Reply is what the sender got. It is nil if that is not known, as for an imported event.
+	Reply *verify.Reply
 }
 
 // Request returns the event as it arrived.
@@ -148,6 +153,8 @@ const (
 	ByEdit   Trigger = "edit" // a replay of an edited copy
 	// ByInteraction is the immediate delivery of an interactive request.
 	ByInteraction Trigger = "interactive"
+	// ByProbe is an experiment to find out why the handler refuses the event.
+	ByProbe Trigger = "probe"
 )
 
 // Delivery is one attempt to send an event to a target, with the response.
@@ -165,10 +172,30 @@ type Delivery struct {
 	Body    []byte
 	// Truncated marks a Body that is only the start of the response.
 	Truncated bool
+	// Sent is the request. It is nil for a broker, and for a delivery of the first release.
+	Sent *Sent
+	// Probe names the experiment, if the trigger is ByProbe.
+	Probe string
 }
 
 // OK reports whether the target accepted the event.
 func (d *Delivery) OK() bool { return d.Error == "" && (d.Status == 0 || d.Status/100 == 2) }
+
+// errorMarks are what a fatal error that is printed into a successful response contains.
+var errorMarks = [][]byte{[]byte("al error"), []byte("se error"), []byte("Error"), []byte("Exception"), []byte("Traceback")}
+
+// Suspect reports whether the delivery failed, or its response mentions an error. It is a
+// quick test for whether the response is worth reading.
+func (d *Delivery) Suspect() bool {
+	return !d.OK() || slices.ContainsFunc(errorMarks, func(mark []byte) bool { return bytes.Contains(d.Body, mark) })
+}
+
+// NoteDelivery makes d the last delivery that the summary tells of, unless it is a probe.
+func (s *Summary) NoteDelivery(d *Delivery) {
+	if d.Trigger != ByProbe {
+		s.Status, s.Took, s.Suspect = d.Status, d.Took, d.Suspect()
+	}
+}
 
 // Counts is the number of events in each state.
 type Counts map[State]int64

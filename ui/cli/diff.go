@@ -29,6 +29,7 @@ func (a *app) diffCommand() *cobra.Command {
 	)
 	cmd.Flags().BoolVar(&options.Stable, "stable", false, "hide changes of ids, timestamps and signatures")
 	cmd.Flags().BoolVar(&options.Responses, "responses", false, "compare the handler's last responses; with one id, its last two")
+	cmd.Flags().BoolVar(&options.Sent, "sent", false, "compare the event with the request that was last sent to the handler")
 	return cmd
 }
 
@@ -38,6 +39,9 @@ func (a *app) diff(ctx context.Context, args []string, options ops.CompareOption
 		if part, _, _ := strings.Cut(path, "."); !slices.Contains(parts, part) {
 			return fmt.Errorf("--ignore %q names no part of an event; write body.PATH, header.NAME or query.NAME", path)
 		}
+	}
+	if options.Sent && (options.Responses || len(args) > 1) {
+		return errors.New("--sent compares one event with its own delivery; give one id, and no --responses")
 	}
 	session, err := a.session()
 	if err != nil {
@@ -61,6 +65,9 @@ func (a *app) diff(ctx context.Context, args []string, options ops.CompareOption
 }
 
 func diffTitle(side *ops.Compared) pretty.Line {
+	if side.Sent {
+		return pretty.Textf(pretty.Title, "Event %d, as sent in attempt %d", side.Event.ID, side.Attempt)
+	}
 	if side.Response == nil {
 		return pretty.Textf(pretty.Title, "Event %d  ", side.Event.ID).Join(pretty.What(&side.Event))
 	}

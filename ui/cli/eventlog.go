@@ -156,7 +156,7 @@ func (l *eventLog) printEvent(at time.Time, s event.Summary) {
 }
 
 func (l *eventLog) printDelivery(at time.Time, n *inspector.DeliveryNotice) {
-	line := newDeliveryLine(n.Outcome.ID, &n.Outcome.Delivery, "")
+	line := newDeliveryLine(&n.Event, &n.Outcome.Delivery, "")
 	line.State = n.Outcome.State
 	line.RetryAt = n.Outcome.Due.UTC()
 	if l.settings.JSON {
@@ -167,6 +167,7 @@ func (l *eventLog) printDelivery(at time.Time, n *inspector.DeliveryNotice) {
 		slog.Uint64("id", uint64(line.ID)), slog.String("target", line.Target), slog.String("trigger", string(line.Trigger)),
 		slog.String("answer", replay.Answer(&n.Outcome.Delivery)),
 		slog.Float64("duration_ms", line.DurationMS), slog.String("state", string(line.State)),
+		slog.String("cause", string(line.Cause)), slog.String("summary", line.Summary),
 	}
 	if line.Resigned {
 		attrs = append(attrs, slog.Bool("resigned", true))
@@ -174,7 +175,7 @@ func (l *eventLog) printDelivery(at time.Time, n *inspector.DeliveryNotice) {
 	if !line.RetryAt.IsZero() {
 		attrs = append(attrs, slog.Time("retry_at", line.RetryAt))
 	}
-	l.record(at, levelOf(n.Outcome.Delivery.OK()), "delivery", attrs...)
+	l.record(at, levelOf(line.Cause == ""), "delivery", attrs...)
 }
 
 func (l *eventLog) printTunnel(at time.Time, n *inspector.TunnelNotice) {

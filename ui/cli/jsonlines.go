@@ -40,10 +40,11 @@ type deliveryLine struct {
 	State   event.State `json:"state,omitempty"`
 	RetryAt time.Time   `json:"retry_at,omitzero"`
 	Note    string      `json:"note,omitempty"`
+	causeFields
 }
 
-func newDeliveryLine(id event.ID, d *event.Delivery, note string) deliveryLine {
-	return deliveryLine{Kind: "delivery", ID: id, Attempt: archive.NewAttempt(d), Note: note}
+func newDeliveryLine(s *event.Summary, d *event.Delivery, note string) deliveryLine {
+	return deliveryLine{Kind: "delivery", ID: s.ID, Attempt: archive.NewAttempt(d), Note: note, causeFields: newCauseFields(s, d)}
 }
 
 type statusLine struct {

@@ -67,14 +67,37 @@ type lister struct {
 	printed   int
 }
 
+// rowsPerBatch is how many rows have their causes read together.
+const rowsPerBatch = 256
+
 func (l *lister) print(ctx context.Context, limit int) error {
+	var rows []event.Summary
 	for s, err := range l.selection.Summaries(ctx, limit) {
 		if err != nil {
-			return err
+			return errors.Join(l.printRows(ctx, rows), err)
 		}
-		l.row(&s)
+		if rows = append(rows, s); len(rows) == rowsPerBatch {
+			if err := l.printRows(ctx, rows); err != nil {
+				return err
+			}
+			rows = rows[:0]
+		}
+	}
+	if err := l.printRows(ctx, rows); err != nil {
+		return err
 	}
 	return l.out.flush()
+}
+
+func (l *lister) printRows(ctx context.Context, rows []event.Summary) (err error) {
+	var causes ops.Causes
+	if !l.settings.JSON {
+		causes, err = l.selection.Session().Causes(ctx, rows)
+	}
+	for i := range rows {
+		l.row(&rows[i], causes[rows[i].ID].Summary)
+	}
+	return err
 }
 
 func (l *lister) follow(ctx context.Context) (err error) {
@@ -89,7 +112,7 @@ func (l *lister) follow(ctx context.Context) (err error) {
 	return nil
 }
 
-func (l *lister) row(s *event.Summary) {
+func (l *lister) row(s *event.Summary, cause string) {
 	l.printed++
 	if l.settings.JSON {
 		_ = l.out.json.Encode(archive.NewEventLine(s)) // flush reports a write error
@@ -105,6 +128,9 @@ func (l *lister) row(s *event.Summary) {
 		gap, pretty.Text(pretty.Bold, s.Type).Pad(20),
 		gap, pretty.Text(pretty.Dim, s.Method+" ").Add(pretty.Plain, verify.SplitURL(s.URL).Path),
 	)
+	if cause != "" {
+		line = line.Join(gap, pretty.Text(pretty.Bad, cause))
+	}
 	if width := l.out.width(); l.out.terminal && width > 0 {
 		line = line.Cut(width)
 	}

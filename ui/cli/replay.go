@@ -130,7 +130,7 @@ func (r *replayer) edited(id event.ID, request verify.Request) (_ verify.Request
 func (r *replayer) printSent(e *event.Summary, results []replay.Result) error {
 	for _, result := range results {
 		if r.settings.JSON {
-			_ = r.out.json.Encode(newDeliveryLine(e.ID, &result.Delivery, result.Note)) // flush reports the error
+			_ = r.out.json.Encode(newDeliveryLine(e, &result.Delivery, result.Note)) // flush reports the error
 		} else {
 			r.out.lines(pretty.Replayed(e, &result))
 		}

@@ -99,7 +99,7 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.reveal, "reveal", false, "show, copy and export credentials")
 
 	root.AddCommand(
-		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.verifyCommand(),
+		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.explainCommand(), a.verifyCommand(),
 		a.replayCommand(), a.sendCommand(), a.exportCommand(), a.importCommand(), a.checkCommand(),
 		a.pollCommand(), a.demoCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(),
 		a.initCommand(), a.providersCommand(), a.manCommand(), a.versionCommand(),

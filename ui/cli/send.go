@@ -11,6 +11,7 @@ import (
 
 	"hookloupe/capture"
 	"hookloupe/replay"
+	"hookloupe/replay/diagnose"
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
 	"hookloupe/ui/config"
@@ -89,22 +90,22 @@ type sentLine struct {
 	Provider string `json:"provider"`
 	Type     string `json:"type"`
 	archive.DeliveryLine
+	causeFields
 }
 
 func (a *app) printSent(e *event.Summary, result replay.Result) error {
 	d := result.Delivery
 	if a.settings.JSON {
-		_ = a.out.json.Encode(sentLine{"delivery", e.Provider, e.Type, archive.NewDeliveryLine(&d)}) // Main reports a write error
+		_ = a.out.json.Encode(sentLine{"delivery", e.Provider, e.Type, archive.NewDeliveryLine(&d), newCauseFields(e, &d)}) // Main reports a write error
 	} else {
 		a.out.lines(
 			pretty.Text(pretty.Accent, e.Provider+" ").Join(pretty.What(e)).Add(pretty.Dim, " → ").
 				Add(pretty.Plain, pretty.TargetName(d.Target)+"  ").Join(pretty.Answer(&d)),
 		)
-		for line := range pretty.Body(d.Headers, d.Body) {
-			if len(d.Body) > 0 {
-				a.out.lines(line)
-			}
+		if f := diagnose.Delivery(&event.Event{Summary: *e}, &d); f.Cause != diagnose.None {
+			a.wrapped(pretty.Finding(&f)...)
 		}
+		a.out.lines(pretty.ResponseBody(&d)...)
 	}
 	if result.Unreachable {
 		a.say(pretty.Warn, "cannot reach %s, so nothing was sent; check the target and that its handler runs", result.Target)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hookloupe/replay/diagnose"
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
 	"hookloupe/ui/internal/ops"
@@ -52,9 +53,19 @@ func (a *app) show(ctx context.Context, arg string, body, curl bool) error {
 		return a.out.json.Encode(archive.NewLine(e))
 	}
 	a.out.lines(pretty.Textf(pretty.Title, "Event %d", e.ID))
-	a.out.lines(slices.Concat(pretty.Facts(e), []pretty.Line{nil}, pretty.Headers(e.Headers), []pretty.Line{nil})...)
+	a.out.lines(pretty.Facts(e)...)
+	if at := diagnose.Decisive(e); at >= 0 {
+		if f := diagnose.At(e, at); f.Cause != diagnose.None {
+			a.wrapped(pretty.Finding(&f)...)
+		}
+	}
+	a.out.lines(slices.Concat([]pretty.Line{nil}, pretty.Headers(e.Headers), []pretty.Line{nil})...)
 	for line := range pretty.Body(e.Headers, e.Body) {
 		a.out.lines(line)
+	}
+	if e.Reply != nil {
+		a.out.lines(nil)
+		a.out.lines(pretty.Reply(e.Reply)...)
 	}
 	a.out.lines(pretty.Deliveries(e)...)
 	return nil

@@ -17,10 +17,11 @@ import (
 	"hookloupe/verify"
 )
 
-// redact replaces the values at path in e and in its recorded responses, and
+// redact replaces the values at path in e, its reply, and its deliveries' requests and responses, and
 // returns how many it replaced.
 func redact(e *event.Event, path string) (int, error) {
-	r := e.Request().Clone()
+	raw := e.Request()
+	r := raw.Clone()
 	redactSummary(e, path)
 	count, err := redactRequest(&r, path)
 	if err != nil {
@@ -29,18 +30,30 @@ func redact(e *event.Event, path string) (int, error) {
 	unstored := e.Size - int64(len(e.Body))
 	e.SetRequest(r)
 	e.Size += unstored
-	e.Deliveries = slices.Clone(e.Deliveries)
+	// redactOther leaves out a body that cannot be redacted.
+	redactOther := func(other verify.Request) (_ verify.Request, whole bool) {
+		other.Headers = slices.Clone(other.Headers)
+		n, err := redactRequest(&other, path)
+		if err != nil {
+			other.Body = nil
+		}
+		count += n
+		return other, err == nil
+	}
+	e.RewriteSent(raw, func(sent verify.Request) verify.Request {
+		before := count
+		sent, _ = redactOther(sent)
+		count = before // these are copies of the event's own values
+		return sent
+	})
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
-		response := verify.Request{Headers: slices.Clone(d.Headers), Body: d.Body}
-		n, err := redactRequest(&response, path)
-		if err != nil {
-			// A response that cannot be redacted is left out.
-			response.Body = nil
-			d.Truncated = true
-		}
-		d.Headers, d.Body = response.Headers, response.Body
-		count += n
+		response, whole := redactOther(verify.Request{Headers: d.Headers, Body: d.Body})
+		d.Headers, d.Body, d.Truncated = response.Headers, response.Body, d.Truncated || !whole
+	}
+	if e.Reply != nil {
+		reply, _ := redactOther(verify.Request{Headers: e.Reply.Headers, Body: e.Reply.Body})
+		e.Reply = &verify.Reply{Status: e.Reply.Status, Headers: reply.Headers, Body: reply.Body}
 	}
 	return count, nil
 }

@@ -4,12 +4,16 @@ import (
 	"time"
 
 	"hookloupe/replay"
+	"hookloupe/replay/diagnose"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
 
+// FactWidth is the column at which the value of a Fact begins.
+const FactWidth = 10
+
 // Fact is a labelled line.
-func Fact(label string, value Line) Line { return Text(Dim, label).Fit(10).Join(value) }
+func Fact(label string, value Line) Line { return Text(Dim, label).Fit(FactWidth).Join(value) }
 
 // Facts describes an event, without its headers and body.
 func Facts(e *event.Event) []Line {
@@ -68,27 +72,46 @@ func Headers(headers verify.Headers) []Line {
 // Attempt renders the heading of the nth delivery of an event.
 func Attempt(n int, d *event.Delivery) []Line {
 	how := Textf(Dim, "%s, by %s", Moment(d.At), d.Trigger)
+	if d.Probe != "" {
+		how = how.Add(Dim, ": ").Add(Plain, d.Probe)
+	}
 	if d.Resigned {
 		how = how.Add(Dim, ", ").Add(Accent, "re-signed")
 	}
 	return []Line{Textf(Bold, "Attempt %d  ", n).Join(Answer(d)).Add(Dim, "  → ").Add(Plain, d.Target), how}
 }
 
-// Deliveries shows each attempt with its whole response.
+// Deliveries shows each attempt: its cause, its request and its whole response.
 func Deliveries(e *event.Event) []Line {
 	var lines []Line
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
 		lines = append(lines, nil)
 		lines = append(lines, Attempt(i+1, d)...)
+		if f := diagnose.Delivery(e, d); f.Cause != diagnose.None {
+			lines = append(lines, Text(Bad, f.Summary))
+		}
 		lines = append(lines, Advice(&e.Summary, d, verify.Builtin(e.Provider))...)
+		if d.Sent != nil {
+			lines = append(append(lines, sent(e, d.Sent)...), Text(Dim, "Response"))
+		}
 		lines = append(lines, Headers(d.Headers)...)
-		if len(d.Body) > 0 {
-			lines = appendResponse(append(lines, nil), d)
+		if body := ResponseBody(d); len(body) > 0 {
+			lines = append(append(lines, nil), body...)
 		}
-		if d.Truncated {
-			lines = append(lines, Textf(Warn, "(the response was truncated after %s)", Size(len(d.Body))))
-		}
+	}
+	return lines
+}
+
+// ResponseBody renders a response's body, and an HTML page as its text.
+func ResponseBody(d *event.Delivery) (lines []Line) {
+	if text, isPage := diagnose.PageText(d); isPage {
+		lines = appendResponse(nil, &event.Delivery{Headers: verify.Headers{{Name: "Content-Type", Value: "text/plain"}}, Body: []byte(text)})
+	} else if len(d.Body) > 0 {
+		lines = appendResponse(nil, d)
+	}
+	if d.Truncated {
+		lines = append(lines, Textf(Warn, "(the response was truncated after %s)", Size(len(d.Body))))
 	}
 	return lines
 }
@@ -114,6 +137,9 @@ func Replayed(s *event.Summary, r *replay.Result) Line {
 	line = line.Add(Plain, TargetName(r.Target)+"  ").Join(Answer(&r.Delivery))
 	if r.Resigned {
 		line = line.Add(Dim, ", ").Add(Accent, "re-signed")
+	}
+	if f := diagnose.Delivery(&event.Event{Summary: *s}, &r.Delivery); f.Cause != diagnose.None && f.Summary != r.Error {
+		line = line.Add(Dim, ": ").Add(Bad, f.Summary)
 	}
 	if r.Note != "" {
 		line = line.Add(Dim, ", ").Add(Warn, r.Note)

@@ -19,6 +19,7 @@ import (
 // Private returns a copy for a shared screen, with credentials and personal
 // data masked. It relies on field names and patterns, so it can miss some.
 func Private(e event.Event) event.Event {
+	raw := e.Request()
 	e.URL = privateURL(e.URL)
 	e.Reason = privateText(e.Reason)
 	e.EventID = maskPatterns(e.EventID)
@@ -26,7 +27,14 @@ func Private(e event.Event) event.Event {
 	if e.Remote != "" {
 		e.Remote = event.Mask
 	}
-	e.Legs, e.Deliveries = slices.Clone(e.Legs), slices.Clone(e.Deliveries)
+	e.RewriteSent(raw, func(r verify.Request) verify.Request {
+		r.URL, r.Body, r.Headers = privateURL(r.URL), privateBody(r.Headers, r.Body), privateHeaders(r.Headers)
+		return r
+	})
+	if reply := e.Reply; reply != nil {
+		e.Reply = &verify.Reply{Status: reply.Status, Headers: privateHeaders(reply.Headers), Body: privateBody(reply.Headers, reply.Body)}
+	}
+	e.Legs = slices.Clone(e.Legs)
 	for i := range e.Legs {
 		e.Legs[i].Target = privateURL(e.Legs[i].Target)
 	}

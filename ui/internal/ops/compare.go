@@ -21,6 +21,8 @@ type CompareOptions struct {
 	// Responses compares the handler's responses instead of the requests: the
 	// last of each event, or two successive ones of a single event.
 	Responses bool
+	// Sent compares the event's request with the last one that a delivery made of it.
+	Sent bool
 	// Attempt is the later of those two successive responses, from 2. Zero means the last.
 	Attempt int
 	// Ignore and Stable are as in diff.Options.
@@ -35,6 +37,8 @@ type Compared struct {
 	// Neither is set when requests are compared.
 	Attempt  int
 	Response *event.Delivery
+	// Sent is set if the side is the request of that attempt, and not its response.
+	Sent bool
 }
 
 // Comparison is the difference between two requests or two responses.
@@ -58,6 +62,9 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 	to, err := inspector.Event(ctx, s.service, id)
 	if err != nil {
 		return nil, err
+	}
+	if options.Sent {
+		return s.compareSent(to, options)
 	}
 	from := to
 	switch {
@@ -92,6 +99,26 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 	return c, nil
 }
 
+func (s *Session) compareSent(e *event.Event, options CompareOptions) (*Comparison, error) {
+	at := len(e.Deliveries) - 1
+	for at >= 0 && (e.Deliveries[at].Sent == nil || e.Deliveries[at].Trigger == event.ByProbe) {
+		at--
+	}
+	if at < 0 {
+		return nil, fmt.Errorf("event %d has no recorded request to a handler; replay it to get one", e.ID)
+	}
+	sent := *e
+	sent.SetRequest(e.Deliveries[at].Sent.Apply(e.Request()))
+	sent.Deliveries = nil
+	c := new(Comparison)
+	var before, after diff.Side
+	c.From, before = s.view.side(e, 0)
+	c.To, after = s.view.side(&sent, 0)
+	c.To.Attempt, c.To.Sent = at+1, true
+	c.Result = diff.Compare(before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
+	return c, nil
+}
+
 // side returns e's request, or its response at an attempt above zero.
 //
 // A diff masks credential headers and query parameters itself, which lets it
@@ -100,7 +127,7 @@ func (v View) side(e *event.Event, attempt int) (Compared, diff.Side) {
 	shown := v.event(e)
 	if attempt > 0 {
 		response := &shown.Deliveries[attempt-1]
-		return Compared{shown.Summary, attempt, response}, responseSide(response, &e.Deliveries[attempt-1])
+		return Compared{Event: shown.Summary, Attempt: attempt, Response: response}, responseSide(response, &e.Deliveries[attempt-1])
 	}
 	side := diff.OfEvent(shown)
 	side.Headers = withCredentials(shown.Headers, e.Headers)

@@ -130,6 +130,9 @@ func (sel *Selection) fromArchive(selector Selector) (err error) {
 	return nil
 }
 
+// Session is the session that the selection was made in.
+func (sel *Selection) Session() *Session { return sel.session }
+
 // Explicit reports whether the user chose events. Without a choice, a
 // selection holds every event.
 func (sel *Selection) Explicit() bool { return sel.explicit }

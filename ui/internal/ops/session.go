@@ -26,13 +26,14 @@ type Session struct {
 	service inspector.Service
 	routes  RouteSource
 	view    View
+	causes  *causeCache
 	// project is the one that the user works in.
 	project inspector.Project
 }
 
 // New returns a session on service, with the given routes.
 func New(service inspector.Service, routes RouteSource, view View) *Session {
-	return &Session{service: service, routes: routes, view: view}
+	return &Session{service: service, routes: routes, view: view, causes: new(causeCache)}
 }
 
 // Open returns a session on the database that the settings name. It works

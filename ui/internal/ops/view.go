@@ -47,7 +47,7 @@ func (v View) summary(s event.Summary) event.Summary {
 
 // delivery masks a delivery of e, whose response may quote e's credentials.
 func (v View) delivery(e *event.Event, d event.Delivery) event.Delivery {
-	whole := event.Event{Summary: e.Summary, Headers: e.Headers, Deliveries: []event.Delivery{d}}
+	whole := event.Event{Summary: e.Summary, Headers: e.Headers, Body: e.Body, Deliveries: []event.Delivery{d}}
 	return v.event(&whole).Deliveries[0]
 }
 
@@ -138,7 +138,8 @@ func (v View) Notice(n inspector.Notice) inspector.Notice {
 		n.Target = new(v.target(*n.Target))
 	case n.Delivery != nil:
 		d := *n.Delivery
-		d.Outcome.Delivery = v.delivery(&event.Event{Summary: d.Event}, d.Outcome.Delivery)
+		d.Outcome.Delivery = v.delivery(&event.Event{Summary: d.Event, Headers: d.Outcome.Headers}, d.Outcome.Delivery)
+		d.Outcome.Headers = nil
 		d.Outcome.Reason = v.Text(d.Outcome.Reason)
 		d.Event = v.summary(d.Event)
 		n.Delivery = &d
