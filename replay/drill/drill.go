@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"hookloupe/replay"
+	"hookloupe/replay/diagnose"
 	"hookloupe/storage/event"
 )
 
@@ -32,6 +33,9 @@ type Result struct {
 	Detail  string
 	// Fix is set for a failure.
 	Fix string
+	// Cause and Summary say why the handler did not accept an event, if that decided the outcome.
+	Cause   diagnose.Cause
+	Summary string
 	// Want and Got are the expected and the actual value of a failure, if it has
 	// them. Each is a response, or holds the handler's state as its Body.
 	Want, Got *event.Delivery
@@ -51,6 +55,8 @@ type Config struct {
 	Seed uint64
 	// SameBody reports whether a response's body matches the recorded one.
 	SameBody func(recorded, got *event.Delivery) bool
+	// Diagnose reads the cause from a response. The default is diagnose.Delivery.
+	Diagnose func(*event.Event, *event.Delivery) diagnose.Finding
 }
 
 // The limits on a selection, which is held in memory and sent about twenty times.
@@ -129,18 +135,24 @@ func Run(ctx context.Context, config Config, report func(Result)) error {
 		return err
 	}
 	s := &session{Config: config}
+	if s.Diagnose == nil {
+		s.Diagnose = diagnose.Delivery
+	}
 	for _, d := range drills {
 		if len(config.Only) > 0 && !slices.Contains(config.Only, d.name) {
 			continue
 		}
 		began := time.Now()
 		result, err := d.run(s, ctx)
-		if errors.Is(err, errUnstableState) {
-			result, err = undetermined("%v", err), nil
-		}
-		if err != nil {
+		switch {
+		case errors.Is(err, errUnstableState):
+			result = undetermined("%v", err)
+		case errors.Is(err, errNoneAccepted):
+			result = s.noneAccepted()
+		case err != nil:
 			return fmt.Errorf("%s: %w", d.name, err)
 		}
+		s.failed = s.failed || result.Outcome == Fail
 		result.Drill = d.name
 		result.Took = time.Since(began)
 		report(result)

@@ -187,3 +187,49 @@ func TestWhatKeepsTheDrillsFromRunning(t *testing.T) {
 	config.Only = []string{"dupe"}
 	assert.ErrorContains(t, drill.Run(t.Context(), config, nil), "is not a drill")
 }
+
+// recordedAs gives each event one recorded response, with the status in turn.
+func recordedAs(config drill.Config, statuses ...int) drill.Config {
+	for i, e := range config.Events {
+		e.Deliveries = []event.Delivery{{Status: statuses[i%len(statuses)]}}
+	}
+	return config
+}
+
+func TestAHandlerThatAcceptsNothingNeverPasses(t *testing.T) {
+	t.Parallel()
+	refuses := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(400) })
+	outcomes := run(t, recordedAs(setup(t, refuses, "stripe"), 400))
+	assert.Equal(t, map[drill.Outcome][]string{
+		drill.Fail:         {"baseline", "forged", "unsigned", "stale"},
+		drill.Undetermined: {"duplicate", "concurrent", "order", "raw-body", "slow"},
+	}, outcomes)
+
+	config := recordedAs(setup(t, refuses, "stripe"), 400)
+	config.Only = []string{"slow"}
+	assert.Equal(t, map[drill.Outcome][]string{drill.Fail: {"slow"}}, run(t, config))
+}
+
+func TestBaselineAgainstRecordedRefusals(t *testing.T) {
+	t.Parallel()
+	refusesTheSecond := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte("evt_2")) {
+			w.WriteHeader(422)
+		}
+	})
+	acceptsAll := http.HandlerFunc(func(http.ResponseWriter, *http.Request) {})
+	for name, c := range map[string]struct {
+		handler  http.Handler
+		recorded []int
+		want     drill.Outcome
+	}{
+		"a broken handler was fixed":       {acceptsAll, []int{400}, drill.Pass},
+		"one event is refused, as before":  {refusesTheSecond, []int{200, 422}, drill.Pass},
+		"a refused event is now accepted":  {acceptsAll, []int{200, 422}, drill.Fail},
+		"an accepted event is now refused": {refusesTheSecond, []int{200}, drill.Fail},
+	} {
+		config := recordedAs(setup(t, c.handler, "stripe"), c.recorded...)
+		config.Only = []string{"baseline"}
+		assert.Equal(t, map[drill.Outcome][]string{c.want: {"baseline"}}, run(t, config), name)
+	}
+}

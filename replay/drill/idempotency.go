@@ -10,73 +10,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"hookloupe/replay"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
-
-// recordedResponse returns e's first successful response, or else its last final
-// one, or nil. Temporary failures do not count, since a handler should not repeat them.
-func recordedResponse(e *event.Event) (response *event.Delivery) {
-	for i := range e.Deliveries {
-		d := &e.Deliveries[i]
-		temporary := d.Error != "" || d.Status >= 500 || d.Status == 408 || d.Status == 429
-		if d.Trigger == event.ByEdit || temporary {
-			continue
-		}
-		if d.OK() {
-			return d
-		}
-		response = d
-	}
-	return response
-}
-
-// matchesRecorded reports whether got equals the recorded response, or is a success if there is none.
-func (s *session) matchesRecorded(want, got *event.Delivery) bool {
-	if want == nil {
-		return got.OK()
-	}
-	return want.Status == got.Status && got.Error == "" && (want.Truncated || s.SameBody(want, got))
-}
-
-func (s *session) baseline(ctx context.Context) (Result, error) {
-	ref, err := s.reference(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	var first Result
-	wrong := 0
-	for i, e := range s.Events {
-		want, got := recordedResponse(e), ref.responses[i]
-		if want != nil && (want.Status == 0) != (got.Status == 0) && got.Error == "" {
-			want = nil // a command's response says nothing about a server's
-		}
-		if s.matchesRecorded(want, got) {
-			continue
-		}
-		wrong++
-		if wrong > 1 {
-			continue
-		}
-		first = fail("Make the handler accept this event, or record it again if the new response is right.",
-			"#%d got %s, not 2xx", e.ID, replay.Answer(got))
-		if want != nil {
-			first.Detail = fmt.Sprintf("#%d got %s, and the recorded response differs", e.ID, replay.Answer(got))
-		}
-		if _, err := s.sign(e, e.Request(), e.ReceivedAt); err != nil && got.Status/100 == 4 && e.Provider != "" {
-			first.Fix = "Pass the handler's own secret with --secret, so that the event is re-signed."
-		}
-		first.Want, first.Got = cmp.Or(want, &event.Delivery{}), got
-	}
-	if wrong > 1 {
-		first.Detail += fmt.Sprintf("; so did %d more", wrong-1)
-	}
-	if wrong > 0 {
-		return first, nil
-	}
-	return pass("each response is as recorded, or 2xx (%d sent)", len(s.Events)), nil
-}
 
 // compareWithReference runs a scenario from a clean state, and compares the state with
 // that after sending each event once. It returns a zero Result if they agree.

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hookloupe/replay"
+	"hookloupe/replay/diagnose"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -21,6 +22,7 @@ import (
 type session struct {
 	Config
 	referenceRun *reference // nil until a drill needs it
+	failed       bool       // whether a drill has failed so far
 
 	mu sync.Mutex
 	// slowest is the response that came nearest to its provider's timeout.
@@ -65,8 +67,11 @@ func (s *session) send(ctx context.Context, e *event.Event, r verify.Request) (*
 	sender := s.sender(e)
 	result := sender.Replay(ctx, sender.TargetsFor(e)[0], replay.Job{Event: &arrival, Signing: replay.Verbatim})
 	if result.Unreachable {
-		return nil, fmt.Errorf("cannot reach %s (%s); start the handler, or name another with -f",
-			event.MaskText(result.Target), result.Error)
+		advice := "start the handler, or name another with -f"
+		if f := s.Diagnose(e, &result.Delivery); f.Cause == diagnose.TLS {
+			advice = f.Summary + ". " + f.Fix
+		}
+		return nil, fmt.Errorf("cannot reach %s (%s); %s", event.MaskText(result.Target), result.Error, advice)
 	}
 	t := timing{e, result.Took, s.scheme(e, &r).Patience()}
 	s.mu.Lock()
@@ -161,6 +166,7 @@ func canonical(state []byte) []byte {
 type reference struct {
 	responses     []*event.Delivery
 	before, after []byte
+	anyAccepted   bool
 }
 
 func (s *session) sendEachOnce(ctx context.Context) (_ *reference, err error) {
@@ -178,6 +184,7 @@ func (s *session) sendEachOnce(ctx context.Context) (_ *reference, err error) {
 			return nil, err
 		}
 		ref.responses = append(ref.responses, response)
+		ref.anyAccepted = ref.anyAccepted || s.accepted(e, response)
 	}
 	if ref.after, err = s.state(ctx); err != nil && !errors.Is(err, errUnstableState) {
 		return nil, err
@@ -185,10 +192,14 @@ func (s *session) sendEachOnce(ctx context.Context) (_ *reference, err error) {
 	return ref, nil
 }
 
-// reference makes the reference run, the first time that it is needed.
+// reference makes the reference run, the first time that it is needed. With errNoneAccepted
+// it returns the run too.
 func (s *session) reference(ctx context.Context) (_ *reference, err error) {
 	if s.referenceRun == nil {
 		s.referenceRun, err = s.sendEachOnce(ctx)
+	}
+	if err == nil && !s.referenceRun.anyAccepted {
+		err = errNoneAccepted
 	}
 	return s.referenceRun, err
 }

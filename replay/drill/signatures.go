@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"hookloupe/replay"
+	"hookloupe/replay/diagnose"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -31,15 +32,24 @@ type signedEvent struct {
 // maxSignedEvents bounds the events that a signature drill tries.
 const maxSignedEvents = 10
 
-// signedEvents picks one signed event of each provider, path and type.
+// signedEvents picks one signed event of each provider, path and type. It takes those
+// that the handler is known to refuse only if there are no others.
 func (s *session) signedEvents() []signedEvent {
+	knownRefused := func(e *event.Event) bool {
+		want := s.recordedResponse(e)
+		return want != nil && !want.OK()
+	}
+	if picked := s.pickSigned(slices.DeleteFunc(slices.Clone(s.Events), knownRefused)); len(picked) > 0 {
+		return picked
+	}
+	return s.pickSigned(s.Events)
+}
+
+func (s *session) pickSigned(events []*event.Event) []signedEvent {
 	var signedEvents []signedEvent
-	for _, e := range s.Events {
+	for _, e := range events {
 		if len(signedEvents) == maxSignedEvents {
 			break
-		}
-		if want := recordedResponse(e); want != nil && !want.OK() {
-			continue
 		}
 		sameKind := func(other signedEvent) bool {
 			return other.Provider == e.Provider && other.Type == e.Type &&
@@ -92,6 +102,9 @@ func (s *session) runAttacks(ctx context.Context, attacksOn func(signedEvent) []
 			}
 			if !isRejection(response) {
 				result := fail(fix, "#%d %s got %s, not 4xx", signed.ID, a.what, replay.Answer(response))
+				if f := s.Diagnose(signed.Event, response); f.Cause != diagnose.None {
+					result.Cause, result.Summary = f.Cause, f.Summary
+				}
 				if after, err := s.cleanState(ctx); err == nil && !sameState(before, after) {
 					result = result.withStates(before, after)
 				}
@@ -119,18 +132,21 @@ func (s *session) confirmValidAccepted(ctx context.Context, signedEvents []signe
 		if err != nil {
 			return Result{}, err
 		}
-		accepted = accepted || response.OK()
+		accepted = accepted || s.accepted(signed.Event, response)
 		last = response
 	}
 	after, err := s.state(ctx)
+	lastEvent := signedEvents[len(signedEvents)-1].Event
 	switch {
 	case err != nil && accepted:
 		return Result{}, err
 	case !accepted && !signedEvents[0].signable:
-		return undetermined("the original is refused too (%s); give the handler's secret with --secret", replay.Answer(last)), nil
+		result := undetermined("the original is refused too (%s); give the handler's secret with --secret", replay.Answer(last))
+		return s.withCause(result, lastEvent, last), nil
 	case !accepted:
-		return fail("Give the handler and --secret the same secret, and verify the raw body.",
-			"a correctly signed request is refused too (%s)", replay.Answer(last)), nil
+		result := fail("Give the handler and --secret the same secret, and verify the raw body.",
+			"a correctly signed request is refused too (%s)", replay.Answer(last))
+		return s.withCause(result, lastEvent, last), nil
 	case s.missingFlags() != "":
 		return undetermined("the responses are right, but only %s can show that nothing changed", s.missingFlags()), nil
 	case sameState(before, after):
@@ -230,17 +246,18 @@ func (s *session) rawBody(ctx context.Context) (Result, error) {
 		if err != nil {
 			return result, err
 		}
-		if response.OK() {
+		if s.accepted(signed.Event, response) {
 			result = pass("the same JSON in another layout is accepted")
 			continue
 		}
 		original, err := s.sendSigned(ctx, signed.Event)
-		if err != nil || original.OK() {
+		if err != nil || s.accepted(signed.Event, original) {
 			return fail("Verify the bytes as they arrived, not JSON that was parsed and written again.",
 				"#%d in another layout, correctly signed, got %s", signed.ID, replay.Answer(response)), err
 		}
 		if result.Outcome == Skipped {
 			result = undetermined("#%d is refused in its own layout too (%s)", signed.ID, replay.Answer(original))
+			result = s.withCause(result, signed.Event, original)
 		}
 	}
 	return result, nil

@@ -22,6 +22,7 @@ type checker struct {
 	drills ops.CheckOptions
 	junit  string
 	yes    bool
+	strict bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -44,22 +45,38 @@ func (a *app) checkCommand() *cobra.Command {
 	flags.StringSliceVar(&c.drills.Only, "only", nil, "run only the drills `DRILL,...`")
 	flags.Uint64Var(&c.drills.Seed, "seed", 0, "seed the shuffles with `N` (default: a new one, which a failure shows)")
 	flags.StringVar(&c.junit, "junit", "", "also write the results to `FILE`, as JUnit XML")
+	flags.BoolVar(&c.strict, "strict", false, "count an undetermined drill as a failure")
 	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask")
 	return cmd
 }
 
 func (c *checker) run(cmd *cobra.Command, args []string) error {
-	ctx := cmd.Context()
 	if _, err := os.Stat(filepath.Dir(c.junit)); err != nil {
 		return fmt.Errorf("cannot save --junit there: %w", err)
 	}
+	results, err := c.runDrills(cmd, args)
+	if c.junit != "" { // also after an error, or CI would report the results of an earlier run
+		err = errors.Join(err, c.writeJUnit(results, err))
+	}
+	if err == nil && slices.ContainsFunc(results, c.fails) {
+		return errFound
+	}
+	return err
+}
+
+func (c *checker) fails(r drill.Result) bool {
+	return r.Outcome == drill.Fail || c.strict && r.Outcome == drill.Undetermined
+}
+
+func (c *checker) runDrills(cmd *cobra.Command, args []string) ([]drill.Result, error) {
+	ctx := cmd.Context()
 	selection, err := c.selectEvents(ctx, args)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer selection.Close()
 	if !selection.Explicit() {
-		return errors.New("say what to test with: ids such as 7, 3..9 or last, --filter or --file")
+		return nil, errors.New("say what to test with: ids such as 7, 3..9 or last, --filter or --file")
 	}
 	c.drills.Signing = signing(cmd)
 	c.drills.Warn = c.warning
@@ -68,7 +85,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	}
 	check, err := selection.PrepareCheck(ctx, c.drills)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer check.Close()
 	if check.LeftOut > 0 {
@@ -78,26 +95,15 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	c.say(pretty.Warn, "side effects: %s", report.SideEffects)
 	if c.file == "" && !c.yes && isTerminal(os.Stdin) {
 		if err := c.confirm("Run them with "+events+"?", "nothing was sent"); err != nil {
-			return err
+			return nil, err
 		}
 	}
 
 	results, err := check.Run(ctx, c.report)
-	if err != nil {
-		return err
-	}
-	if !c.settings.JSON {
+	if err == nil && !c.settings.JSON {
 		c.out.lines(nil, pretty.Text(pretty.Bold, report.Tally(results)).Addf(pretty.Dim, "; %s, seed %d", events, c.drills.Seed))
 	}
-	if c.junit != "" {
-		if err := writeJUnit(c.junit, results, c.drills.Seed); err != nil {
-			return err
-		}
-	}
-	if slices.ContainsFunc(results, func(r drill.Result) bool { return r.Outcome == drill.Fail }) {
-		return errFound
-	}
-	return nil
+	return results, err
 }
 
 type drillLine struct {
@@ -107,12 +113,13 @@ type drillLine struct {
 	Fix    string        `json:"fix,omitempty"`
 	Diff   string        `json:"diff,omitempty"`
 	Seed   uint64        `json:"seed"`
+	causeFields
 }
 
 func (c *checker) report(r *drill.Result) {
 	if c.settings.JSON {
 		// Main reports a write error
-		_ = c.out.json.Encode(drillLine{r.Drill, r.Outcome, r.Detail, r.Fix, evidence(r), c.drills.Seed})
+		_ = c.out.json.Encode(drillLine{r.Drill, r.Outcome, r.Detail, r.Fix, evidence(r), c.drills.Seed, causeFields{r.Cause, r.Summary}})
 	} else {
 		c.out.lines(report.Score(r, c.drills.Seed, c.out.width())...)
 	}

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"hookloupe/replay"
+	"hookloupe/replay/diagnose"
 	"hookloupe/replay/drill"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
@@ -49,6 +50,9 @@ func (sel *Selection) PrepareCheck(ctx context.Context, options CheckOptions) (*
 		Senders: senders, Signing: options.Signing, State: options.State, Reset: options.Reset,
 		Only: options.Only, Seed: options.Seed, SameBody: SameBody,
 	}}
+	c.config.Diagnose = func(e *event.Event, d *event.Delivery) diagnose.Finding {
+		return diagnose.Delivery(c.view.event(e), new(c.view.delivery(e, *d)))
+	}
 	if err := c.load(ctx, sel); err != nil {
 		c.Close()
 		return nil, err

@@ -28,17 +28,15 @@ func Score(r *drill.Result, seed uint64, width int) []pretty.Line {
 		return line.Wrap(width, indent)
 	}
 	lines := wrap(mark.Fit(margin).Join(pretty.Text(pretty.Bold, r.Drill).Fit(12)).Add(pretty.Plain, r.Detail), margin+12)
+	if r.Cause != "" {
+		lines = append(lines, wrap(pretty.Space(margin).Add(pretty.Bad, string(r.Cause)+": ").Add(pretty.Plain, r.Summary), margin)...)
+	}
 	for _, line := range Evidence(r, max(width-margin, 0)) {
 		lines = append(lines, pretty.Space(margin).Join(line))
 	}
 	if r.Fix != "" {
-		lines = append(
-			lines,
-			wrap(
-				pretty.Space(margin).Add(pretty.Accent, "Fix: ").Add(pretty.Plain, r.Fix).Addf(pretty.Dim, " (seed %d)", seed),
-				margin,
-			)...,
-		)
+		fix := pretty.Space(margin).Add(pretty.Accent, "Fix: ").Add(pretty.Plain, r.Fix).Addf(pretty.Dim, " (seed %d)", seed)
+		lines = append(lines, wrap(fix, margin)...)
 	}
 	return lines
 }
