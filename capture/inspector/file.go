@@ -59,6 +59,7 @@ func (f *File) Status(context.Context) (Status, error) {
 		return err
 	})
 	status.Targets = withBacklog(nil, status.Queued)
+	status.Warnings = foreignWarnings(status.Foreign)
 	return status, err
 }
 

@@ -36,7 +36,11 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 				"'hookloupe queue move' gives them to another, and 'queue drop' gives up on them")
 		}
 	}
-	for _, b := range status.Foreign {
+	return append(warnings, foreignWarnings(status.Foreign)...)
+}
+
+func foreignWarnings(backlogs []storage.Backlog) (warnings []string) {
+	for _, b := range backlogs {
 		warnings = append(warnings, fmt.Sprintf("%d queued for %s by another project; start hookloupe in %s to deliver them",
 			b.Events, b.Target, b.Owner))
 	}

@@ -116,6 +116,7 @@ func TestQueuedEventsStayWithTheirProject(t *testing.T) {
 				u, args := prepare(home.in(folder), address)
 				u.queue("for the "+folder, args...)
 			}
+			assert.Contains(t, home.in("blog").run("status"), "1 queued for http://"+address+" by another project")
 			h := newHandlerAt(t, address, nil)
 			for _, folder := range []string{"blog", "shop"} {
 				u, args := prepare(home.in(folder), address)

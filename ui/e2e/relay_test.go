@@ -90,3 +90,22 @@ func TestRelayStillRetriesAnOrdinaryEvent(t *testing.T) {
 	u.await(1, "delivered")
 	assert.Equal(t, []string{"1", "1"}, deliveredIDs(h.await(2)))
 }
+
+func TestARelayedResponseIsStoredAsTheReply(t *testing.T) {
+	t.Parallel()
+	u := newUser(t)
+	h, _ := newHoldingHandler(t, "127.0.0.1:0")
+	l := u.listen("-f", h.URL, "--relay")
+	assert.Equal(t, "response to 1", call(t, l, post("/", "quick")).body)
+	type withReply struct {
+		Reply struct {
+			Status int
+			Body   string
+		}
+	}
+	assert.EventuallyWithT(t, func(c *assert.CollectT) {
+		reply := parseLines[withReply](t, u.run("show", "1", "--json"))[0].Reply
+		assert.Equal(c, http.StatusOK, reply.Status)
+		assert.Equal(c, "response to 1", reply.Body)
+	}, waitTimeout, pollInterval)
+}
