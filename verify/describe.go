@@ -43,6 +43,9 @@ func (sig *Signature) SignsURL() bool { return strings.Contains(sig.Signed, "{ur
 // CoversBody reports whether every change to the body breaks the signature.
 func (sig *Signature) CoversBody() bool { return sig.Algorithm != token && sig.field == "" }
 
+// IsSecret reports whether the signature is the secret itself, so that signing discloses it.
+func (sig *Signature) IsSecret() bool { return sig.Algorithm == token }
+
 // Public reports whether the signature is made with a private key.
 func (sig *Signature) Public() bool { return sig.Algorithm.isPublic() }
 

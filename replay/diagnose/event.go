@@ -30,5 +30,38 @@ func Decisive(e *event.Event) int {
 // At returns the cause of the outcome of e.Deliveries[i]: what later probes proved, or
 // else what its response shows.
 func At(e *event.Event, i int) Finding {
-	return Delivery(e, &e.Deliveries[i])
+	d := &e.Deliveries[i]
+	for _, run := range slices.Backward(runsAfter(e, i)) {
+		// A handler that has since come to fail in another way proves nothing about d.
+		if d.Trigger == event.ByEdit || run[0].Status != d.Status {
+			continue
+		}
+		if c := Conclude(e, run); c.Proven {
+			return c.Finding
+		}
+	}
+	return Delivery(e, d)
+}
+
+// LastProbe returns the conclusion of the last probe since e.Deliveries[i], or nil.
+func LastProbe(e *event.Event, i int) *Conclusion {
+	runs := runsAfter(e, i)
+	if len(runs) == 0 {
+		return nil
+	}
+	return Conclude(e, runs[len(runs)-1])
+}
+
+// runsAfter returns the deliveries of each probe that began after e.Deliveries[i], at its target.
+func runsAfter(e *event.Event, i int) (runs [][]event.Delivery) {
+	for _, d := range e.Deliveries[i+1:] {
+		switch {
+		case d.Trigger != event.ByProbe || d.Target != e.Deliveries[i].Target:
+		case d.Probe == unchanged:
+			runs = append(runs, []event.Delivery{d})
+		case len(runs) > 0:
+			runs[len(runs)-1] = append(runs[len(runs)-1], d)
+		}
+	}
+	return runs
 }

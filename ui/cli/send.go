@@ -103,7 +103,7 @@ func (a *app) printSent(e *event.Summary, result replay.Result) error {
 				Add(pretty.Plain, pretty.TargetName(d.Target)+"  ").Join(pretty.Answer(&d)),
 		)
 		if f := diagnose.Delivery(&event.Event{Summary: *e}, &d); f.Cause != diagnose.None {
-			a.wrapped(pretty.Finding(&f)...)
+			a.out.wrapped(pretty.Finding(&f)...)
 		}
 		a.out.lines(pretty.ResponseBody(&d)...)
 	}

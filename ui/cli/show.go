@@ -56,7 +56,7 @@ func (a *app) show(ctx context.Context, arg string, body, curl bool) error {
 	a.out.lines(pretty.Facts(e)...)
 	if at := diagnose.Decisive(e); at >= 0 {
 		if f := diagnose.At(e, at); f.Cause != diagnose.None {
-			a.wrapped(pretty.Finding(&f)...)
+			a.out.wrapped(pretty.Finding(&f)...)
 		}
 	}
 	a.out.lines(slices.Concat([]pretty.Line{nil}, pretty.Headers(e.Headers), []pretty.Line{nil})...)

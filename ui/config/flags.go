@@ -9,7 +9,7 @@ import (
 )
 
 // commandLineOnly are flags that no variable or file can set.
-var commandLineOnly = []string{"yes", "reveal", "config", "help", "version", "force"}
+var commandLineOnly = []string{"yes", "reveal", "config", "help", "version", "force", "probe"}
 
 // collector is a flag that keeps its values as text, for Load to read.
 type collector struct {

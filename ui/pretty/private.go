@@ -40,7 +40,7 @@ func Private(e event.Event) event.Event {
 	}
 	for i := range e.Deliveries {
 		d := &e.Deliveries[i]
-		d.Target, d.Error = privateURL(d.Target), privateText(d.Error)
+		d.Target, d.Error, d.Probe = privateURL(d.Target), privateText(d.Error), privateText(d.Probe)
 		d.Body, d.Headers = privateBody(d.Headers, d.Body), privateHeaders(d.Headers)
 	}
 	return e

@@ -21,6 +21,8 @@ type Explanation struct {
 	Delivery *event.Delivery
 	// Signature says why the signature fails, if it does.
 	Signature *Verification
+	// Probe is what the last probe since that attempt showed, if there was one.
+	Probe *diagnose.Conclusion
 }
 
 // Failed reports whether something went wrong. A duplicate, or an event that was
@@ -78,6 +80,7 @@ func (x *explainer) explain(ctx context.Context, stored *event.Event) *Explanati
 	}
 	if at := diagnose.Decisive(e); at >= 0 {
 		explanation.Delivery, explanation.Finding = &e.Deliveries[at], diagnose.At(e, at)
+		explanation.Probe = diagnose.LastProbe(e, at)
 	}
 	switch {
 	case explanation.Delivery != nil && explanation.Cause != diagnose.None:

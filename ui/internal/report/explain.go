@@ -35,6 +35,9 @@ func (x *Explanations) Add(e *ops.Explanation) {
 	if d := e.Delivery; d != nil {
 		key += fmt.Sprint(d.Target, d.Status)
 	}
+	if probe := e.Probe; probe != nil {
+		key += probe.Outcome
+	}
 	if x.byKey[key] == nil {
 		if x.byKey == nil {
 			x.byKey = map[string]*group{}
@@ -105,6 +108,7 @@ func Explanation(x *ops.Explanation) []pretty.Line {
 		delivery := pretty.Answer(d).Addf(pretty.Dim, ", attempt %d, by %s → ", attempt, d.Trigger).Add(pretty.Plain, pretty.TargetName(d.Target))
 		lines = append(lines, pretty.Fact("Delivery", delivery))
 	}
+	lines = append(lines, probed(x.Probe)...)
 	if x.Cause == diagnose.None && x.Delivery != nil {
 		return lines
 	}
