@@ -12,6 +12,7 @@ import (
 
 	"hookloupe/ui/config"
 	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
 	"hookloupe/ui/internal/screen/events"
 )
 
@@ -24,7 +25,7 @@ func (a *app) listenCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.listen(cmd.Context()) },
 	}
 	cmd.Flags().SortFlags = false
-	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "from", "metrics-addr", "headless", "retain")
+	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "from", "metrics-addr", "headless", "notify", "retain")
 	config.AddFlags(cmd.Flags(), sendingFlags...)
 	config.AddFlags(cmd.Flags(), "verify-token", "accept-invalid", "events", "dedup-key", "max-attempts", "retry-base", "concurrency",
 		"relay", "reply-status", "reply-body", "reply-header", "reply-delay")
@@ -45,6 +46,11 @@ func (a *app) listen(ctx context.Context) error {
 		log = newEventLog(a)
 		options.Notify = log.notify
 	}
+	var bell *report.Bell
+	if a.settings.Notify {
+		bell = report.NewBell()
+		options.Notify = withBell(bell, options.Notify)
+	}
 	listener, err := ops.Listen(options)
 	if err != nil {
 		return err
@@ -53,6 +59,9 @@ func (a *app) listen(ctx context.Context) error {
 	life := a.untilInterrupted(ctx)
 	defer life.end()
 	a.reloadOnHangUp(life, listener.Session)
+	if log != nil && bell != nil {
+		a.ringBesideLog(life.stop, bell)
+	}
 	if log != nil {
 		status, _ := listener.Status(ctx) // all that start prints is there even if the counts are not
 		log.start(&status)
@@ -64,7 +73,7 @@ func (a *app) listen(ctx context.Context) error {
 	}()
 	var screenErr error
 	if log == nil {
-		screenErr = events.Run(life.stop, events.Options{Session: listener.Session, Name: a.settings.DB})
+		screenErr = events.Run(life.stop, events.Options{Session: listener.Session, Name: a.settings.DB, Bell: bell})
 		life.requestStop()
 	}
 	<-life.stop.Done()

@@ -25,6 +25,7 @@ type Settings struct {
 	DB          string
 	JSON        bool
 	Headless    bool
+	Notify      bool
 	Addr        string
 	Tunnel      string
 	PublicURL   string

@@ -26,6 +26,8 @@ var keys = []key{
 		global: func(s *Settings, v setting) error { return v.flag(&s.JSON) }},
 	{name: "headless", usage: "print log lines instead of the screen (default when stdout is not a terminal)",
 		global: func(s *Settings, v setting) error { return v.flag(&s.Headless) }},
+	{name: "notify", usage: "ring the terminal when a delivery first fails",
+		global: func(s *Settings, v setting) error { return v.flag(&s.Notify) }},
 	{name: "addr", arg: "HOST:PORT", usage: "the address to listen on; port 0 picks a free port (default 127.0.0.1:4141)",
 		global: func(s *Settings, v setting) error { return v.address(&s.Addr) }},
 	{name: "tunnel", arg: "KIND", usage: "auto, ngrok, none or ssh://USER@HOST[:PORT]/REMOTE_PORT (default auto)",

@@ -26,7 +26,8 @@ func Previous(ctx context.Context, s inspector.Service, of *event.Summary) (*eve
 			if e.Provider != of.Provider || e.Type != of.Type || of.Type == "" && verify.SplitURL(e.URL).Path != path {
 				continue
 			}
-			if cmp.Or(e.DuplicateOf, e.ID) != original {
+			sameID := e.EventID != "" && e.EventID == of.EventID // a sender's retry, even if it was not deduplicated
+			if cmp.Or(e.DuplicateOf, e.ID) != original && !sameID {
 				return inspector.Event(ctx, s, e.ID)
 			}
 			duplicate = cmp.Or(duplicate, e.ID)

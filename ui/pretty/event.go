@@ -81,28 +81,6 @@ func Attempt(n int, d *event.Delivery) []Line {
 	return []Line{Textf(Bold, "Attempt %d  ", n).Join(Answer(d)).Add(Dim, "  → ").Add(Plain, d.Target), how}
 }
 
-// Deliveries shows each attempt: its cause, its request and its whole response.
-func Deliveries(e *event.Event) []Line {
-	var lines []Line
-	for i := range e.Deliveries {
-		d := &e.Deliveries[i]
-		lines = append(lines, nil)
-		lines = append(lines, Attempt(i+1, d)...)
-		if f := diagnose.Delivery(e, d); f.Cause != diagnose.None {
-			lines = append(lines, Text(Bad, f.Summary))
-		}
-		lines = append(lines, Advice(&e.Summary, d, verify.Builtin(e.Provider))...)
-		if d.Sent != nil {
-			lines = append(append(lines, sent(e, d.Sent)...), Text(Dim, "Response"))
-		}
-		lines = append(lines, Headers(d.Headers)...)
-		if body := ResponseBody(d); len(body) > 0 {
-			lines = append(append(lines, nil), body...)
-		}
-	}
-	return lines
-}
-
 // ResponseBody renders a response's body, and an HTML page as its text.
 func ResponseBody(d *event.Delivery) (lines []Line) {
 	if text, isPage := diagnose.PageText(d); isPage {

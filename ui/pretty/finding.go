@@ -2,7 +2,6 @@ package pretty
 
 import (
 	"slices"
-	"strings"
 
 	"hookloupe/replay/diagnose"
 	"hookloupe/storage/event"
@@ -36,28 +35,6 @@ func Reply(reply *verify.Reply) []Line {
 	lines := slices.Concat([]Line{Text(Bold, "Reply to the sender  ").Join(Status(reply.Status))}, Headers(reply.Headers))
 	if len(reply.Body) > 0 {
 		lines = appendResponse(append(lines, nil), &event.Delivery{Headers: reply.Headers, Body: reply.Body})
-	}
-	return lines
-}
-
-// sent renders a delivery's request, as far as it differs from the event's own.
-func sent(e *event.Event, s *event.Sent) []Line {
-	lines := []Line{Text(Dim, "Sent as ").Add(Plain, s.Method+" "+s.URL)}
-	var dropped []string
-	for _, i := range s.Dropped {
-		if i < len(e.Headers) && s.Added.Get(e.Headers[i].Name) == "" {
-			dropped = append(dropped, e.Headers[i].Name)
-		}
-	}
-	for _, line := range Headers(s.Added) {
-		lines = append(lines, Text(Good, "+ ").Join(line))
-	}
-	if len(dropped) > 0 {
-		lines = append(lines, Text(Bad, "- ").Add(Dim, strings.Join(dropped, ", ")))
-	}
-	if !s.SameBody(e.Body) {
-		lines = append(lines, Text(Warn, "~ ").Addf(Plain, "another body, of %s", Size(s.Head+len(s.Middle)+s.Tail)).
-			Addf(Dim, "; 'hookloupe diff %d --sent' shows the change", e.ID))
 	}
 	return lines
 }

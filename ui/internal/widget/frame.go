@@ -1,6 +1,10 @@
 package widget
 
-import "hookloupe/ui/pretty"
+import (
+	"slices"
+
+	"hookloupe/ui/pretty"
+)
 
 // Frame is a pane's border and content.
 type Frame struct {
@@ -8,6 +12,19 @@ type Frame struct {
 	Footnote, Position pretty.Line // in the bottom border
 	Content            []pretty.Line
 	Focused            bool
+	// Note is rows that a rule sets apart, below the content or, with NoteOnTop, above it.
+	// They and the rule take the place of rows of content.
+	Note      []pretty.Line
+	NoteTitle pretty.Line // in the rule
+	NoteOnTop bool
+}
+
+// NoteHeight is the number of rows that a note takes from a frame's content.
+func NoteHeight(note []pretty.Line) int {
+	if len(note) == 0 {
+		return 0
+	}
+	return len(note) + 1
 }
 
 // Draw returns the frame at an outer width, around height rows of content.
@@ -17,15 +34,25 @@ func (f Frame) Draw(width, height int) []pretty.Line {
 		role = pretty.Accent
 	}
 	side := pretty.Text(role, "│")
-	lines := []pretty.Line{border(role, "╭", f.Title, f.Corner, "╮", width)}
-	for i := range height {
-		var row pretty.Line
-		if i < len(f.Content) {
-			row = f.Content[i]
+	boxed := func(rows []pretty.Line, height int) (lines []pretty.Line) {
+		for i := range height {
+			var row pretty.Line
+			if i < len(rows) {
+				row = rows[i]
+			}
+			lines = append(lines, side.Join(row.Fit(width-2), side))
 		}
-		lines = append(lines, side.Join(row.Fit(width-2), side))
+		return lines
 	}
-	return append(lines, border(role, "╰", f.Footnote, f.Position, "╯", width))
+	upper, lower := boxed(f.Content, height-NoteHeight(f.Note)), boxed(f.Note, len(f.Note))
+	if f.NoteOnTop {
+		upper, lower = lower, upper
+	}
+	if len(f.Note) > 0 {
+		upper = append(upper, border(role, "├", f.NoteTitle, nil, "┤", width))
+	}
+	top, bottom := border(role, "╭", f.Title, f.Corner, "╮", width), border(role, "╰", f.Footnote, f.Position, "╯", width)
+	return slices.Concat([]pretty.Line{top}, upper, lower, []pretty.Line{bottom})
 }
 
 func border(role pretty.Role, open string, left, right pretty.Line, end string, width int) pretty.Line {

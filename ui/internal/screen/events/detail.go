@@ -27,10 +27,12 @@ var tabNames = []string{"Body", "Headers", "Signature", "Deliveries"}
 
 // detailPane shows the event under the list's cursor.
 type detailPane struct {
-	tab    tab
-	view   pretty.View
-	folded bool
-	pager  widget.Pager
+	tab tab
+	// returnTo is the tab to go back to on leaving an event that was opened at its cause.
+	returnTo *tab
+	view     pretty.View
+	folded   bool
+	pager    widget.Pager
 
 	// event is in the private view if eventPrivate is set.
 	event        *event.Event
@@ -41,6 +43,9 @@ type detailPane struct {
 	loading bool
 }
 
+// choose turns to a tab, and stays on it for other events.
+func (d *detailPane) choose(t tab) { d.tab, d.returnTo = t, nil }
+
 // detailContent is all that a tab's content depends on.
 type detailContent struct {
 	id      event.ID
@@ -48,6 +53,8 @@ type detailContent struct {
 	view    pretty.View
 	private bool
 	deliveryProgress
+	// cause is the text of the cause that heads the deliveries.
+	cause string
 }
 
 // deliveryProgress is the part of an event that changes as it is delivered.
@@ -74,7 +81,21 @@ func (m *Model) wanted(row *event.Summary) detailContent {
 	} else {
 		s.deliveryProgress = m.progressOf(row)
 	}
+	if c := m.causeOf(row); c != nil && s.tab == deliveriesTab {
+		s.cause = c.Summary
+	}
 	return s
+}
+
+// detailBehind reports whether the detail has the focus, but not yet the content that the user asked for.
+func (m *Model) detailBehind() bool {
+	_, width := m.paneWidths()
+	return m.place() == inDetail && width > 0 && !m.detail.showing.samePage(m.wanted(m.list.current()))
+}
+
+// samePage reports whether the two differ at most by what has happened to the event meanwhile.
+func (s detailContent) samePage(other detailContent) bool {
+	return s.id == other.id && s.tab == other.tab && s.view == other.view
 }
 
 // loadDetail brings the pane up to date, with one load at a time.
@@ -88,6 +109,7 @@ func (m *Model) loadDetail() tea.Cmd {
 	ctx := m.ctx
 	session := m.session()
 	want := m.wanted(row)
+	why := m.causeOf(row)
 	e := d.event
 	if e != nil && (e.ID != row.ID || m.progressOf(&e.Summary) != m.progressOf(row) || d.eventPrivate != m.private) {
 		e = nil
@@ -100,24 +122,26 @@ func (m *Model) loadDetail() tea.Cmd {
 		doc := pretty.LinesDoc(nil)
 		kind := ""
 		if err == nil {
-			doc, kind, err = buildTab(ctx, session, e, want)
+			doc, kind, err = buildTab(ctx, session, e, want, why)
 		}
 		if err != nil {
 			doc = pretty.LinesDoc([]pretty.Line{pretty.Text(pretty.Bad, err.Error())})
 		}
 		return change(func(m *Model) tea.Cmd {
-			m.detail.show(e, want, doc, kind)
+			m.detail.loading = false
+			if want.private == m.private { // otherwise the user pressed * meanwhile
+				m.detail.show(e, want, doc, kind)
+			}
 			return nil
 		})
 	}
 }
 
 func (d *detailPane) show(e *event.Event, s detailContent, doc pretty.Doc, kind string) {
-	same := d.showing.id == s.id && d.showing.tab == s.tab && d.showing.view == s.view
+	same := d.showing.samePage(s)
 	d.event = e
 	d.showing = s
 	d.kind = kind
-	d.loading = false
 	d.folded = false
 	d.eventPrivate = s.private
 	if same {
@@ -127,7 +151,9 @@ func (d *detailPane) show(e *event.Event, s detailContent, doc pretty.Doc, kind 
 	}
 }
 
-func buildTab(ctx context.Context, session *ops.Session, e *event.Event, s detailContent) (doc pretty.Doc, kind string, err error) {
+func buildTab(
+	ctx context.Context, session *ops.Session, e *event.Event, s detailContent, why *cause,
+) (doc pretty.Doc, kind string, err error) {
 	var lines []pretty.Line
 	switch s.tab {
 	case bodyTab:
@@ -144,15 +170,25 @@ func buildTab(ctx context.Context, session *ops.Session, e *event.Event, s detai
 	case signatureTab:
 		lines, err = signatureLines(ctx, session, e.ID)
 	case deliveriesTab:
-		lines = append([]pretty.Line{pretty.State(&e.Summary)}, pretty.Deliveries(e)...)
-		if len(e.Deliveries) == 0 && e.SendingSince.IsZero() {
-			lines = append(
-				lines, nil,
-				pretty.Text(pretty.Dim, "Not sent anywhere yet. r sends it now, and R to a target of your choice."),
-			)
-		}
+		lines = deliveriesLines(e, why)
 	}
 	return pretty.LinesDoc(lines), "", err
+}
+
+// deliveriesLines puts the cause first, and the response that it was read from next.
+func deliveriesLines(e *event.Event, why *cause) []pretty.Line {
+	lines := []pretty.Line{pretty.State(&e.Summary)}
+	if why != nil {
+		lines = why.lines()
+	}
+	lines = append(lines, pretty.LatestDeliveries(e, "O")...)
+	if len(e.Deliveries) == 0 && e.SendingSince.IsZero() {
+		lines = append(lines, nil, pretty.Text(pretty.Dim, "Not sent anywhere yet. r sends it now, and R to a target of your choice."))
+	}
+	if e.Reply != nil {
+		lines = append(append(lines, nil), pretty.Reply(e.Reply)...)
+	}
+	return lines
 }
 
 func signatureLines(ctx context.Context, session *ops.Session, id event.ID) (lines []pretty.Line, err error) {
@@ -184,6 +220,7 @@ func (m *Model) detailFrame(width int) widget.Frame {
 	d := &m.detail
 	f := widget.Frame{Focused: m.inDetail, Content: d.pager.Content(m.inDetail)}
 	f.Title, _ = m.tabTitle(width)
+	f.Note, f.NoteOnTop = m.detailNote(), true
 	f.Position = pretty.Text(pretty.Dim, strings.TrimSpace(d.kind+"  "+d.pager.Position()))
 	if m.inDetail && d.pager.Doc != nil {
 		f.Footnote = pretty.Text(pretty.Accent, d.pager.Doc.Path(d.pager.Cursor))
@@ -196,7 +233,7 @@ func (m *Model) detailFrame(width int) widget.Frame {
 }
 
 func (m *Model) shiftTab(by int) tea.Cmd {
-	m.detail.tab = (m.detail.tab + tab(by+len(tabNames))) % tab(len(tabNames))
+	m.detail.choose((m.detail.tab + tab(by+len(tabNames))) % tab(len(tabNames)))
 	if _, width := m.paneWidths(); width == 0 {
 		m.inDetail = true
 	}
@@ -220,7 +257,7 @@ func (m *Model) foldAll() tea.Cmd {
 }
 
 func (m *Model) nextView() tea.Cmd {
-	m.detail.tab = bodyTab
+	m.detail.choose(bodyTab)
 	m.detail.view = (m.detail.view + 1) % (pretty.Hex + 1)
 	return nil
 }

@@ -18,6 +18,8 @@ type job struct {
 	total   int
 	done    atomic.Int64
 	cancel  context.CancelFunc
+	// opensView is set if the keys that follow are meant for the view that the job opens.
+	opensView bool
 }
 
 // start runs work in a command. work must not touch the model, except through
@@ -38,6 +40,13 @@ func (m *Model) start(doing string, total int, work func(context.Context, *job) 
 			return result(m)
 		})
 	}
+}
+
+// startOpening is start for work that is usually quick, and ends by opening a view.
+func (m *Model) startOpening(doing string, work func(context.Context, *job) change) tea.Cmd {
+	cmd := m.start(doing, 0, work)
+	m.jobs[len(m.jobs)-1].opensView = true
+	return cmd
 }
 
 func (j *job) count() pretty.Line {

@@ -85,9 +85,9 @@ func keyTable() []section {
 				unless: notDuplicate, run: (*Model).toOriginal,
 			},
 			{
-				keys: keys("enter", "right", "l"), label: "enter", help: "Open the event",
+				keys: keys("enter", "right", "l"), label: "enter", help: "Open the event; a failed one at its cause and response",
 				where: inList, word: "open", footer: inList,
-				unless: noEvent, run: (*Model).switchPane,
+				unless: noEvent, run: (*Model).open,
 			},
 			{
 				keys: keys("esc", "left", "h"), label: "esc", help: "Back; stop or clear",
@@ -178,9 +178,14 @@ func keyTable() []section {
 		{"Compare", []binding{
 			{
 				keys: keys("d"), label: "d",
-				help:  "Diff with the marked event, else the previous of its type; under Deliveries, diff responses",
+				help:  "Diff with the marked event, else the previous of its type; inside Deliveries, diff responses",
 				where: onEvents, word: "diff", footer: onEvents,
 				unless: noEvent, run: (*Model).compare,
+			},
+			{
+				keys: keys("O"), label: "O", help: "Diff the original with the request as it was last sent",
+				where: onEvents, word: "original vs sent", footer: inDetail,
+				unless: neverSent, run: (*Model).compareSent,
 			},
 			{
 				keys: keys("i"), label: "i", help: "In a diff: hide ids and times",
@@ -334,6 +339,9 @@ func (m *Model) footer() pretty.Line {
 			}
 			if b.word == "pause" && m.status.Paused {
 				b.word = "resume"
+			}
+			if b.word == "diff" && m.diffsResponses() {
+				b.word = "diff responses"
 			}
 			hints = append(hints, widget.Hint(b.label, b.word))
 		}

@@ -12,16 +12,23 @@ import (
 const (
 	// From this width on the list and the detail are shown side by side.
 	twoPaneWidth = 100
+	// Beside each other, neither pane is narrower than this.
+	minListWidth, minDetailWidth = 52, 44
 	// fixedRows is the rows outside a pane's content: the status line, two
 	// borders, the message line and the keys.
 	fixedRows = 5
 )
 
-// paneWidths gives the outer widths of the list and the detail; 0 is hidden.
+// paneWidths gives the outer widths of the list and the detail; 0 is hidden. Side by
+// side, the list takes what it needs, and gives way while the detail has the focus.
 func (m *Model) paneWidths() (list, detail int) {
 	switch {
 	case m.width >= twoPaneWidth && len(m.list.rows) > 0:
-		list = min(max(m.width*45/100, 52), 76)
+		most := m.width - minDetailWidth
+		if m.inDetail {
+			most = m.width * 2 / 5
+		}
+		list = max(min(m.list.needs, most), minListWidth)
 		return list, m.width - list
 	case m.inDetail:
 		return 0, m.width
@@ -35,12 +42,16 @@ func (m *Model) paneHeight() int { return max(m.height-fixedRows, 1) }
 // arrange sets the panes' sizes.
 func (m *Model) arrange() {
 	m.inDetail = m.inDetail && len(m.list.rows) > 0
-	m.list.resize(m.paneHeight())
+	m.list.resize(m.paneHeight(), widget.NoteHeight(m.listNote()))
+	if m.width >= twoPaneWidth {
+		_, needed := m.table(m.now()).share(m.width)
+		m.list.needs = max(m.list.needs, needed+2)
+	}
 	_, detail := m.paneWidths()
 	if detail == 0 {
 		detail = m.width
 	}
-	m.detail.pager.Resize(detail-4, m.paneHeight())
+	m.detail.pager.Resize(detail-4, m.paneHeight()-widget.NoteHeight(m.detailNote()))
 	if m.viewer != nil {
 		m.viewer.text.Resize(m.width-4, m.paneHeight())
 	}

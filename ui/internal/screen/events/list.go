@@ -16,7 +16,12 @@ import (
 type listPane struct {
 	rows        []event.Summary // oldest first
 	cursor, top int             // positions in rows
-	height      int
+	causes      map[event.ID]*cause
+	// height is the pane's, of which the current row's cause covers the last rows.
+	height, covered int
+	// needs is the outer width that the widest rows so far needed. It only grows, so that
+	// the panes stay put while the list scrolls.
+	needs int
 	// atStart and atEnd say that nothing lies beyond the window on that side.
 	atStart, atEnd bool
 
@@ -28,6 +33,18 @@ type listPane struct {
 	jump event.ID
 
 	loaded, loading, stale bool
+	// moves counts the moves to rows that may not be loaded, and shown is its
+	// value when the present window was asked for.
+	moves, shown int
+}
+
+// behind reports whether the cursor is not yet where the user has sent it.
+func (l *listPane) behind() bool { return !l.loaded || l.shown != l.moves }
+
+// reload asks for a window that the next key has to wait for.
+func (l *listPane) reload() {
+	l.moves++
+	l.stale = true
 }
 
 func (l *listPane) current() *event.Summary {
@@ -40,10 +57,14 @@ func (l *listPane) current() *event.Summary {
 // margin is how many rows are kept on each side of the cursor.
 func (l *listPane) margin() int { return 3*l.height + 20 }
 
-func (l *listPane) resize(height int) {
+func (l *listPane) resize(height, covered int) {
 	l.stale = l.stale || height > l.height
-	l.height = height
-	l.top = max(min(l.top, l.cursor, len(l.rows)-height), l.cursor-height+1, 0)
+	if height != l.height {
+		l.top = min(l.top, len(l.rows)-height)
+	}
+	l.height, l.covered = height, covered
+	// The rows do not move back when a cause closes, or they would jump at every step.
+	l.top = max(min(l.top, l.cursor), l.cursor-(height-covered)+1, 0)
 }
 
 func (l *listPane) move(by int, newest event.ID) {
@@ -55,6 +76,9 @@ func (l *listPane) move(by int, newest event.ID) {
 	nearStart := l.cursor < 2*l.height
 	nearEnd := len(l.rows)-l.cursor < 2*l.height
 	l.stale = l.stale || nearStart && !l.atStart || nearEnd && !l.atEnd
+	if l.cursor < l.height && !l.atStart || len(l.rows)-l.cursor <= l.height && !l.atEnd {
+		l.reload() // one more page would pass the window's edge
+	}
 }
 
 // stopFollowing keeps the cursor where it is when new events arrive.
@@ -68,13 +92,13 @@ func (l *listPane) stopFollowing(newest event.ID) {
 func (l *listPane) goTo(id, newest event.ID) {
 	l.stopFollowing(newest)
 	l.jump = id
-	l.stale = true
+	l.reload()
 }
 
 func (l *listPane) follow() {
 	l.following = true
 	l.jump = 0
-	l.stale = true
+	l.reload()
 	l.cursor = max(len(l.rows)-1, 0)
 }
 
@@ -90,6 +114,7 @@ func (l *listPane) anchor() event.ID {
 type window struct {
 	anchor         event.ID
 	rows           []event.Summary
+	causes         map[event.ID]*cause
 	atStart, atEnd bool
 }
 
@@ -97,6 +122,10 @@ type window struct {
 func (l *listPane) setWindow(w window) {
 	anchor := l.anchor()
 	fromTop := l.cursor - l.top
+	blank := 0 // rows below the last, which a cause has left
+	if l.top > 0 {
+		blank = max(l.top+l.height-len(l.rows), 0)
+	}
 	if anchor != w.anchor { // the user moved meanwhile
 		l.stale = true
 		if anchor == 0 || len(w.rows) == 0 || anchor < w.rows[0].ID || anchor > w.rows[len(w.rows)-1].ID {
@@ -104,6 +133,7 @@ func (l *listPane) setWindow(w window) {
 		}
 	}
 	l.rows = w.rows
+	l.causes = w.causes
 	l.atStart = w.atStart
 	l.atEnd = w.atEnd
 	l.jump = 0
@@ -114,7 +144,7 @@ func (l *listPane) setWindow(w window) {
 		l.cursor = min(at, l.cursor)
 	}
 	l.cursor = max(l.cursor, 0)
-	l.top = l.cursor - fromTop
+	l.top = min(l.cursor-fromTop, len(l.rows)-l.height+blank)
 	if l.following {
 		l.top = l.cursor - l.height + 1
 	}
@@ -132,6 +162,7 @@ func (m *Model) loadRows() tea.Cmd {
 	session := m.session()
 	anchor := l.anchor()
 	margin := l.margin()
+	moves := l.moves
 	fetch := func() (window, error) { return fetchWindow(ctx, session, anchor, margin) }
 	if s := m.search; s != nil {
 		at := s.len()
@@ -153,8 +184,19 @@ func (m *Model) loadRows() tea.Cmd {
 	}
 	return func() tea.Msg {
 		w, err := fetch()
+		var causesErr error
+		if err == nil {
+			w.causes, causesErr = readCauses(ctx, session, w.rows)
+		}
 		return change(func(m *Model) tea.Cmd {
 			m.list.loading = false
+			if session.View() != m.session().View() { // the user pressed * meanwhile
+				return nil
+			}
+			m.list.shown = moves
+			if causesErr != nil {
+				m.sayf(pretty.Bad, "%v", causesErr)
+			}
 			if err != nil {
 				m.list.loaded = true
 				m.sayf(pretty.Bad, "%v", err)

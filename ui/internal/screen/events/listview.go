@@ -1,16 +1,13 @@
 package events
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"hookloupe/capture/tunnel"
-	"hookloupe/storage/event"
 	"hookloupe/ui/internal/widget"
 	"hookloupe/ui/pretty"
-	"hookloupe/verify"
 )
 
 func (m *Model) listFrame(width int, now time.Time) widget.Frame {
@@ -39,16 +36,27 @@ func (m *Model) listFrame(width int, now time.Time) widget.Frame {
 	} else if l.following && m.status.Listening {
 		f.Position = pretty.Text(pretty.Dim, "following")
 	}
-	visible := l.rows[l.top:min(l.top+l.height, len(l.rows))]
-	columns := measure(visible, width, now)
-	for i := range visible {
-		row := m.gutter(l.top + i).Join(columns.row(&visible[i], now))
+	for i, cells := range m.table(now).lines(width) {
+		row := m.gutter(l.top + i).Join(cells)
 		if l.top+i == l.cursor && !m.inDetail {
 			row = row.Fit(width).As(pretty.Selected)
 		}
 		f.Content = append(f.Content, row)
 	}
+	if f.Note = m.listNote(); f.Note != nil {
+		f.NoteTitle = pretty.Textf(pretty.Title, "#%d ", l.current().ID).Add(pretty.Dim, string(m.currentCause().Cause))
+	}
 	return f
+}
+
+// table is the rows in view.
+func (m *Model) table(now time.Time) *table {
+	l := &m.list
+	var rows []row
+	for i := l.top; i < min(l.top+l.height, len(l.rows)); i++ {
+		rows = append(rows, row{Summary: &l.rows[i], cause: m.causeOf(&l.rows[i]), now: now})
+	}
+	return newTable(rows)
 }
 
 func (m *Model) listTitle() pretty.Line {
@@ -91,69 +99,6 @@ func (m *Model) gutter(at int) pretty.Line {
 	default:
 		return pretty.Space(1).Join(mark)
 	}
-}
-
-// columns are the widths of a list's cells; 0 leaves one out.
-type columns struct{ id, clock, provider, what, path, verdict, outcome int }
-
-// measure chooses the column widths that suit the visible rows.
-func measure(rows []event.Summary, width int, now time.Time) columns {
-	c := columns{id: len(strconv.Itoa(int(rows[len(rows)-1].ID))), clock: 8, verdict: 1, outcome: 10}
-	longest := 0
-	for i := range rows {
-		c.provider = max(c.provider, min(len(rows[i].Provider), width/6))
-		c.outcome = max(c.outcome, pretty.Outcome(&rows[i], now).Width())
-		longest = max(longest, pretty.What(&rows[i]).Width())
-	}
-	if width < 44 {
-		c.clock = 0
-		c.provider = 0
-	}
-	rest := func() int {
-		room := width - 3 // the gutter and a margin
-		for _, cell := range []int{c.id, c.clock, c.provider, c.verdict, c.outcome} {
-			if cell > 0 {
-				room -= cell + 1
-			}
-		}
-		return room
-	}
-	if width >= 70 && rest()-longest >= 10 {
-		c.verdict = 11
-	}
-	c.what = rest()
-	if c.what-longest > 12 {
-		c.what, c.path = longest+1, c.what-longest-2
-	}
-	return c
-}
-
-func (c columns) row(s *event.Summary, now time.Time) pretty.Line {
-	verdict := pretty.VerdictMark(s.Verdict)
-	what := pretty.What(s)
-	if c.verdict > 1 {
-		verdict = pretty.Verdict(s.Verdict)
-	}
-	if s.State == event.Duplicate {
-		what = what.As(pretty.Dim)
-	}
-	var path pretty.Line
-	if s.Type != "" {
-		path = pretty.Text(pretty.Dim, verify.SplitURL(s.URL).Path)
-	}
-	line := pretty.Text(pretty.Dim, strconv.Itoa(int(s.ID))).Right(c.id)
-	for _, cell := range []struct {
-		text  pretty.Line
-		width int
-	}{
-		{pretty.Text(pretty.Dim, pretty.Clock(s.ReceivedAt, now)), c.clock}, {pretty.Text(pretty.Accent, s.Provider), c.provider},
-		{what, c.what}, {path, c.path}, {verdict, c.verdict}, {pretty.Outcome(s, now), c.outcome},
-	} {
-		if cell.width > 0 {
-			line = line.Join(pretty.Space(1), cell.text.Fit(cell.width))
-		}
-	}
-	return line
 }
 
 // welcome explains how to get a first event while the list is empty.

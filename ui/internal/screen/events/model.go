@@ -13,6 +13,7 @@ import (
 	"hookloupe/storage/event"
 	"hookloupe/ui/editor"
 	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
 	"hookloupe/ui/internal/widget"
 	"hookloupe/ui/pretty"
 )
@@ -24,6 +25,8 @@ type Options struct {
 	Name string
 	// QuitLabel is what the footer says about q. The default is "quit".
 	QuitLabel string
+	// Bell, if set, gives the failures to ring the terminal for.
+	Bell *report.Bell
 }
 
 // Run shows the screen until the user leaves or ctx ends. terminal, if given,
@@ -49,6 +52,13 @@ type Model struct {
 	status        inspector.Status
 	// statusErr is why the last status refresh failed.
 	statusErr error
+	// statusRead is set once the first refresh has ended.
+	statusRead bool
+	// down has the cause for each target that is down.
+	down map[string]*cause
+
+	// typed is the keys and pastes that wait for the screen to catch up.
+	typed []tea.Msg
 
 	list   listPane
 	detail detailPane
@@ -103,7 +113,26 @@ func (m *Model) session() *ops.Session {
 }
 
 // Init implements tea.Model.
-func (m *Model) Init() tea.Cmd { return tea.Batch(tea.RequestBackgroundColor, m.refreshStatus()) }
+func (m *Model) Init() tea.Cmd {
+	return tea.Batch(tea.RequestBackgroundColor, m.refreshStatus(), m.awaitBell())
+}
+
+// awaitBell rings the terminal at the next failure, and then waits for another.
+func (m *Model) awaitBell() tea.Cmd {
+	ctx, bell := m.ctx, m.options.Bell
+	if bell == nil {
+		return nil
+	}
+	return func() tea.Msg {
+		notice, ok := bell.Next(ctx)
+		if !ok {
+			return nil
+		}
+		return change(func(m *Model) tea.Cmd {
+			return tea.Batch(tea.Raw(report.Ring(m.session().View().Notice(notice))), m.awaitBell())
+		})
+	}
+}
 
 // Update implements tea.Model.
 func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -111,19 +140,8 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case change:
 		cmd = msg(m)
-	case tea.KeyPressMsg:
-		switch {
-		case m.question != nil:
-			cmd = m.confirmWith(msg)
-		case m.prompt != nil:
-			cmd = m.typeInto(m.prompt, msg)
-		default:
-			cmd = m.press(msg)
-		}
-	case tea.PasteMsg:
-		if m.prompt != nil {
-			cmd = m.typeInto(m.prompt, msg)
-		}
+	case tea.KeyPressMsg, tea.PasteMsg:
+		m.typeAhead(msg)
 	case tea.MouseClickMsg:
 		if msg.Button == tea.MouseLeft && !m.Asking() {
 			m.click(msg.Mouse())
@@ -136,7 +154,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.theme = widget.ThemeFor(msg)
 	}
 	m.arrange()
-	return m, tea.Batch(cmd, m.advanceSearch(), m.loadRows(), m.loadDetail())
+	return m, tea.Batch(cmd, m.handleTyped(), m.advanceSearch(), m.loadRows(), m.loadDetail())
 }
 
 // refreshStatus fetches the status, and schedules the next fetch.
@@ -146,11 +164,12 @@ func (m *Model) refreshStatus() tea.Cmd {
 	session := m.session()
 	return func() tea.Msg {
 		status, err := session.Status(ctx)
+		down := downTargets(status.Targets)
 		return change(func(m *Model) tea.Cmd {
-			m.statusErr = err
+			m.statusErr, m.statusRead = err, true
 			if err == nil {
 				m.list.stale = m.list.stale || status.Revision != m.status.Revision || status.Last != m.status.Last
-				m.status = status
+				m.status, m.down = status, down
 			}
 			return tea.Tick(widget.RefreshInterval, func(time.Time) tea.Msg { return change((*Model).refreshStatus) })
 		})

@@ -64,6 +64,17 @@ func (m *Model) toOriginal() tea.Cmd {
 	return nil
 }
 
+// open focuses the detail. For an event that went wrong it turns to the tab that says why,
+// unless the user is looking at a tab of their own choice.
+func (m *Model) open() tea.Cmd {
+	d := &m.detail
+	if _, width := m.paneWidths(); m.currentCause() != nil && (width == 0 || d.tab == bodyTab) {
+		d.tab, d.returnTo = m.tabForCause(), new(d.tab)
+	}
+	m.focusDetail(true)
+	return nil
+}
+
 func (m *Model) switchPane() tea.Cmd {
 	m.focusDetail(!m.inDetail)
 	return nil
@@ -74,6 +85,8 @@ func (m *Model) focusDetail(detail bool) {
 	m.inDetail = detail
 	if detail {
 		m.list.stopFollowing(m.status.Last)
+	} else if m.detail.returnTo != nil {
+		m.detail.choose(*m.detail.returnTo)
 	}
 }
 
@@ -85,7 +98,7 @@ func (m *Model) back() tea.Cmd {
 	case m.viewer != nil:
 		m.closeViewer()
 	case m.inDetail:
-		m.inDetail = false
+		m.focusDetail(false)
 	case len(m.jobs) > 0:
 		m.jobs[len(m.jobs)-1].cancel()
 	case m.search != nil && m.search.scanning():
@@ -94,15 +107,16 @@ func (m *Model) back() tea.Cmd {
 		clear(m.marks)
 	case m.search != nil:
 		m.search = nil
-		m.list.stale = true
+		m.list.reload()
 	}
 	return nil
 }
 
 func (m *Model) togglePrivate() tea.Cmd {
 	m.private = !m.private
-	m.list.stale = true
+	m.list.reload()
 	// Nothing unmasked may stay on the screen while the masked form loads.
+	m.list.causes = nil
 	m.detail.pager.Doc = nil
 	m.detail.showing = detailContent{}
 	if m.private {
@@ -128,15 +142,21 @@ func (m *Model) click(at tea.Mouse) {
 	if m.viewer != nil || len(m.list.rows) == 0 || row < -1 || row >= m.paneHeight() {
 		return
 	}
+	if row >= 0 && at.X >= list {
+		if row -= widget.NoteHeight(m.detailNote()); row < 0 {
+			m.open()
+			return
+		}
+	}
 	m.focusDetail(at.X >= list)
 	switch {
-	case !m.inDetail && row >= 0 && m.list.top+row < len(m.list.rows):
+	case !m.inDetail && row >= 0 && row < m.list.height-m.list.covered && m.list.top+row < len(m.list.rows):
 		m.list.stopFollowing(m.status.Last)
 		m.list.move(m.list.top+row-m.list.cursor, m.status.Last)
 	case m.inDetail && row < 0:
 		_, ends := m.tabTitle(detail)
 		for i := len(ends) - 1; i >= 0 && at.X-list < ends[i]; i-- {
-			m.detail.tab = tab(i)
+			m.detail.choose(tab(i))
 		}
 	case m.inDetail && !m.detail.pager.Plain && m.detail.pager.Top+row == m.detail.pager.Cursor:
 		m.fold()

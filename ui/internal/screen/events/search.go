@@ -82,7 +82,7 @@ func (m *Model) setFilter(text string) error {
 		m.search = m.newSearch(text, f.Volatile)
 		m.list.follow()
 	}
-	m.list.stale = true
+	m.list.reload()
 	return nil
 }
 
@@ -176,6 +176,7 @@ func (m *Model) searchStep(s *search, step ops.Search, apply func(m *Model, matc
 		return change(func(m *Model) tea.Cmd {
 			if err != nil {
 				s.stopped = true
+				m.list.stale = true
 				m.sayf(pretty.Bad, "the search stopped: %v", err)
 				return nil
 			}
