@@ -75,8 +75,9 @@ func (m *monitor) arrived(s event.Summary) {
 
 func (m *monitor) attempted(s event.Summary, o storage.Outcome) {
 	m.committed()
-	o.Delivery.Body = nil
-	o.Delivery.Headers = nil
+	if !o.Delivery.Suspect() { // only the cause of a failure is read from the response
+		o.Delivery.Body, o.Delivery.Headers = nil, nil
+	}
 	m.notify(Notice{Delivery: &DeliveryNotice{Event: s, Outcome: o}})
 }
 

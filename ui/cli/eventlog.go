@@ -20,6 +20,9 @@ import (
 // are dropped and counted: capture never waits for its log.
 const logBacklog = 1 << 14
 
+// logBacklogBytes limits in the same way the responses that those lines are made from.
+const logBacklogBytes = 64 << 20
+
 // logFlushInterval is the pause after a write. Waking the log for each line would
 // delay each reply.
 const logFlushInterval = 10 * time.Millisecond
@@ -27,11 +30,12 @@ const logFlushInterval = 10 * time.Millisecond
 // eventLog prints what a headless listener does, as key=value or JSON lines.
 type eventLog struct {
 	*app
-	text    slog.Handler
-	notices chan inspector.Notice
-	dropped atomic.Int64
-	closing chan struct{}
-	drained chan struct{}
+	text         slog.Handler
+	notices      chan inspector.Notice
+	waitingBytes atomic.Int64
+	dropped      atomic.Int64
+	closing      chan struct{}
+	drained      chan struct{}
 }
 
 func newEventLog(a *app) *eventLog {
@@ -42,11 +46,23 @@ func newEventLog(a *app) *eventLog {
 }
 
 func (l *eventLog) notify(n inspector.Notice) {
-	select {
-	case l.notices <- n:
-	default:
-		l.dropped.Add(1)
+	size := responseSize(n)
+	if l.waitingBytes.Add(size) <= logBacklogBytes {
+		select {
+		case l.notices <- n:
+			return
+		default:
+		}
 	}
+	l.waitingBytes.Add(-size)
+	l.dropped.Add(1)
+}
+
+func responseSize(n inspector.Notice) int64 {
+	if n.Delivery == nil {
+		return 0
+	}
+	return int64(len(n.Delivery.Outcome.Delivery.Body))
 }
 
 // start prints the opening lines, then each notice until close.
@@ -78,6 +94,7 @@ func (l *eventLog) run() {
 	for {
 		select {
 		case n := <-l.notices:
+			l.waitingBytes.Add(-responseSize(n))
 			l.print(n)
 		case <-l.closing:
 			if len(l.notices) == 0 {

@@ -87,9 +87,11 @@ func TestInspectorFromArrivalToResponse(t *testing.T) {
 	term.Type("]", "]")
 	term.See("✓ valid", "{timestamp}.{body}", "--secret")
 	term.Type("]")
-	term.See("Attempt 1  200")
+	term.See("Attempt 3  200", `"echo": {`)
+	term.Type("/", "31337", termtest.Enter)
+	term.See(`"amount": 31337`)
 	term.Type("G")
-	term.See("Attempt 3  200", `"echo": {`, `"amount": 31337`)
+	term.See("Attempt 1  200", "Reply to the sender  200")
 	term.Type("d")
 	term.See("attempt 2 → 3", "body.echo.data.amount")
 

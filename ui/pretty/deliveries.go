@@ -136,11 +136,15 @@ func sent(e *event.Event, s *event.Sent, hint string) []Line {
 	lines := []Line{Text(Bold, "Sent as  ").Add(Plain, s.Method+" "+s.URL)}
 	var dropped []string
 	for _, i := range s.Dropped {
-		if i < len(e.Headers) && s.Added.Get(e.Headers[i].Name) == "" {
+		// The length is sent all the same: the transport writes it.
+		if i < len(e.Headers) && s.Added.Get(e.Headers[i].Name) == "" && !strings.EqualFold(e.Headers[i].Name, "Content-Length") {
 			dropped = append(dropped, e.Headers[i].Name)
 		}
 	}
 	for i, line := range Headers(s.Added) {
+		if slices.Contains(e.Headers, s.Added[i]) { // it has only moved
+			continue
+		}
 		sign := Text(Good, "+ ")
 		if e.Headers.Get(s.Added[i].Name) != "" {
 			sign = Text(Warn, "~ ")

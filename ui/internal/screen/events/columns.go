@@ -91,6 +91,7 @@ func outcomeCell(r row) pretty.Line {
 	case r.cause == nil:
 		return outcome
 	case r.State == event.Queued || r.State == event.Refused || r.State == event.Duplicate:
+		outcome = outcome.Add(pretty.Dim, ":")
 	case r.Status >= 300:
 		outcome = pretty.Status(r.Status)
 	case r.State == event.Failed: // a 2xx is then another target's

@@ -24,7 +24,7 @@ const (
 func (m *Model) paneWidths() (list, detail int) {
 	switch {
 	case m.width >= twoPaneWidth && len(m.list.rows) > 0:
-		most := m.width - minDetailWidth
+		most := min(m.width*3/5, m.width-minDetailWidth)
 		if m.inDetail {
 			most = m.width * 2 / 5
 		}
