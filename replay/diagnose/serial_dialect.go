@@ -200,12 +200,15 @@ func rubyNumber(text string) string {
 		return integer(text)
 	}
 	digits, exponent := shortest(f, 15)
+	if f == math.Trunc(f) {
+		digits, exponent = shortest(f, 14)
+	}
 	return withPoint(digits) + exponent
 }
 
 func phpNumber(text string) string {
 	if _, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return text
+		return integer(text)
 	}
 	f, finite := float(text)
 	if !finite {

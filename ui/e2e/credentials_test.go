@@ -76,7 +76,7 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		"list":      {{}},
 		"show":      {{"1"}, {"1", "--curl"}, {"1", "--body"}},
 		"diff":      {{"1", "2"}, {"1", "2", "--responses"}, {"1", "--responses"}, {"1", "--sent"}},
-		"explain":   {{}, {"--file", "revealed.jsonl"}},
+		"explain":   {{}, {"1", "--probe", "--yes"}, {"1", "--probe", "--yes", "-f", down}, {"--file", "revealed.jsonl"}},
 		"verify":    {{}, {"--secret", "other"}, {"--file", "revealed.jsonl"}},
 		"replay":    {{"1"}, {"1", "-f", down}, {"1", "-f", target, "--set", "body.id=7"}, {"1", "-f", "ftp://h/?token=" + planted}},
 		"send":      {{target, "--provider", "stripe"}, {down, "--provider", "stripe"}},
