@@ -14,7 +14,7 @@ func (h *Handler) reverify(e *event.Event) *decision {
 	candidate := *e
 	candidate.State = ""
 	candidate.Reason = ""
-	if d := h.decide(candidate, false); d.endpoint != nil && d.arrival.Event.Verdict == verify.Valid {
+	if d := h.decide(candidate, fromSender); d.endpoint != nil && d.arrival.Event.Verdict == verify.Valid {
 		return d
 	}
 	return nil

@@ -29,11 +29,21 @@ type decision struct {
 	warning string
 }
 
+// origin says how an event reached the listener.
+type origin int
+
+const (
+	// fromSender is a request whose sender waits for the reply. No other is interactive.
+	fromSender origin = iota
+	// fromSource was read from a broker or a server that does not vouch for it.
+	fromSource
+	// fromTrustedSource came over a channel that we authenticated, which also names its provider.
+	fromTrustedSource
+)
+
 // decide verifies e as of its arrival time, and chooses its state, dedup key,
 // targets and reply. It stores nothing.
-//
-// An event from a broker has had its reply already, so it is never interactive.
-func (h *Handler) decide(e event.Event, fromBroker bool) *decision {
+func (h *Handler) decide(e event.Event, from origin) *decision {
 	d := &decision{arrival: storage.Arrival{Event: e}}
 	i := h.senders.Index(e.URL)
 	verifier := h.detector
@@ -42,10 +52,16 @@ func (h *Handler) decide(e event.Event, fromBroker bool) *decision {
 	}
 	request := e.Request()
 	result := verifier.Check(&request, e.ReceivedAt)
+	if from == fromTrustedSource && result.Verdict != verify.Valid {
+		result.Verdict = verify.Trusted
+		if named := verifier.Scheme(e.Provider); named.Name != "" {
+			result.Scheme = named
+		}
+	}
 	identity := result.Scheme.Identify(&request)
 	stored := &d.arrival.Event
 	stored.Provider = result.Scheme.Name
-	stored.Verdict = result.Verdict
+	stored.Verdict, stored.Authentic = result.Verdict, result.Verdict.Passed()
 	stored.Type = Label(identity.Type)
 	stored.EventID = Label(identity.EventID)
 
@@ -65,16 +81,16 @@ func (h *Handler) decide(e event.Event, fromBroker bool) *decision {
 	default:
 		return d.answerHandshake(handshake)
 	}
-	trusted := result.Verdict == verify.Valid || !verifier.HasSecret()
-	if !trusted && !endpoint.AcceptInvalid {
+	acceptable := result.Verdict.Passed() || !verifier.HasSecret()
+	if !acceptable && !endpoint.AcceptInvalid {
 		d.refuse(http.StatusUnauthorized, result.Reason+hint)
 		d.reply = plainReply(http.StatusUnauthorized, "signature refused") // only the user sees the reason
 		return d
 	}
-	if trusted {
+	if acceptable {
 		d.arrival.Dedup = endpoint.dedup(&request, result.Scheme, identity)
 	}
-	d.route(endpoint, result.Scheme, fromBroker)
+	d.route(endpoint, result.Scheme, from)
 	if len(d.arrival.Targets)+len(d.direct) == 0 {
 		stored.Reason += hint
 	}
@@ -84,7 +100,7 @@ func (h *Handler) decide(e event.Event, fromBroker bool) *decision {
 }
 
 // route chooses the targets of an accepted event, and whether it is queued for them.
-func (d *decision) route(r *route, scheme *verify.Scheme, fromBroker bool) {
+func (d *decision) route(r *route, scheme *verify.Scheme, from origin) {
 	e := &d.arrival.Event
 	var targets []*replay.Target
 	if targets, e.Reason = r.targets(e); len(targets) == 0 {
@@ -96,7 +112,7 @@ func (d *decision) route(r *route, scheme *verify.Scheme, fromBroker bool) {
 	for _, target := range targets {
 		d.arrival.Targets = append(d.arrival.Targets, target.Name)
 	}
-	if fromBroker {
+	if from != fromSender {
 		return
 	}
 	interaction, is, hint := r.interaction(e, scheme)
@@ -120,7 +136,7 @@ func (d *decision) answerHandshake(handshake verify.Handshake) *decision {
 		return d
 	}
 	if handshake.Unsigned {
-		stored.Verdict = verify.Unchecked
+		stored.Verdict, stored.Authentic = verify.Unchecked, false
 	}
 	stored.State = event.Handshake
 	stored.Reason = fmt.Sprintf("answered by hookloupe (%d)", handshake.Reply.Status)
@@ -130,8 +146,8 @@ func (d *decision) answerHandshake(handshake verify.Handshake) *decision {
 
 // decideUnread refuses a request whose body was not read, and so cannot be verified.
 func (h *Handler) decideUnread(e event.Event, status int, reason string) *decision {
-	d := h.decide(e, false)
-	d.arrival.Event.Verdict = verify.Unchecked
+	d := h.decide(e, fromSender)
+	d.arrival.Event.Verdict, d.arrival.Event.Authentic = verify.Unchecked, false
 	return d.refuse(status, reason)
 }
 

@@ -104,7 +104,7 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 		refuseUnread(w, r, h.recordUnread(e, err))
 		return
 	}
-	d := h.decide(e, false)
+	d := h.decide(e, fromSender)
 	if !d.waitsForHandler() {
 		d.arrival.Event.Reply = &d.reply
 	}

@@ -46,15 +46,43 @@ func (h *Handler) decideMessage(message []byte, now time.Time) (_ *storage.Arriv
 	if err != nil {
 		return nil, err
 	}
-	// Only the request is used. The verdict and state from another node are not trusted.
-	e := event.Event{Summary: event.Summary{ReceivedAt: now}}
-	e.SetRequest(parsed.Request())
-	e.Remote = parsed.Remote
-	if !parsed.ReceivedAt.IsZero() {
-		e.ReceivedAt = parsed.ReceivedAt
+	parsed.Hops++
+	return h.decideFetched(parsed, fromSource, now), nil
+}
+
+// Fetched is an event that a source has read.
+type Fetched struct {
+	// Event gives the request, Remote, ReceivedAt and Hops, and with Trusted also Provider.
+	// Its verdict and its state do not count.
+	Event *event.Event
+	// Trusted is set if we authenticated the source, and it vouches for this event.
+	Trusted bool
+}
+
+// IngestFetched verifies, deduplicates and queues a source's events, and stores its
+// cursor, all in one commit.
+func (h *Handler) IngestFetched(events []Fetched, cursor storage.Bookmark) error {
+	now := time.Now().UTC().Truncate(time.Microsecond)
+	arrivals := make([]*storage.Arrival, len(events))
+	for i, fetched := range events {
+		from := fromSource
+		if fetched.Trusted {
+			from = fromTrustedSource
+		}
+		arrivals[i] = h.decideFetched(fetched.Event, from, now)
 	}
-	e.Hops = parsed.Hops + 1
-	d := h.decide(e, true)
+	_, err := h.store.AppendFrom(cursor, arrivals)
+	h.dispatcher.Wake()
+	return err
+}
+
+func (h *Handler) decideFetched(fetched *event.Event, from origin, now time.Time) *storage.Arrival {
+	e := event.Event{Summary: event.Summary{ReceivedAt: now, Provider: fetched.Provider, Hops: fetched.Hops}, Remote: fetched.Remote}
+	e.SetRequest(fetched.Request())
+	if !fetched.ReceivedAt.IsZero() {
+		e.ReceivedAt = fetched.ReceivedAt
+	}
+	d := h.decide(e, from)
 	h.warn(d.warning)
-	return &d.arrival, nil
+	return &d.arrival
 }

@@ -59,8 +59,13 @@ func (s *Sender) Verifier() *verify.Verifier { return s.verifier.Load() }
 
 // Rekey validates new secrets, and returns a function that switches the Sender to them.
 func (s *Sender) Rekey(secrets []verify.Secret) (swap func(), err error) {
+	return s.RekeyWith(secrets, s.Verifier().SignSecret())
+}
+
+// RekeyWith is Rekey, and also replaces the secret that deliveries are signed under.
+func (s *Sender) RekeyWith(secrets []verify.Secret, signSecret verify.Secret) (swap func(), err error) {
 	config := s.Route.Verify
-	config.Secrets = secrets
+	config.Secrets, config.SignSecret = secrets, signSecret
 	verifier, err := verify.New(config)
 	return func() { s.verifier.Store(verifier) }, err
 }
@@ -83,7 +88,8 @@ func (s *Sender) target(name string) *Target {
 type Signing int
 
 const (
-	// WhenVerified re-signs an event that waited or was edited, if its original verifies.
+	// WhenVerified re-signs an event that waited or was edited, if its original verifies. It
+	// always signs a trusted event, and under a secret of the handler's own any authentic one.
 	WhenVerified Signing = iota
 	// Verbatim never signs.
 	Verbatim
@@ -110,7 +116,7 @@ func (s *Sender) Replay(ctx context.Context, target *Target, job Job) Result {
 	if job.edited() {
 		res.Trigger = event.ByEdit
 	}
-	if s.Verifier().HasSecret() {
+	if s.Verifier().HasSecret() && !vouchedFor(s.Verifier(), job.Event) {
 		// A stored verdict may have been imported, so verify the request again.
 		request := job.Event.Request()
 		m.verdict = s.Verifier().Check(&request, job.Event.ReceivedAt).Verdict
@@ -130,12 +136,13 @@ func prepare(verifier *verify.Verifier, job Job, now time.Time) (*message, Resul
 	}
 	var res Result
 	waited := now.Sub(job.Event.ReceivedAt).Abs() > staleAfter
-	if job.Signing == Verbatim || job.Signing == WhenVerified && !job.edited() && !verifier.Outdates(&original, waited) {
+	needed := job.edited() || job.Event.Verdict == verify.Trusted || verifier.SignSecret().Value != "" || verifier.Outdates(&original, waited)
+	if job.Signing == Verbatim || job.Signing == WhenVerified && !needed {
 		return m, res
 	}
 	signed, err := sign(verifier, job, now)
 	if err != nil {
-		if verifier.Detect(&original).Name != "" {
+		if verifier.Detect(&original).Name != "" || job.Event.Verdict == verify.Trusted {
 			res.Note = "not re-signed: " + err.Error()
 		}
 		return m, res
@@ -157,11 +164,25 @@ func sign(verifier *verify.Verifier, job Job, at time.Time) (verify.Request, err
 	if job.Edited != nil {
 		request = *job.Edited
 	}
+	if vouchedFor(verifier, job.Event) {
+		return verifier.SignAs(job.Event.Provider, request, at)
+	}
+	if verifier.SignSecret().Value != "" {
+		if result := verifier.Check(&original, job.Event.ReceivedAt); result.Verdict == verify.Valid {
+			return verifier.SignAs(result.Scheme.Name, request, at)
+		}
+	}
 	signed, err := verifier.Resign(&original, job.Event.ReceivedAt, request, at)
 	if errors.Is(err, verify.ErrUnverified) && job.Signing == Always {
 		return verifier.Sign(request, at)
 	}
 	return signed, err
+}
+
+// vouchedFor reports whether e is signed because of what this database found when it arrived.
+// Any other event must verify under a secret that is configured now.
+func vouchedFor(verifier *verify.Verifier, e *event.Event) bool {
+	return e.Authentic && (e.Verdict == verify.Trusted || verifier.SignSecret().Value != "")
 }
 
 // send makes the attempt, and completes the Result that prepare started.
@@ -171,7 +192,7 @@ func (s *Sender) send(ctx context.Context, target *Target, m *message, started R
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	m.needsHost = m.verdict == verify.Valid && s.Route.Verify.SignURL == "" && s.Verifier().Scheme(m.event.Provider).NeedsHost()
+	m.needsHost = m.verdict.Passed() && s.Route.Verify.SignURL == "" && s.Verifier().Scheme(m.event.Provider).NeedsHost()
 	at := time.Now()
 	var res Result
 	if int64(len(m.event.Body)) < m.event.Size {

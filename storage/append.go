@@ -30,6 +30,12 @@ func (s *Store) Append(a *Arrival) (event.Summary, error) {
 
 // AppendAll is Append for several events, in their order and in one transaction.
 func (s *Store) AppendAll(arrivals []*Arrival) ([]event.Summary, error) {
+	return s.AppendFrom(Bookmark{}, arrivals)
+}
+
+// AppendFrom is AppendAll for the events of a source. It stores the source's bookmark in the
+// same transaction, unless that has no name.
+func (s *Store) AppendFrom(bookmark Bookmark, arrivals []*Arrival) ([]event.Summary, error) {
 	if slices.ContainsFunc(arrivals, func(a *Arrival) bool { return len(a.Event.Body) > packBlock }) {
 		s.packing <- struct{}{}
 		defer func() { <-s.packing }()
@@ -52,7 +58,7 @@ func (s *Store) AppendAll(arrivals []*Arrival) ([]event.Summary, error) {
 			}
 			stored[i] = rec.Summary
 		}
-		return nil
+		return t.putBookmark(bookmark)
 	})
 }
 

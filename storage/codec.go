@@ -33,11 +33,12 @@ type record struct {
 
 // The optional fields of a record. Never reuse a number.
 const (
-	tagOwner    tag = 1
-	tagEarlier  tag = 2
-	tagDeadline tag = 3
-	tagHops     tag = 4
-	tagSuspect  tag = 5
+	tagOwner     tag = 1
+	tagEarlier   tag = 2
+	tagDeadline  tag = 3
+	tagHops      tag = 4
+	tagSuspect   tag = 5
+	tagAuthentic tag = 7
 )
 
 // encode serializes the record. Fields that can change have a fixed width, so that
@@ -68,6 +69,7 @@ func (r *record) encode() []byte {
 	w.optional(tagOwner, r.Owner)
 	w.optionalNumber(tagEarlier, uint64(r.earlier))
 	w.optionalNumber(tagDeadline, uint64(r.Deadline))
+	w.optionalFlag(tagAuthentic, r.Authentic)
 	w.optionalNumber(tagHops, uint64(r.Hops))
 	w.optionalFlag(tagSuspect, r.Suspect)
 	return append(w, r.unknown...)
@@ -111,6 +113,8 @@ func (r *record) decode(id event.ID, value []byte) error {
 			r.earlier = event.ID(value.number())
 		case tagDeadline:
 			r.Deadline = time.Duration(value.number())
+		case tagAuthentic:
+			r.Authentic = true
 		case tagHops:
 			r.Hops = int(value.number())
 		case tagSuspect:

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"hookloupe/storage/event"
+	"hookloupe/verify"
 )
 
 // Import stores events from another source in one commit, under new ids in their
@@ -29,6 +30,10 @@ func (s *Store) Import(events []Imported) (first event.ID, err error) {
 				p.rec.Attempts = len(e.Deliveries)
 				p.rec.Legs = nil
 				p.rec.Owner = ""
+				p.rec.Authentic = false
+				if p.rec.Verdict == verify.Trusted {
+					p.rec.Verdict = verify.Unchecked
+				}
 				for j := range e.Deliveries {
 					p.deliveries = append(p.deliveries, encodeDelivery(&e.Deliveries[j]))
 					p.rec.NoteDelivery(&e.Deliveries[j])

@@ -70,7 +70,7 @@ func (s *Store) Admit(a *Arrival) (bool, error) {
 		if err := t.removeRefused(rec); err != nil {
 			return false, err
 		}
-		rec.Verdict, rec.Reason = a.Event.Verdict, a.Event.Reason
+		rec.Verdict, rec.Authentic, rec.Reason = a.Event.Verdict, a.Event.Authentic, a.Event.Reason
 		if err := t.accept(rec, a.Claim); err != nil {
 			return false, err
 		}

@@ -92,10 +92,12 @@ func (v *Verifier) Warnings() []string {
 		scheme = v.named
 	}
 	var warnings []string
-	for _, secret := range v.config.Secrets {
+	for _, secret := range append(slices.Clip(v.config.Secrets), v.config.SignSecret) {
 		var problem string
 		value := secret.Value
 		switch kind := wrongKind(scheme, value); {
+		case value == "":
+			continue
 		case trimInvisible(value) != value && !strings.HasPrefix(value, "-----BEGIN"):
 			problem = "has white space or an invisible character at one end; remove it"
 		case unquoted(value) != strings.TrimRight(value, ";,"):

@@ -77,6 +77,24 @@ func (v *Verifier) Sign(r Request, now time.Time) (Request, error) {
 	return r, fmt.Errorf("no secret has the form that %s signs with: %s", scheme.Name, scheme.Key())
 }
 
+// SignAs is Sign for a request whose origin the caller knows: as the named provider, and
+// under Config.SignSecret if that is set.
+func (v *Verifier) SignAs(provider string, r Request, now time.Time) (Request, error) {
+	signer := *v
+	if v.config.SignSecret.Value != "" {
+		signer.config.Secrets = []Secret{v.config.SignSecret}
+	}
+	if !signer.HasSecret() {
+		return r, errors.New("no secret is set; give the handler's with --sign-secret")
+	}
+	if provider != "" {
+		if signer.named = v.Scheme(provider); signer.named == unknown {
+			return r, fmt.Errorf("the provider %q is not known here; add its [[scheme]] to the config", provider)
+		}
+	}
+	return signer.Sign(r, now)
+}
+
 // signaturesToWrite returns the signatures that r carries and that secret can make. If
 // there is none, it returns the scheme's first that secret can make, with the legacy
 // ones.

@@ -20,10 +20,16 @@ const (
 	Expired   Verdict = "expired"   // it matches, but its time is outside the window
 	Missing   Verdict = "missing"   // no signature, an empty one, or a signed header absent
 	Unchecked Verdict = "unchecked" // no secret is configured
+	// Trusted is for an event that came over a channel that we authenticated, with no
+	// signature that we can check. Check never returns it.
+	Trusted Verdict = "trusted"
 )
 
-// Verdicts lists every verdict.
-var Verdicts = []Verdict{Valid, Invalid, Expired, Missing, Unchecked}
+// Verdicts lists every verdict. The database stores positions in it: only append.
+var Verdicts = []Verdict{Valid, Invalid, Expired, Missing, Unchecked, Trusted}
+
+// Passed reports whether the event is known to come from its provider.
+func (v Verdict) Passed() bool { return v == Valid || v == Trusted }
 
 // Failed reports whether verification was done and failed.
 func (v Verdict) Failed() bool { return v == Invalid || v == Expired || v == Missing }
@@ -42,6 +48,8 @@ type Config struct {
 	// Provider names a scheme; empty means detect it from each request.
 	Provider string
 	Secrets  []Secret
+	// SignSecret, if it has a Source, is the handler's own secret. It verifies nothing.
+	SignSecret Secret
 	// Tolerance overrides the provider's time window.
 	Tolerance time.Duration
 	// SignURL is the URL that the handler computes, for schemes that sign one.
@@ -95,6 +103,9 @@ func New(config Config) (*Verifier, error) {
 			return nil, fmt.Errorf("the secret in %s is empty; give it a value, or leave it out to capture without checking", secret)
 		}
 	}
+	if config.SignSecret.Source != "" && config.SignSecret.Value == "" {
+		return nil, fmt.Errorf("the secret to sign with, in %s, is empty; give it a value, or leave it out", config.SignSecret)
+	}
 	return v, nil
 }
 
@@ -110,6 +121,9 @@ func (v *Verifier) Scheme(name string) *Scheme {
 
 // Secrets returns the configured secrets.
 func (v *Verifier) Secrets() []Secret { return v.config.Secrets }
+
+// SignSecret returns the handler's own secret. Its Value is empty if none is configured.
+func (v *Verifier) SignSecret() Secret { return v.config.SignSecret }
 
 // HasSecret reports whether requests are verified at all.
 func (v *Verifier) HasSecret() bool { return len(v.config.Secrets) > 0 }

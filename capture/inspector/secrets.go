@@ -52,7 +52,7 @@ func (in *Inspector) swapSecrets() error {
 		if i < 0 || len(reloaded[i].Verify.Secrets) == 0 && sender.Verifier().HasSecret() {
 			return errors.New("an endpoint or its last secret was removed; restart the listener to apply that")
 		}
-		swap, err := sender.Rekey(reloaded[i].Verify.Secrets)
+		swap, err := sender.RekeyWith(reloaded[i].Verify.Secrets, reloaded[i].Verify.SignSecret)
 		if err != nil {
 			return err
 		}
@@ -95,6 +95,7 @@ func (in *Inspector) endpoints() []capture.Endpoint {
 	endpoints := slices.Clone(in.config.Endpoints)
 	for i := range endpoints {
 		endpoints[i].Verify.Secrets = in.senders[i].Verifier().Secrets()
+		endpoints[i].Verify.SignSecret = in.senders[i].Verifier().SignSecret()
 	}
 	return endpoints
 }

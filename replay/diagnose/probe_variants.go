@@ -131,13 +131,13 @@ func (p *Probe) signFor(address verify.URL) signFunc {
 	return func(now time.Time) (verify.Request, error) {
 		config := p.sender.Route.Verify
 		config.SignURL = ""
-		verifier, err := verify.New(config)
+		signer, err := replay.NewSender(replay.Route{Verify: config})
 		if err != nil {
 			return verify.Request{}, err
 		}
 		original, edited := p.event.Request(), p.event.Request()
 		edited.URL = address.String()
-		signed, err := verifier.Resign(&original, p.event.ReceivedAt, edited, now)
+		signed, err := signer.Sign(replay.Job{Event: p.event, Edited: &edited}, now)
 		signed.URL = original.URL
 		return signed, err
 	}

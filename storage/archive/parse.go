@@ -53,6 +53,9 @@ func (l *Line) event() (*event.Event, error) {
 	if verdict := verify.Verdict(strings.ToLower(string(l.Verdict))); slices.Contains(verify.Verdicts, verdict) {
 		e.Verdict = verdict
 	}
+	if e.Verdict == verify.Trusted {
+		e.Verdict = verify.Unchecked // a file is no channel that we authenticated
+	}
 	if state := event.State(strings.ToLower(string(l.State))); slices.Contains(event.States, state) {
 		e.State = state
 	}

@@ -42,7 +42,10 @@ type Summary struct {
 	Type       string
 	EventID    string
 	Verdict    verify.Verdict
-	State      State
+	// Authentic is set if this database found the event valid or trusted when it arrived.
+	// Unlike the verdict it is never imported, so only it allows signing under another secret.
+	Authentic bool
+	State     State
 	// Reason says why the event was not delivered.
 	Reason      string
 	DuplicateOf ID

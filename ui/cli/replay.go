@@ -17,7 +17,7 @@ import (
 )
 
 // sendingFlags belong to every command that signs and sends.
-var sendingFlags = []string{"provider", "secret", "tolerance", "sign-url", "timeout", "header", "insecure", "ca-file"}
+var sendingFlags = []string{"provider", "secret", "sign-secret", "tolerance", "sign-url", "timeout", "header", "insecure", "ca-file"}
 
 type replayer struct {
 	*app

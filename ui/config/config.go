@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -110,17 +111,17 @@ func (s *Settings) endpoints(running []capture.Endpoint, dotenv *dotenvFiles) ([
 	if err != nil {
 		return nil, err
 	}
-	hasSettings := func(e capture.Endpoint) bool { return len(e.Targets)+len(e.Verify.Secrets) > 0 }
+	hasSettings := func(e capture.Endpoint) bool {
+		return len(e.Targets)+len(e.Verify.Secrets) > 0 || e.Verify.SignSecret.Source != ""
+	}
 	if !s.namedFile && slices.ContainsFunc(running, hasSettings) {
 		if endpoints, err = s.overListener(running, endpoints); err != nil {
 			return nil, err
 		}
 	}
 	for i := range endpoints {
-		for j := range endpoints[i].Verify.Secrets {
-			if err := readSecret(&endpoints[i].Verify.Secrets[j], dotenv); err != nil {
-				return nil, err
-			}
+		if err := readSecrets(&endpoints[i].Verify, dotenv); err != nil {
+			return nil, err
 		}
 	}
 	return endpoints, nil
@@ -143,6 +144,7 @@ func (s *Settings) overListener(running, own []capture.Endpoint) ([]capture.Endp
 		if len(e.Verify.Secrets) == 0 {
 			e.Verify.Secrets = local.Verify.Secrets
 		}
+		e.Verify.SignSecret = cmp.Or(e.Verify.SignSecret, local.Verify.SignSecret)
 		switch {
 		case len(e.Targets) == 0:
 			e.Targets, e.Options, e.PerTarget = local.Targets, local.Options, local.PerTarget
@@ -237,6 +239,16 @@ func (s *Settings) endpoint(table endpointTable) (capture.Endpoint, error) {
 // Routes returns the routes for sending stored events. Unlike a listener's,
 // they cover every path: what no endpoint takes gets the top-level settings.
 func (s *Settings) Routes(running []capture.Endpoint) ([]replay.Route, error) {
+	routes, err := s.routes(running)
+	if sets(s.flags, "secret") && !sets(s.flags, "sign-secret") {
+		for i := range routes {
+			routes[i].Verify.SignSecret = verify.Secret{} // the user has just said what to sign with
+		}
+	}
+	return routes, err
+}
+
+func (s *Settings) routes(running []capture.Endpoint) ([]replay.Route, error) {
 	dotenv := s.dotenvFiles()
 	endpoints, err := s.endpoints(running, dotenv)
 	if err != nil || slices.ContainsFunc(endpoints, func(e capture.Endpoint) bool { return strings.Trim(e.Path, "/") == "" }) {
@@ -248,6 +260,9 @@ func (s *Settings) Routes(running []capture.Endpoint) ([]replay.Route, error) {
 		if readSecret(&rest.Verify.Secrets[i], dotenv) != nil {
 			rest.Verify.Secrets = slices.Delete(rest.Verify.Secrets, i, i+1)
 		}
+	}
+	if readSecret(&rest.Verify.SignSecret, dotenv) != nil {
+		rest.Verify.SignSecret = verify.Secret{}
 	}
 	return capture.Routes(append(endpoints, rest)), err
 }

@@ -49,6 +49,8 @@ var keys = []key{
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Verify.Provider = v.one(); return nil }},
 	{name: "secret", arg: "SECRET", list: true, usage: "a signing secret: the value, env:NAME or file:PATH; repeatable",
 		endpoint: func(e *capture.Endpoint, v setting) error { e.Verify.Secrets = v.secrets(); return nil }},
+	{name: "sign-secret", arg: "SECRET", usage: "sign valid and trusted events under this secret, your handler's own; written like --secret",
+		endpoint: func(e *capture.Endpoint, v setting) error { return v.secret(&e.Verify.SignSecret) }},
 	{name: "tolerance", arg: "DURATION", usage: "the maximum age of a signature (default: the provider's own)",
 		endpoint: func(e *capture.Endpoint, v setting) error { return v.positive(&e.Verify.Tolerance) }},
 	{name: "verify-token", arg: "TOKEN", usage: "the token that Meta's handshake must contain",

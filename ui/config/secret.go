@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -29,6 +30,24 @@ func (v setting) secrets() []verify.Secret {
 		}
 	}
 	return secrets
+}
+
+func (v setting) secret(into *verify.Secret) error {
+	if len(v.values) != 1 {
+		return errors.New("give exactly one secret")
+	}
+	*into = v.secrets()[0]
+	return nil
+}
+
+// readSecrets reads all of an endpoint's secrets.
+func readSecrets(config *verify.Config, dotenv *dotenvFiles) error {
+	for i := range config.Secrets {
+		if err := readSecret(&config.Secrets[i], dotenv); err != nil {
+			return err
+		}
+	}
+	return readSecret(&config.SignSecret, dotenv)
 }
 
 func readSecret(secret *verify.Secret, dotenv *dotenvFiles) error {

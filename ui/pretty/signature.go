@@ -21,6 +21,12 @@ func Signature(e, shown *event.Event, x *inspector.Explained) []Line {
 	if e.State == event.Handshake && e.Verdict == verify.Unchecked {
 		return []Line{Verdict(e.Verdict).Add(Plain, ": a handshake, which needs no signature.")}
 	}
+	if e.Verdict == verify.Trusted {
+		return []Line{
+			Verdict(e.Verdict).Add(Plain, ": it came over a channel that hookloupe authenticated, with no signature that can be checked."),
+			Text(Dim, "Its deliveries are signed under --sign-secret, or else under --secret."),
+		}
+	}
 	if len(e.Body) == 0 && e.Size > 0 {
 		return []Line{Verdict(e.Verdict).Add(Plain, ": the body was not stored, so there is nothing to verify.")}
 	}

@@ -14,7 +14,7 @@ import (
 // VerdictMark is a verdict in one column.
 func VerdictMark(v verify.Verdict) Line {
 	switch {
-	case v == verify.Valid:
+	case v.Passed():
 		return Text(Good, "✓")
 	case v.Failed():
 		return Text(Bad, "✗")

@@ -49,10 +49,13 @@ func (sel *Selection) Verify(ctx context.Context, warn func(string), report func
 func (s *Session) verify(ctx context.Context, senders replay.Senders, e *event.Event) *Verification {
 	v := &Verification{Event: s.view.event(e)}
 	unsignedHandshake := e.State == event.Handshake && e.Verdict == verify.Unchecked
-	if unsignedHandshake || int64(len(e.Body)) < e.Size {
+	switch {
+	case e.Verdict == verify.Trusted:
+		v.Result = verify.Result{Verdict: verify.Trusted, Scheme: verify.Builtin(e.Provider)}
+	case unsignedHandshake || int64(len(e.Body)) < e.Size:
 		// There is no signature by design, or no body to verify it against.
 		v.Result = verify.Result{Verdict: verify.Unchecked, Scheme: verify.Builtin(e.Provider)}
-	} else {
+	default:
 		v.Explained = inspector.Explain(ctx, s.service, senders, e)
 	}
 	request := e.Request()
