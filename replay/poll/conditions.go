@@ -72,7 +72,12 @@ func (c *conditions) evaluate(response *event.Delivery, followed bool) Outcome {
 	}
 }
 
+// matches applies the rule to each side of an OR by itself.
 func matches(f *filter.Filter, response *event.Delivery, needs matchRule) bool {
+	return slices.ContainsFunc(f.Alternatives(), func(terms *filter.Filter) bool { return termsMatch(terms, response, needs) })
+}
+
+func termsMatch(f *filter.Filter, response *event.Delivery, needs matchRule) bool {
 	e := event.Event{Summary: event.Summary{Status: response.Status}, Headers: response.Headers, Body: response.Body}
 	if f.Empty() || !f.Match(&e) {
 		return false

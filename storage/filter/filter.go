@@ -8,9 +8,13 @@ import (
 	"hookloupe/storage/event"
 )
 
-// Filter is a parsed filter: terms that must all hold. It never changes, so it
-// is safe for concurrent use. A nil Filter is empty.
+// Filter is a parsed filter: terms that must all hold, or several such groups joined
+// by OR. It never changes, so it is safe for concurrent use. A nil Filter is empty.
 type Filter struct {
+	// alternatives is nil without OR. With it, summary and request each hold at most one
+	// predicate, which tries the alternatives.
+	alternatives []*Filter
+
 	summary      []predicate[*event.Summary]
 	request      []predicate[*request]
 	volatile     bool
@@ -41,7 +45,7 @@ func (f *Filter) Empty() bool { return f == nil || len(f.summary)+len(f.request)
 func (f *Filter) Volatile() bool { return f != nil && f.volatile }
 
 // NamesRefused reports whether a positive term asks for the state refused, or
-// for a verdict that leads to it.
+// for a verdict that leads to it. With OR, every alternative must have such a term.
 func (f *Filter) NamesRefused() bool { return f != nil && f.namesRefused }
 
 // Warning describes a span in since: or until: that may not mean what the user
@@ -57,19 +61,20 @@ func (f *Filter) Warning() string {
 // MatchSummary gives the same result.
 func (f *Filter) NeedsRequest() bool { return f != nil && len(f.request) > 0 }
 
-// MatchSummary reports whether the terms that need no headers or body hold.
+// MatchSummary reports whether the terms that need no headers or body hold. With OR,
+// they must hold in at least one alternative.
 func (f *Filter) MatchSummary(s *event.Summary) bool {
 	return f == nil || !slices.ContainsFunc(f.summary, func(t predicate[*event.Summary]) bool { return !t(s) })
 }
 
-// Match reports whether every term holds for e.
+// Match reports whether every term, or every term of one alternative, holds for e.
 func (f *Filter) Match(e *event.Event) bool {
 	if !f.MatchSummary(&e.Summary) {
 		return false
 	}
-	if !f.NeedsRequest() {
-		return true
-	}
-	r := newRequest(e)
+	return !f.NeedsRequest() || f.matchRequest(newRequest(e))
+}
+
+func (f *Filter) matchRequest(r *request) bool {
 	return !slices.ContainsFunc(f.request, func(t predicate[*request]) bool { return !t(r) })
 }

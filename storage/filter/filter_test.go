@@ -3,6 +3,7 @@ package filter
 import (
 	"bytes"
 	"compress/gzip"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -190,6 +191,11 @@ func TestEmptyVolatileAndNamesRefused(t *testing.T) {
 		"verdict:expired":      {false, true, true},
 		"-state:refused":       {false, true, false},
 		"state:*":              {false, true, false},
+
+		"id:1 OR status:200":               {false, true, false},
+		"state:refused OR id:1":            {false, true, false},
+		"id:1 OR state:refused":            {false, true, false},
+		"state:refused OR verdict:expired": {false, true, true},
 	} {
 		f := parse(t, text)
 		assert.Equal(t, want, [3]bool{f.Empty(), f.Volatile(), f.NamesRefused()}, text)
@@ -232,13 +238,15 @@ func TestSyntaxErrors(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		`-type:a.*,b "c \" d"`, "body.n:>=1e9 id:3..9", "since:2h status:5xx", "é*\xff", "a.\x1b[0m:", "state:\"\n\"",
+		"id:7 OR -body.n:1 card OR x", "a OR id:1 OR OR id:2", "-body.a:2,body.b:\x1b",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		filter, err := Parse(text, noon)
 		if err == nil {
-			filter.Match(sample())
+			e := sample()
+			require.Equal(t, slices.ContainsFunc(filter.Alternatives(), func(f *Filter) bool { return f.Match(e) }), filter.Match(e))
 			return
 		}
 		var mistake *SyntaxError

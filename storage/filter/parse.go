@@ -15,12 +15,22 @@ func Parse(text string, now time.Time) (*Filter, error) {
 	for s := (scanner{text: text}); s.more(); {
 		t, err := s.term()
 		if err == nil {
+			err = t.keyAfterComma(text)
+		}
+		if err == nil {
 			err = p.add(&t)
 		}
 		if err != nil {
 			err.Text = text
 			return nil, err
 		}
+		if t.key != "" && s.skipOR() {
+			p.endAlternative()
+		}
+	}
+	if p.alternatives != nil {
+		p.endAlternative()
+		p.filter.join(p.alternatives)
 	}
 	return &p.filter, nil
 }
@@ -30,6 +40,8 @@ type parser struct {
 	filter  Filter
 	now     time.Time
 	negated bool // of the term being read
+	// alternatives are the groups of terms that an OR has ended.
+	alternatives []*Filter
 }
 
 var fieldKeys = []string{"body", "header", "query"}

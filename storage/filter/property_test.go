@@ -30,22 +30,36 @@ func check(t *testing.T, property func(*rapid.T)) {
 func TestTermsCombineAsInTheModel(t *testing.T) {
 	letters := rapid.StringMatching(`[xyXY]{1,2}`)
 	check(t, func(t *rapid.T) {
-		provider, field := letters.Draw(t, "provider"), letters.Draw(t, "field")
+		provider, field := letters.Draw(t, "provider"), rapid.StringMatching(`[xyXY]{1,2}(or)?`).Draw(t, "field")
 		e := &event.Event{Summary: event.Summary{Provider: provider}, Body: []byte(`{"a":"` + field + `"}`)}
 		model := map[string]func(string) bool{
 			"provider:": func(v string) bool { return strings.EqualFold(v, provider) },
 			"body.a:":   func(v string) bool { return strings.EqualFold(v, field) },
 			"":          func(v string) bool { return strings.Contains(strings.ToLower(field), strings.ToLower(v)) },
 		}
-		text, want := "", true
-		for range rapid.IntRange(0, 3).Draw(t, "terms") {
+		// held is whether a side before the last OR holds, and holds whether the last side does.
+		text, held, holds, lastKey := "", false, true, ""
+		for range rapid.IntRange(0, 5).Draw(t, "terms") {
 			sign := rapid.SampledFrom([]string{"", "-"}).Draw(t, "sign")
 			key := rapid.SampledFrom([]string{"provider:", "body.a:", ""}).Draw(t, "key")
 			values := rapid.SliceOfN(letters, 1, 3).Draw(t, "values")
+			if rapid.Bool().Draw(t, "or") {
+				text += " OR"
+				if lastKey != "" && key != "" {
+					held, holds = held || holds, true
+				} else {
+					holds = holds && model[""]("OR")
+				}
+			}
 			text += " " + sign + key + strings.Join(values, ",")
-			want = want && slices.ContainsFunc(values, model[key]) == (sign == "")
+			holds = holds && slices.ContainsFunc(values, model[key]) == (sign == "")
+			lastKey = key
 		}
-		require.Equal(t, want, parse(t, text).Match(e), text)
+		f, want := parse(t, text), held || holds
+		require.Equal(t, want, f.Match(e), text)
+		if want || !f.NeedsRequest() {
+			require.Equal(t, want, f.MatchSummary(&e.Summary), text)
+		}
 	})
 }
 

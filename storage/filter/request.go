@@ -16,11 +16,12 @@ const maxInflated = 64 << 20
 // request is an event's request during one Match.
 type request struct {
 	verify.Request
+	summary  *event.Summary
 	inflated bool // Body has been inflated, if it is gzip
 	line     []byte
 }
 
-func newRequest(e *event.Event) *request { return &request{Request: e.Request()} }
+func newRequest(e *event.Event) *request { return &request{Request: e.Request(), summary: &e.Summary} }
 
 // body returns the body, inflated if it is gzip. A stream that is cut off or
 // too long gives its start.

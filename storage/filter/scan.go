@@ -23,6 +23,15 @@ type value struct {
 // keyForm starts with a letter, so that 12:30 is a word.
 var keyForm = regexp.MustCompile(`^[A-Za-z][\w-]*(\.[^\s":]*)?:`)
 
+// leadingKey returns the key that text starts with, or "". The scheme of a URL is not one.
+func leadingKey(text string) string {
+	key := keyForm.FindString(text)
+	if strings.HasPrefix(text[len(key):], "//") {
+		return ""
+	}
+	return strings.TrimSuffix(key, ":")
+}
+
 // scanner splits a filter's text into terms.
 type scanner struct {
 	text string
@@ -47,10 +56,9 @@ func (s *scanner) skip(prefix string) bool {
 
 func (s *scanner) term() (term, *SyntaxError) {
 	t := term{negated: s.skip("-")}
-	if key := keyForm.FindString(s.rest()); key != "" && !strings.HasPrefix(s.rest()[len(key):], "//") {
-		t.key = key[:len(key)-1]
-		t.keyAt = span{s.at, s.at + len(key) - 1}
-		s.at += len(key)
+	if t.key = leadingKey(s.rest()); t.key != "" {
+		t.keyAt = span{s.at, s.at + len(t.key)}
+		s.at += len(t.key) + len(":")
 	}
 	for {
 		v, err := s.value()

@@ -133,7 +133,7 @@ func (c *Client) Status(ctx context.Context) (inspector.Status, error) {
 
 // Page implements inspector.Service.
 func (c *Client) Page(ctx context.Context, q storage.Query) (storage.Page, error) {
-	needed := queryProtocol(q)
+	needed := max(queryProtocol(q), filterProtocol(q.Filter))
 	request := selection{Query: q, AllEvents: q.IDs == nil}
 	page, err := invoke(ctx, c, selectCall.needing(needed), request, func(ctx context.Context, s selection) (storage.Page, error) {
 		return c.file.Page(ctx, s.query())

@@ -10,6 +10,7 @@ import (
 	"hookloupe/capture/inspector"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/storage/filter"
 )
 
 // A call is an HTTP POST. Both bodies are gob, which unlike JSON carries any
@@ -90,6 +91,15 @@ func protocolOf(header http.Header) int {
 		return firstProtocol
 	}
 	return protocol
+}
+
+// filterProtocol returns the lowest protocol that reads a filter as this version does.
+// The first takes OR for a word.
+func filterProtocol(text string) int {
+	if f, err := filter.Parse(text, time.Now()); err == nil && len(f.Alternatives()) > 1 {
+		return typedErrorsProtocol
+	}
+	return firstProtocol
 }
 
 // none is the argument or result of a call that has none. Gob needs a field.

@@ -51,6 +51,8 @@ func TestClientWorksWithAListenerOfTheFirstProtocol(t *testing.T) {
 	requireEmptyListSelectsNothing(t, client)
 	_, err := client.Page(t.Context(), storage.Query{Filter: "state:faild"})
 	require.ErrorContains(t, err, "faild")
+	_, err = client.Page(t.Context(), storage.Query{Filter: "state:failed OR state:queued"})
+	require.ErrorIs(t, err, ErrListenerOutdated, "it would search for the word OR")
 	_, err = client.Do(t.Context(), inspector.Order{Action: "a later action"})
 	require.ErrorIs(t, err, ErrListenerOutdated)
 }

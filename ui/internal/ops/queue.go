@@ -50,7 +50,9 @@ type Retried struct {
 func (sel *Selection) Retry(ctx context.Context) (Retried, error) {
 	var failed, backingOff, refused []event.ID
 	var r Retried
-	for e, err := range sel.inArrivalOrder().events(ctx, storage.Query{}) {
+	// sendable matches the sides of an OR, which may need the request.
+	q := storage.Query{Whole: len(sel.filter.Alternatives()) > 1 && sel.filter.NeedsRequest()}
+	for e, err := range sel.inArrivalOrder().events(ctx, q) {
 		switch {
 		case err != nil:
 			return Retried{}, err

@@ -157,7 +157,11 @@ type selected struct {
 // sendable reports whether e may be sent. A refused event could be a forgery,
 // so the user must ask for it, by its id or by the filter.
 func (sel *Selection) sendable(e selected) bool {
-	return e.State != event.Refused || e.named || sel.filter.NamesRefused()
+	if e.State != event.Refused || e.named || sel.filter.NamesRefused() {
+		return true
+	}
+	// verdict:expired OR type:ping does not ask for a forged ping.
+	return slices.ContainsFunc(sel.filter.Alternatives(), func(f *filter.Filter) bool { return f.NamesRefused() && f.Match(e.Event) })
 }
 
 // inArrivalOrder returns the same selection sorted by id, with each event once.
