@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -109,16 +110,36 @@ func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
 		return res
 	}
 	sent.URL = verify.SplitURL(sent.URL).Onto(t.maskedAddress).String()
-	defer m.recordSent(&res, sent, t.headers)
+	res, reached := t.roundTrip(ctx, req, m)
+	if reached {
+		t.checkForTLS(ctx, &res)
+	}
+	m.recordSent(&res, sent, t.headers)
+	return res
+}
+
+// roundTrip sends req and reads the response. reached is set if there was a connection to send it on.
+func (t *httpTransport) roundTrip(ctx context.Context, req *http.Request, m *message) (res Result, reached bool) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if m.started != nil {
-		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { m.started() }})
-	}
+	var handshakeStarted, connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		TLSHandshakeStart: func() { handshakeStarted.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) {
+			connected.Store(true)
+			if m.started != nil {
+				m.started()
+			}
+		},
+	})
 	resp, err := t.base.RoundTrip(req.WithContext(ctx))
 	if err != nil {
 		res.Error, res.Unreachable = Describe(err)
-		return res
+		if !res.Unreachable && handshakeStarted.Load() && !connected.Load() {
+			// Some plain servers close the connection on a handshake, or wait for more.
+			res.Error, res.Unreachable = "the TLS handshake failed: "+res.Error, true
+		}
+		return res, connected.Load()
 	}
 	defer resp.Body.Close()
 	res.Status = resp.StatusCode
@@ -136,7 +157,7 @@ func (t *httpTransport) send(ctx context.Context, m *message) (res Result) {
 	}
 	res.final = res.Status < 500 && res.Status != http.StatusRequestTimeout && res.Status != http.StatusTooManyRequests
 	res.retryAfter, _ = RetryAfter(resp.Header, time.Now())
-	return res
+	return res, connected.Load()
 }
 
 // forwarded returns the request with the headers that a handler gets.

@@ -2,6 +2,8 @@ package event
 
 import (
 	"bytes"
+	"compress/gzip"
+	"io"
 	"net/url"
 	"regexp"
 	"slices"
@@ -196,16 +198,44 @@ func (d *Delivery) MaskEchoes(address string, headers verify.Headers) {
 		decoded, _ := url.QueryUnescape(value) // empty on an error, and so too short
 		values = append(values, value, decoded)
 	}
+	values = slices.DeleteFunc(values, func(value string) bool { return len(value) < minEchoLength })
+	if len(values) > 0 {
+		d.Body = maskBody(d.Body, values)
+	}
 	for _, value := range values {
-		if len(value) < minEchoLength {
-			continue
-		}
-		if bytes.Contains(d.Body, []byte(value)) {
-			d.Body = bytes.ReplaceAll(d.Body, []byte(value), []byte(Mask))
-		}
 		d.Headers = slices.Clone(d.Headers)
 		for i, h := range d.Headers {
 			d.Headers[i].Value = strings.ReplaceAll(h.Value, value, Mask)
 		}
 	}
+}
+
+// maxMaskedInflated is as much of a compressed response as any view shows.
+const maxMaskedInflated = 64 << 20
+
+// maskBody masks values in a body, also inside gzip. It returns body itself if that has none.
+func maskBody(body []byte, values []string) []byte {
+	plain := body
+	if verify.IsGzip(body) {
+		if reader, err := gzip.NewReader(bytes.NewReader(body)); err == nil {
+			plain, _ = io.ReadAll(io.LimitReader(reader, maxMaskedInflated)) // a truncated stream still has a start
+		}
+	}
+	found := false
+	for _, value := range values {
+		if bytes.Contains(plain, []byte(value)) {
+			plain, found = bytes.ReplaceAll(plain, []byte(value), []byte(Mask)), true
+		}
+	}
+	switch {
+	case !found:
+		return body
+	case !verify.IsGzip(body):
+		return plain
+	}
+	var out bytes.Buffer
+	writer := gzip.NewWriter(&out)
+	_, _ = writer.Write(plain) // writing to a buffer cannot fail
+	_ = writer.Close()
+	return out.Bytes()
 }

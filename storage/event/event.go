@@ -188,9 +188,9 @@ func (d *Delivery) OK() bool { return d.Error == "" && (d.Status == 0 || d.Statu
 var errorMarks = [][]byte{[]byte("al error"), []byte("se error"), []byte("Error"), []byte("Exception"), []byte("Traceback")}
 
 // Suspect reports whether the delivery failed, or its response mentions an error. It is a
-// quick test for whether the response is worth reading.
+// quick test for whether the response is worth reading, which a compressed one always is.
 func (d *Delivery) Suspect() bool {
-	return !d.OK() || slices.ContainsFunc(errorMarks, func(mark []byte) bool { return bytes.Contains(d.Body, mark) })
+	return !d.OK() || verify.IsGzip(d.Body) || slices.ContainsFunc(errorMarks, func(mark []byte) bool { return bytes.Contains(d.Body, mark) })
 }
 
 // NoteDelivery makes d the last delivery that the summary tells of, unless it is a probe.
