@@ -106,7 +106,7 @@ func (x exchange) classify(r *reading) Finding {
 			return x.apply(rule, r)
 		}
 	}
-	return x.apply(&rule{cause: Unknown, silent: "{status}, with no reason given", fix: readLog}, r)
+	return x.apply(&rule{cause: Unknown, silent: noReason, fix: readLog}, r)
 }
 
 // rule recognises one kind of failure. Every condition that is set must hold.
@@ -146,7 +146,7 @@ func (x exchange) apply(rule *rule, r *reading) Finding {
 	case quote == "":
 		f.Summary = x.expand(cmp.Or(rule.silent, rule.label))
 		if r.unreadable != "" && rule.label == "" {
-			f.Summary = statusLine(x.d.Status) + ", and the response " + r.unreadable
+			f.Summary = "the response " + r.unreadable
 		}
 	case rule.keyword != "" && strings.Contains(strings.ToLower(clip(quote, rowWidth)), rule.keyword):
 		f.Summary = r.summary("")

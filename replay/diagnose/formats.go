@@ -34,8 +34,8 @@ var tracebackForms = []form{newForm("", `\A(?P<class>[\w.]+)(?:: `+lineMessage+`
 var (
 	crashMarks = []string{"Fatal error", "Parse error", tracebackMark, "  at ", "\tat "}
 	crashForms = []form{
-		newForm("Fatal error: ", `\A(?:PHP |\( ! \) )?Fatal error: +(?:Uncaught `+anyClass+`:? )?(?P<message>(?s:.*?)) ?in [^\n]*?\.php(?::| on line )\d`),
-		newForm("Parse error: ", `\A(?:PHP |\( ! \) )?Parse error: +(?P<message>.*?) in [^\n]*?\.php on line \d`),
+		newForm("Fatal error: ", `\A(?:PHP |\( ! \) )?Fatal error: +(?:Uncaught `+anyClass+`:? )?(?P<message>(?s:.*?)) ?in (?:/|[A-Z]:\\)[^\n]*?\.php(?::| on line )\d`),
+		newForm("Parse error: ", `\A(?:PHP |\( ! \) )?Parse error: +(?P<message>.*?) in (?:/|[A-Z]:\\)[^\n]*?\.php on line \d`),
 		newForm("", `\A`+knownClass+`: `+lineMessage+`\n\s+at `),
 	}
 )

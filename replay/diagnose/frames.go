@@ -11,7 +11,7 @@ type language struct {
 }
 
 // maxFrames bounds the work for a runaway recursion.
-const maxFrames = 1000
+const maxFrames = 2000
 
 // readFrames finds the innermost frame in the user's own code, unless one is known. A
 // frame is the name of a source file, then one of lineSeparators, then a number.
@@ -36,11 +36,11 @@ func (r *reading) readFrames(text string) {
 		if lang == nil {
 			continue
 		}
+		frames++
 		line := lineNumber(text[end:])
 		if line == "" {
 			continue
 		}
-		frames++
 		r.traced = true
 		before := text[max(end-300, 0):end]
 		before = before[strings.LastIndexByte(before, '\n')+1:]

@@ -36,7 +36,7 @@ func membersOf(v gjson.Result) []jsonMember {
 }
 
 // pick returns the members that have one of the keys, in the order of the keys.
-func pick(members []member, keys []string) []gjson.Result {
+func pick(members []jsonMember, keys []string) []gjson.Result {
 	var values []gjson.Result
 	for _, key := range keys {
 		if at := slices.IndexFunc(members, func(m jsonMember) bool { return m.key == key }); at >= 0 && members[at].value.Type != gjson.Null {
@@ -47,7 +47,7 @@ func pick(members []member, keys []string) []gjson.Result {
 }
 
 // pickText returns the first of those members that is text or a number.
-func pickText(members []member, keys ...string) string {
+func pickText(members []jsonMember, keys ...string) string {
 	for _, v := range pick(members, keys) {
 		if text := v.String(); text != "" && (v.Type == gjson.String || v.Type == gjson.Number) {
 			return clip(text, maxMessage)
@@ -259,7 +259,7 @@ func (l *fieldList) collectMap(v gjson.Result, depth int) {
 }
 
 // fieldOf returns the field that an object names, as a dotted path.
-func fieldOf(members []member, depth int) string {
+func fieldOf(members []jsonMember, depth int) string {
 	for _, m := range members {
 		// At the top, and in GraphQL, "path" is the request's.
 		if !slices.Contains(fieldKeys, m.key) || m.key == "path" && (depth == 0 || strings.HasPrefix(m.value.Str, "/") || len(pick(members, []string{"locations"})) > 0) {

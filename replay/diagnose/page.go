@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"bytes"
+	"math"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -16,7 +17,7 @@ func PageText(d *event.Delivery) (text string, ok bool) {
 	if !isHTML(d, body) {
 		return "", false
 	}
-	p := parsePage(body)
+	p := parsePage(body, math.MaxInt)
 	switch {
 	case p.text != "":
 		return p.text, true
@@ -61,8 +62,9 @@ type pageWriter struct {
 	preformatted, hidden int
 }
 
-// parsePage uses the tokenizer and builds no tree, so its time is linear for any input.
-func parsePage(body string) page {
+// parsePage uses the tokenizer and builds no tree, so its time is linear for any input. It
+// stops after maxTokens tags and runs of text.
+func parsePage(body string, maxTokens int) page {
 	var (
 		p        page
 		w        pageWriter
@@ -71,9 +73,12 @@ func parsePage(body string) page {
 		opened             atom.Atom
 		isData, hasHeading bool
 	)
-	for z := html.NewTokenizer(strings.NewReader(body)); ; {
+	for z := html.NewTokenizer(strings.NewReader(body)); ; maxTokens-- {
 		kind, inside := z.Next(), opened
 		opened = 0
+		if maxTokens == 0 {
+			kind = html.ErrorToken
+		}
 		switch kind {
 		case html.ErrorToken:
 			p.text, p.comments = string(bytes.TrimRight(w.out, " \t\n")), comments.String()

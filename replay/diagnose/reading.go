@@ -15,8 +15,11 @@ import (
 // Regular expressions are slow, so they see only this much of a body.
 const (
 	maxMessage = 1 << 10
-	maxWindow  = 3 << 10
+	maxWindow  = 2 << 10
 )
+
+// maxSearchedTokens is more than a debug page of maxSearched bytes has.
+const maxSearchedTokens = 40_000
 
 // reading is what a response says, whatever its format. Any part may be empty.
 type reading struct {
@@ -47,9 +50,9 @@ func readResponse(d *event.Delivery) *reading {
 	case isJSON(body), opensJSON(body) && (d.Truncated || len(body) > maxSearched-maxMessage):
 		r.readJSON(body)
 	case isHTML(d, body):
-		r.readPage(parsePage(body))
+		r.readPage(parsePage(body, maxSearchedTokens))
 	case strings.HasPrefix(body, "<") && hasTags(body): // XML, in which every element is a block
-		r.readText(parsePage(strings.ReplaceAll(clip(body, maxWindow), "</", "<br></")).text)
+		r.readText(parsePage(strings.ReplaceAll(clip(body, maxWindow), "</", "<br></"), maxSearchedTokens).text)
 	default:
 		r.readText(body)
 	}
@@ -68,7 +71,7 @@ func readCrash(d *event.Delivery) (r *reading, crashed bool) {
 		return nil, false
 	}
 	if isHTML(d, body) || strings.Contains(body, "error</b>:") {
-		body = parsePage(body).text
+		body = parsePage(body, maxSearchedTokens).text
 	}
 	r = &reading{}
 	crashed = r.readTraceback(body) || r.readForms(crashForms, body)

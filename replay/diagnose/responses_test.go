@@ -52,7 +52,7 @@ var responseCases = []struct {
 		"exception | KeyError: no plan at pay.ex:6"},
 	{"Perl", 500, htmlType, "<nav>Docs</nav><h1>Server Error</h1><pre>no plan at app.pl line 4.</pre>", "exception | no plan at app.pl:4"},
 	{"XML", 500, "", `<?xml version="1.0"?><Error><Code>500</Code><Message>no plan</Message></Error>`, "exception | no plan"},
-	{"empty 500", 500, "", "", "exception | 500 Internal Server Error, with no detail"},
+	{"empty 500", 500, "", "", "exception | no detail given (500 Internal Server Error)"},
 	{"a bug that names the signature", 500, "", "KeyError: 'signature'", "exception | KeyError: 'signature'"},
 	{"a bug that names CSRF", 500, "", "TypeError: req.csrfToken is not a function", "exception | TypeError: req.csrfToken is not a function"},
 
@@ -83,10 +83,10 @@ var responseCases = []struct {
 	{"type", 415, "", "", "content-type | content type refused"},
 	{"signature", 400, jsonType, `{"error":{"message":"HMAC differs"}}`, "signature | signature refused: HMAC differs"},
 	{"parsed body", 400, "", "payload must be a string", "parsed-body | body parsed before verifying: payload must be a string"},
-	{"proxy", 502, htmlType, "<h1>502 Bad Gateway</h1><hr>nginx/1.0", "proxy | 502 Bad Gateway from a proxy, which got no response from the handler"},
+	{"proxy", 502, htmlType, "<h1>502 Bad Gateway</h1><hr>nginx/1.0", "proxy | a proxy got no response from the handler (502 Bad Gateway)"},
 	{"the handler's 502", 502, jsonType, `{"error":"the bank is closed"}`, "exception | the bank is closed"},
 	{"TLS port", 400, "", "This port requires TLS.", "tls | the port expects https://: This port requires TLS."},
-	{"bare 400", 400, jsonType, `{"statusCode":400,"error":"Bad Request"}`, "unknown | 400 Bad Request, with no reason given"},
-	{"bare 403", 403, "", "Forbidden", "unknown | 403 Forbidden, with no reason given"},
+	{"bare 400", 400, jsonType, `{"statusCode":400,"error":"Bad Request"}`, "unknown | no reason given (400 Bad Request)"},
+	{"bare 403", 403, "", "Forbidden", "unknown | no reason given (403 Forbidden)"},
 	{"the handler's own reason", 409, "", "already paid", "unknown | already paid"},
 }

@@ -5,7 +5,10 @@ import "strings"
 // This file says what an error means. formats.go describes how errors are printed.
 // Texts may hold the placeholders of exchange.expand.
 
-const readLog = "Look in the handler's own log."
+const (
+	readLog  = "Look in the handler's own log."
+	noReason = "no reason given ({status})"
+)
 
 // refusals are the statuses with which handlers refuse a signature.
 var refusals = []int{400, 401, 403}
@@ -29,9 +32,9 @@ var (
 		fix: "Make the route accept the event's Content-Type, or change the format in the provider's settings."}
 	invalidBody = rule{cause: Validation,
 		fix: "Make the handler's schema accept this event. Providers add fields, and often send null."}
-	proxyFailure = rule{cause: Proxy, label: "the proxy cannot reach the handler", silent: "{status} from a proxy, which got no response from the handler",
+	proxyFailure = rule{cause: Proxy, label: "the proxy cannot reach the handler", silent: "a proxy got no response from the handler ({status})",
 		fix: "Start the handler behind the proxy at {address}, or pass the handler's own port to -f."}
-	crash = rule{cause: Exception, silent: "{status}, with no detail", fix: readLog}
+	crash = rule{cause: Exception, silent: "no detail given ({status})", fix: readLog}
 )
 
 // on returns a copy of the rule for the given statuses.
@@ -141,14 +144,14 @@ var responseRules = []rule{
 		"invalid json", "valid json", "parse", "unmarshal", "deserializ", "decode", "malformed", "unknown field", "is invalid",
 		"invalid request payload", "invalid payload", "invalid input", "invalid body", "invalid value"),
 	crash.where(hasRaised),
-	{cause: Unknown, statuses: []int{422}, when: saysNothing, silent: "{status}, with no reason given", fix: readLog,
+	{cause: Unknown, statuses: []int{422}, when: saysNothing, silent: noReason, fix: readLog,
 		candidates: []string{"The body fails the handler's validation.", "CSRF protection is on for this route, as in Rails."}},
 	invalidBody.on(422),
 	// A handler that refuses a signature often responds with a bare 401 too.
 	authFailure.on(401).where(func(x exchange, r *reading) bool { return x.signature() == nil || r.quote() != "" }),
-	{cause: Unknown, statuses: []int{401, 403}, when: saysNothing, silent: "{status}, with no reason given", fix: readLog,
+	{cause: Unknown, statuses: []int{401, 403}, when: saysNothing, silent: noReason, fix: readLog,
 		candidates: []string{"Middleware wants a login or a CSRF token, or allows only some addresses."}},
-	{cause: Unknown, statuses: []int{400}, when: saysNothing, silent: "{status}, with no reason given", fix: readLog,
+	{cause: Unknown, statuses: []int{400}, when: saysNothing, silent: noReason, fix: readLog,
 		candidates: []string{"The handler cannot parse the body, or does not expect this type of event.", "The server does not allow the Host header."}},
 }
 
