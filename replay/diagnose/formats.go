@@ -68,6 +68,9 @@ var messageForms = []form{
 // labelledPlace is the file and line at the top of Sinatra's and Rack's pages.
 var labelledPlace = lazyRegexp(`(?m)^(?:file:|Ruby) +(\S+\.rb)(?:\nlocation: .*\nline:|: in .*, line) (\d+)`)
 
+// bundledMark is in a frame whose line number is of the compiled code, and not of the user's file.
+const bundledMark = "webpack-internal:"
+
 // reversedTraceTitle is the title of a page that begins a Python trace with its innermost frame.
 const reversedTraceTitle = "Starlette Debugger"
 
@@ -109,7 +112,7 @@ var (
 		"reason", "description", "details", "statusmessage", "title", "cause",
 	}
 	classKeys = []string{"exceptiontype", "errortype", "class", "name", "type", "code", "errorcode"}
-	traceKeys = []string{"stack", "stacktrace", "trace", "traces", "traceback", "backtrace", "frames"}
+	traceKeys = []string{"stack", "stacktrace", "trace", "traces", "traceback", "backtrace", "frames", "details"}
 
 	// An object with one of fieldKeys and one of faultKeys is about one field.
 	fieldKeys = []string{"loc", "path", "field", "param", "pointer", "instancepath", "datapath", "property", "propertypath", "propertyname", "source", "attr"}
@@ -135,9 +138,10 @@ var (
 		"You don't have the permission to access", "You don't have permission to access", "The method is not allowed for the requested URL",
 		"The requested URL was not found", "The requested resource was not found", "The server returned a \"", "Something is broken",
 		"We're sorry, but something went wrong", "If you are the application owner", "Apache/", "Apache Tomcat/", "Powered by ",
+		"Type Status Report", "Description The ",
 		"Server got itself in trouble", "An internal server error occurred", "Your browser sent a request that",
 	}
 )
 
 // statusClasses are parts of the names of exceptions that a framework or a handler raises to choose a status.
-var statusClasses = []string{"httperror", "httpexception", "responsestatus", "badrequest", "forbidden", "unauthorized", "internalserver"}
+var statusClasses = []string{"httperror", "httpexception", "badhttprequest", "responsestatus", "badrequest", "forbidden", "unauthorized", "internalserver"}

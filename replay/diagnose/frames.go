@@ -48,6 +48,9 @@ func (r *reading) readFrames(text string) {
 			continue
 		}
 		r.file, r.line = fileAtEnd(before), line
+		if strings.Contains(before, bundledMark) {
+			r.line = ""
+		}
 		if lang.innermostLast == r.reversed {
 			return
 		}

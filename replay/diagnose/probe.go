@@ -132,7 +132,7 @@ func worthTrying(e *event.Event, variants []variant, first *replay.Result) []var
 	var likely, others []variant
 	for _, v := range variants {
 		switch {
-		case first.Unreachable && v.kind != withoutTLS:
+		case first.Unreachable && v.kind != withoutTLS && (v.kind != overTLS || seen != TLS):
 		case first.Status == 0 && seen == Timeout: // each would take as long
 		case first.Status == 0 && first.Sent == nil && !first.Unreachable: // nothing can be sent
 		case v.kind == otherBody && (seen == BodyLimit || first.Status == 413): // it would pass by being shorter

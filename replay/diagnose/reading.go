@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"hookloupe/storage/event"
@@ -16,6 +17,12 @@ import (
 const (
 	maxMessage = 1 << 10
 	maxWindow  = 2 << 10
+)
+
+// Of text with no known form, this many lines are quoted, and this many are matched by rules.
+const (
+	messageLines = 3
+	contextLines = 20
 )
 
 // maxSearchedTokens is more than a debug page of maxSearched bytes has.
@@ -97,9 +104,9 @@ func (r *reading) readPage(p page) {
 
 func (r *reading) readText(text string) {
 	if !r.readException(text) {
-		r.context = clip(text, maxMessage)
+		r.context = firstLines(text, contextLines)
 		if !r.readForms(messageForms, text) {
-			r.message = firstLines(r.context)
+			r.message = firstLines(text, messageLines)
 		}
 	}
 	r.readFrames(text)
@@ -180,7 +187,11 @@ func (r *reading) setMessage(message, after string) {
 		return
 	}
 	if strings.HasSuffix(message, ":") || strings.Contains(message, "validation error") {
-		message += " " + firstLines(after)
+		message += " " + firstLines(after, messageLines)
+	}
+	if inner, found := strings.CutPrefix(after, "\n ---> "); found { // .NET's inner exception
+		_, inner, _ = strings.Cut(firstLines(inner, 1), ": ")
+		message += " " + inner
 	}
 	if r.message = clip(message, maxMessage); r.message == r.class || !r.raised() && isBoilerplate(r.message) {
 		r.context += "\n" + r.message
@@ -188,12 +199,12 @@ func (r *reading) setMessage(message, after string) {
 	}
 }
 
-// firstLines joins the first few lines that say something, up to any stack trace.
-func firstLines(text string) string {
+// firstLines joins the first lines that say something, up to any stack trace.
+func firstLines(text string, limit int) string {
 	var kept []string
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(clip(text, maxMessage)) {
 		line = strings.TrimSpace(line)
-		if len(kept) == 3 || strings.HasPrefix(line, "at ") {
+		if len(kept) == limit || strings.HasPrefix(line, "at ") {
 			break
 		}
 		if !isBoilerplate(line) {
@@ -214,7 +225,7 @@ var statusTexts = sync.OnceValue(func() map[string]bool {
 // plainWords returns the words of text in lower case, without numbers and fillerWords.
 func plainWords(text string) []string {
 	var words []string
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool { return c < utf8.RuneSelf && (c < 'a' || c > 'z') }) {
+	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(c rune) bool { return !unicode.IsLetter(c) }) {
 		if !fillerWords[word] {
 			words = append(words, word)
 		}
@@ -261,7 +272,7 @@ func (r *reading) summary(label string) string {
 	if r.file != "" {
 		name := clip(r.file[strings.LastIndexAny(r.file, `/\`)+1:], MaxSummary/4)
 		if !strings.Contains(text, name) {
-			place = " at " + name + ":" + r.line
+			place = strings.TrimSuffix(" at "+name+":"+r.line, ":")
 		}
 	}
 	runes := []rune(OneLine(text))
@@ -275,5 +286,5 @@ func (r *reading) lookAt() string {
 	if r.file == "" {
 		return readLog
 	}
-	return "Look at " + r.file + ", line " + r.line + "."
+	return "Look at " + strings.TrimSuffix(r.file+", line "+r.line, ", line ") + "."
 }

@@ -142,7 +142,7 @@ var responseRules = []rule{
 	sizeFailure.saying("too large", "too big"),
 	invalidBody.on(400, 422).saying("validat", "required", "missing", "must ", "should ", "expected ", "cannot be", "can't be", "not allowed",
 		"invalid json", "valid json", "parse", "unmarshal", "deserializ", "decode", "malformed", "unknown field", "is invalid",
-		"invalid request payload", "invalid payload", "invalid input", "invalid body", "invalid value"),
+		"invalid request payload", "invalid payload", "invalid input", "invalid body", "invalid value", "could not be converted"),
 	crash.where(hasRaised),
 	{cause: Unknown, statuses: []int{422}, when: saysNothing, silent: noReason, fix: readLog,
 		candidates: []string{"The body fails the handler's validation.", "CSRF protection is on for this route, as in Rails."}},
