@@ -102,6 +102,9 @@ func (h *Handler) decide(e event.Event, from origin) *decision {
 // route chooses the targets of an accepted event, and whether it is queued for them.
 func (d *decision) route(r *route, scheme *verify.Scheme, from origin) {
 	e := &d.arrival.Event
+	if r.filtered {
+		e.Subject = e.ReadSubject(r.sender.Verifier())
+	}
 	var targets []*replay.Target
 	if targets, e.Reason = r.targets(e); len(targets) == 0 {
 		if e.Hops > maxHops && len(r.sender.Targets) > 0 {

@@ -19,6 +19,8 @@ type route struct {
 	*Endpoint
 	sender            *replay.Sender
 	when, interactive *filter.Filter
+	// filtered is set if a filter takes part in routing, which may then read the subject.
+	filtered bool
 }
 
 // Check reports a filter of the endpoint that cannot be parsed.
@@ -29,6 +31,8 @@ func (ep *Endpoint) Check() error {
 
 func newRoute(endpoint *Endpoint, sender *replay.Sender) (r route, err error) {
 	r = route{Endpoint: endpoint, sender: sender}
+	r.filtered = endpoint.When+endpoint.Interactive != "" ||
+		slices.ContainsFunc(endpoint.PerTarget, func(own replay.TargetOptions) bool { return own.When != "" })
 	if r.when, err = filter.Parse(endpoint.When, time.Now()); err != nil {
 		return r, fmt.Errorf("--when: %w", err)
 	}

@@ -40,19 +40,19 @@ func (s *Store) AppendFrom(bookmark Bookmark, arrivals []*Arrival) ([]event.Summ
 		s.packing <- struct{}{}
 		defer func() { <-s.packing }()
 	}
-	// Compress here, on the caller's goroutine, to keep the writer free.
+	// Compress and read the subjects here, on the caller's goroutine, to keep the writer free.
 	requests := make([][]byte, len(arrivals))
 	stored := make([]event.Summary, len(arrivals))
-	checksums := make([]uint32, len(arrivals))
+	records := make([]record, len(arrivals))
 	size := 0
 	for i, a := range arrivals {
 		requests[i] = encodeRequest(&a.Event)
-		checksums[i] = crc32.Checksum(a.Event.Body, castagnoli)
+		records[i] = s.newRecord(&a.Event)
 		size += len(requests[i])
 	}
 	return stored, s.update(size, func(t *txn) error {
 		for i, a := range arrivals {
-			rec := record{Summary: a.Event.Summary, checksum: checksums[i]}
+			rec := records[i]
 			if err := t.append(&rec, a, requests[i]); err != nil {
 				return err
 			}
@@ -60,6 +60,13 @@ func (s *Store) AppendFrom(bookmark Bookmark, arrivals []*Arrival) ([]event.Summ
 		}
 		return t.putBookmark(bookmark)
 	})
+}
+
+// newRecord returns e's record, with all that is derived from its request.
+func (s *Store) newRecord(e *event.Event) record {
+	rec := record{Summary: e.Summary, checksum: crc32.Checksum(e.Body, castagnoli)}
+	rec.Subject, rec.subject = s.deriveSubject(e)
+	return rec
 }
 
 func (t *txn) append(rec *record, a *Arrival, request []byte) error {

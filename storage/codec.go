@@ -27,6 +27,8 @@ type record struct {
 	// earlier is the previous event with the same dedup key, if this one was not
 	// stored as its duplicate.
 	earlier event.ID
+	// subject is what is stored of Summary.Subject, which only loadSubject sets.
+	subject storedSubject
 	// unknown holds the optional fields of a later release, encoded.
 	unknown encoder
 }
@@ -38,13 +40,14 @@ const (
 	tagDeadline  tag = 3
 	tagHops      tag = 4
 	tagSuspect   tag = 5
+	tagSubject   tag = 6
 	tagAuthentic tag = 7
 )
 
 // encode serializes the record. Fields that can change have a fixed width, so that
 // recording a delivery does not split the full page that holds the record.
 func (r *record) encode() []byte {
-	w := make(encoder, 0, 128+len(r.URL)+len(r.EventID)+len(r.Reason)+64*len(r.Legs))
+	w := make(encoder, 0, 128+len(r.URL)+len(r.EventID)+len(r.Reason)+len(r.subject)+64*len(r.Legs))
 	w.fixed(uint64(slices.Index(event.States, r.State)), 1)
 	w.fixed(uint64(slices.Index(verify.Verdicts, r.Verdict)+1), 1)
 	w.fixed(uint64(r.Attempts), 4)
@@ -72,6 +75,7 @@ func (r *record) encode() []byte {
 	w.optionalFlag(tagAuthentic, r.Authentic)
 	w.optionalNumber(tagHops, uint64(r.Hops))
 	w.optionalFlag(tagSuspect, r.Suspect)
+	w.optional(tagSubject, string(r.subject))
 	return append(w, r.unknown...)
 }
 
@@ -119,6 +123,8 @@ func (r *record) decode(id event.ID, value []byte) error {
 			r.Hops = int(value.number())
 		case tagSuspect:
 			r.Suspect = true
+		case tagSubject:
+			r.subject = storedSubject(value.rest)
 		default:
 			r.unknown.optional(t, value.rest)
 		}

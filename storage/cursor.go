@@ -57,6 +57,23 @@ func (t *txn) cursorForIDs(ids []event.ID, backward bool) *summaryCursor {
 	return c
 }
 
+// chainCursors iterates over the events of first, and then over those of second.
+func chainCursors(first, second *summaryCursor) *summaryCursor {
+	c := &summaryCursor{to: math.MaxUint64}
+	c.next = func() (key, value []byte) {
+		for _, from := range [...]*summaryCursor{first, second} {
+			if from.valid() {
+				key, value = idKey(from.id), from.value
+				from.step()
+				break
+			}
+		}
+		return key, value
+	}
+	c.step()
+	return c
+}
+
 func (c *summaryCursor) set(key, value []byte) {
 	c.id = event.ID(number(key))
 	c.value = value

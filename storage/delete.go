@@ -48,5 +48,6 @@ func (t *txn) remove(rec *record) error {
 		}
 	}
 	t.count(keyState(rec.State), -1)
+	t.noteRemoval(rec.ID)
 	return errors.Join(errs...)
 }

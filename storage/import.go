@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"hash/crc32"
 	"runtime"
 	"sync"
 
@@ -25,7 +24,7 @@ func (s *Store) Import(events []Imported) (first event.ID, err error) {
 		encoders.Go(func() {
 			for i := w; i < len(events); i += workers {
 				e, p := &events[i].Event, &all[i]
-				p.rec = record{Summary: e.Summary, checksum: crc32.Checksum(e.Body, castagnoli)}
+				p.rec = s.newRecord(e)
 				p.request = encodeRequest(e)
 				p.rec.Attempts = len(e.Deliveries)
 				p.rec.Legs = nil

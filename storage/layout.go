@@ -16,13 +16,16 @@ var (
 	bucketQueues     = []byte("queues")     // queue name → id → nothing
 	bucketKeys       = []byte("keys")       // dedup key → id
 	bucketRefused    = []byte("refused")    // class, id → bytes
+	bucketMentions   = []byte("mentions")   // block → entries; made with the first block
 
-	keyFormat       = []byte("format")
-	keyPaused       = []byte("paused")
-	keyIndexed      = []byte("indexed") // the dedup keys of events up to this id are in bucketKeys
-	keyRefusedCount = []byte("refused-count")
-	keyRefusedBytes = []byte("refused-bytes")
-	keyLarge        = []byte{0} // the only key of a large value's own bucket
+	keyFormat          = []byte("format")
+	keyPaused          = []byte("paused")
+	keyIndexed         = []byte("indexed") // the dedup keys of events up to this id are in bucketKeys
+	keyRefusedCount    = []byte("refused-count")
+	keyRefusedBytes    = []byte("refused-bytes")
+	keySubjectsVersion = []byte("subjects-version") // of the subjects that bucketMentions was made from
+	keySubjectsIndexed = []byte("subjects-indexed") // bucketMentions covers the events up to this id
+	keyLarge           = []byte{0}                  // the only key of a large value's own bucket
 )
 
 func keyState(state event.State) []byte { return []byte("state:" + state) }
@@ -75,6 +78,8 @@ type txn struct {
 	// Pending changes to counters, written once at the end.
 	deltas map[string]int64
 	added  []event.Summary
+	// thinned lists the blocks of bucketMentions that may have no event left.
+	thinned []uint64
 }
 
 func newTxn(s *Store, tx *bolt.Tx) *txn {

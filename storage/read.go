@@ -18,6 +18,9 @@ type Query struct {
 	// Filter keeps only the events that match. A mistake in it is a
 	// *filter.SyntaxError.
 	Filter string
+	// Mentions, unless empty, keeps only the events whose subject mentions one of these ids.
+	// It leaves out refused events, which anyone can send.
+	Mentions []string
 	// Now is the time that the filter's durations count back from; zero is the present.
 	Now time.Time
 	// Backward starts at the newest.
@@ -56,7 +59,10 @@ func (s *Store) Page(q Query) (page Page, err error) {
 		return page, err
 	}
 	err = s.view(func(t *txn) error {
-		search := search{txn: t, cursor: t.cursor(q), filter: f, deadline: time.Now().Add(pageTime)}
+		search, err := t.newSearch(q, f)
+		if err != nil {
+			return err
+		}
 		for size := 0; ; {
 			rec, err := search.next()
 			if err != nil {
@@ -64,6 +70,9 @@ func (s *Store) Page(q Query) (page Page, err error) {
 			}
 			if rec == nil {
 				break
+			}
+			if err := t.loadSubject(rec); err != nil {
+				return err
 			}
 			e := event.Event{Summary: rec.Summary}
 			if q.Whole {
@@ -141,6 +150,9 @@ func (s *Store) Event(id event.ID) (e *event.Event, err error) {
 	err = s.view(func(t *txn) error {
 		rec, err := t.record(id)
 		if rec == nil || err != nil {
+			return err
+		}
+		if err := t.loadSubject(rec); err != nil {
 			return err
 		}
 		e = &event.Event{Summary: rec.Summary}

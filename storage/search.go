@@ -28,12 +28,27 @@ type search struct {
 	*txn
 	cursor   *summaryCursor
 	filter   *filter.Filter
+	mentions nameSet // nil unless the query has any
 	deadline time.Time
 
 	scanned  int
 	timedOut bool
 	batch    []candidate
 	pending  []candidate // the part of batch that next has not consumed
+}
+
+func (t *txn) newSearch(q Query, f *filter.Filter) (s *search, err error) {
+	s = &search{txn: t, filter: f, deadline: time.Now().Add(pageTime)}
+	if len(q.Mentions) == 0 {
+		s.cursor = t.cursor(q)
+		return s, nil
+	}
+	s.mentions = nameSet{}
+	for _, name := range q.Mentions {
+		s.mentions[name] = true
+	}
+	s.cursor, err = t.mentionsCursor(q)
+	return s, err
 }
 
 // candidate is an event whose summary matches.
@@ -96,6 +111,14 @@ func (s *search) refill() error {
 		if err := c.decode(s.cursor.id, s.cursor.value); err != nil {
 			return err
 		}
+		if s.mentions != nil || s.filter.NeedsSubject() {
+			if err := s.loadSubject(&c.record); err != nil {
+				return err
+			}
+		}
+		if s.mentions != nil && (c.State == event.Refused || !s.mentions.mentionedBy(&c.Subject)) {
+			continue
+		}
 		if s.filter.MatchSummary(&c.Summary) {
 			s.batch = append(s.batch, c)
 		}
@@ -151,6 +174,12 @@ func (s *search) matchWorker(taken *atomic.Int64) error {
 			return err
 		}
 		*buf = e.Body
+		// A word is also searched for in the subject's name.
+		if s.store.hasCurrentSubject(&c.record) {
+			e.Subject.Name = c.subject.name()
+		} else {
+			e.Subject, c.subject = s.store.deriveSubject(&e)
+		}
 		c.evaluated = true
 		c.matches = s.filter.Match(&e)
 		if time.Until(s.deadline) < 0 {

@@ -18,6 +18,7 @@ import (
 	bolterr "go.etcd.io/bbolt/errors"
 
 	"hookloupe/storage/event"
+	"hookloupe/verify"
 )
 
 // format is the version of the file's layout. A change that an earlier release
@@ -49,6 +50,8 @@ type Options struct {
 	// Owner identifies the project, if several share the file. The events that it accepts
 	// become its own, and the queues hide other projects' events. Empty sees every queue.
 	Owner string
+	// Schemes holds the user's own schemes, which subjects are read with. It may be nil.
+	Schemes *verify.Verifier
 }
 
 // Store is an open database. It is safe for concurrent use.
@@ -64,6 +67,13 @@ type Store struct {
 
 	writing sync.Mutex // held by a commit, or by a compaction to keep commits out
 	ages    ageIndex
+
+	subjectsVersion uint32
+	indexer         struct {
+		sync.Mutex
+		// refreshed is set once the events after the last complete block have current subjects.
+		refreshed bool
+	}
 
 	closing sync.RWMutex // keeps sends off a closed writes channel
 	closed  bool
@@ -83,6 +93,7 @@ type Store struct {
 // that cannot be used is left as it is.
 func Open(path string, options Options) (*Store, error) {
 	s := &Store{path: path, options: options, limits: defaultRefusedLimits, packing: make(chan struct{}, 2)}
+	s.subjectsVersion = options.Schemes.SubjectsVersion()
 	// Validate the file read-only first: bbolt changes some other programs' files just by
 	// opening them for writing.
 	err := s.open(true)

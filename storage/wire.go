@@ -87,6 +87,18 @@ func (d *decoder) number() uint64 {
 
 func (d *decoder) text() string { return d.take(d.number()) }
 
+func (d *decoder) texts() []string {
+	n := d.number()
+	if n == 0 {
+		return nil
+	}
+	texts := make([]string, 0, min(n, 64))
+	for ; n > 0 && d.err == nil; n-- {
+		texts = append(texts, d.text())
+	}
+	return texts
+}
+
 func (d *decoder) time() time.Time {
 	return time.Unix(int64(d.fixed(5))+yearOne, int64(d.fixed(4))).UTC()
 }

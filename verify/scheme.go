@@ -21,6 +21,10 @@ type Scheme struct {
 	ID, Type []string
 	// Refine is a field that narrows the type, as "opened" narrows "issues".
 	Refine string
+	// SubjectFields, RelatedFields and TimeFields describe the subjects of a user's scheme.
+	// Of SubjectFields and of TimeFields, the first that a request has is used. The built-in
+	// providers are described in subjectDescriptions.
+	SubjectFields, RelatedFields, TimeFields []string
 	// EqualBodiesDiffer is set where the same body twice can be two events.
 	EqualBodiesDiffer bool
 	// Reply is what the provider expects; the zero value is a bare 200.
@@ -33,6 +37,8 @@ type Scheme struct {
 	// or sample code of the provider's has been run on our test cases.
 	Unconfirmed bool
 
+	// ownSubjects is the compiled form of SubjectFields, in a Verifier's copy of the scheme.
+	ownSubjects *compiledRules
 	// dedupFields lists the fields of the dedup key, if ID is not enough. A field that
 	// ends in ? may be absent.
 	dedupFields []string

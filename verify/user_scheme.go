@@ -48,6 +48,16 @@ func (s *Scheme) Check() error {
 			}
 		}
 	}
+	for key, fields := range map[string][]string{"subject": s.SubjectFields, "related": s.RelatedFields, "occurred_at": s.TimeFields} {
+		for _, field := range fields {
+			if err := CheckField(field); err != nil {
+				return fmt.Errorf("%s: %w", key, err)
+			}
+			if strings.Contains(field, ",") {
+				return fmt.Errorf(`%s: %q is not one field; write several as a list, such as ["body.a", "body.b"]`, key, field)
+			}
+		}
+	}
 	return nil
 }
 

@@ -67,6 +67,8 @@ type Verifier struct {
 	schemes []*Scheme
 	rules   []rule
 	named   *Scheme
+	// subjectRules recognise the user's schemes that describe their subjects.
+	subjectRules []rule
 }
 
 // New validates config and returns its Verifier.
@@ -81,6 +83,10 @@ func New(config Config) (*Verifier, error) {
 			s.Detect = list("header." + s.Signatures[0].Header)
 		}
 		own = append(own, &s)
+		if s.describesSubjects() {
+			s.ownSubjects = s.subjectRules()
+			v.subjectRules = append(v.subjectRules, rulesOf([]*Scheme{&s})...)
+		}
 	}
 	if len(own) > 0 {
 		v.schemes = slices.Concat(own, builtin)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 
@@ -15,6 +16,7 @@ import (
 	"hookloupe/replay"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/verify"
 )
 
 // File is the Service of a database that nothing listens on. It opens the file
@@ -23,6 +25,8 @@ type File struct {
 	Path string
 	// Project is the one that the calls are made for.
 	Project Project
+	// Schemes holds the user's own schemes, which subjects are read with. It may be nil.
+	Schemes *verify.Verifier
 	// Calls in one process wait on mu, not on the file's lock, which is polled.
 	mu sync.RWMutex
 }
@@ -31,7 +35,7 @@ type File struct {
 func (f *File) read(use func(*storage.Store) error) error {
 	f.mu.RLock()
 	defer f.mu.RUnlock()
-	store, err := storage.Open(f.Path, storage.Options{ReadOnly: true, Owner: f.Project.Owner()})
+	store, err := storage.Open(f.Path, storage.Options{ReadOnly: true, Owner: f.Project.Owner(), Schemes: f.Schemes})
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -44,7 +48,7 @@ func (f *File) read(use func(*storage.Store) error) error {
 func (f *File) write(use func(*storage.Store) error) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	store, err := storage.Open(f.Path, storage.Options{Owner: f.Project.Owner()})
+	store, err := storage.Open(f.Path, storage.Options{Owner: f.Project.Owner(), Schemes: f.Schemes})
 	if err != nil {
 		return err
 	}
@@ -80,7 +84,9 @@ func (f *File) Record(_ context.Context, o storage.Outcome) error {
 // Import implements Service.
 func (f *File) Import(_ context.Context, events []storage.Imported) (first event.ID, err error) {
 	err = f.write(func(store *storage.Store) (err error) {
-		first, err = store.Import(events)
+		if first, err = store.Import(events); err == nil {
+			indexSteps(store, 1) // a step covers more events than an Importer's batch has
+		}
 		return err
 	})
 	return first, err
@@ -92,6 +98,9 @@ func (f *File) Do(_ context.Context, o Order) (changed int, err error) {
 		return 0, fmt.Errorf("%w on this database; start 'hookloupe listen' first", ErrNotListening)
 	}
 	err = f.write(func(store *storage.Store) (err error) {
+		if o.Action == Compact {
+			indexSteps(store, math.MaxInt)
+		}
 		changed, err = apply(store, o, f.Project)
 		return err
 	})

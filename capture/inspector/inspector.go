@@ -80,7 +80,11 @@ func Open(config Config) (_ *Inspector, err error) {
 	if in.senders, err = replay.NewSenders(capture.Routes(config.Endpoints)); err != nil {
 		return nil, err
 	}
-	if in.store, err = storage.Open(config.DB, storage.Options{Committed: in.monitor.arrived, Owner: config.Project.Owner()}); err != nil {
+	options := storage.Options{Committed: in.monitor.arrived, Owner: config.Project.Owner()}
+	if len(in.senders) > 0 {
+		options.Schemes = in.senders[0].Verifier() // every endpoint has the same schemes
+	}
+	if in.store, err = storage.Open(config.DB, options); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -155,6 +159,7 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 	defer cancel()
 	var work, tunnelling sync.WaitGroup
 	work.Go(func() { in.dispatcher.Run(stop, abort) })
+	work.Go(func() { in.indexSubjects(stop) })
 	if in.config.Retain > 0 {
 		work.Go(func() { in.deleteExpired(stop) })
 	}

@@ -22,11 +22,15 @@ type EventLine struct {
 	Method     string    `json:"method"`
 	URL        string    `json:"url"`
 	// URLBase64 holds a URL that is not UTF-8, which JSON would alter.
-	URLBase64   []byte         `json:"url_base64,omitempty"`
-	Size        int64          `json:"size"`
-	Provider    string         `json:"provider"`
-	Type        string         `json:"type"`
-	EventID     string         `json:"event_id"`
+	URLBase64 []byte `json:"url_base64,omitempty"`
+	Size      int64  `json:"size"`
+	Provider  string `json:"provider"`
+	Type      string `json:"type"`
+	EventID   string `json:"event_id"`
+	// Subject, Related and OccurredAt are derived from the request, so Parse ignores them.
+	Subject     string         `json:"subject,omitempty"`
+	Related     []string       `json:"related,omitempty"`
+	OccurredAt  time.Time      `json:"occurred_at,omitzero"`
 	Verdict     verify.Verdict `json:"verdict"`
 	State       event.State    `json:"state"`
 	DuplicateOf event.ID       `json:"duplicate_of,omitempty"`
@@ -45,6 +49,7 @@ func NewEventLine(s *event.Summary) EventLine {
 	line := EventLine{
 		Kind: "event", ID: s.ID, ReceivedAt: s.ReceivedAt.UTC(), Method: s.Method, URL: s.URL, Size: s.Size,
 		Provider: s.Provider, Type: s.Type, EventID: s.EventID, Verdict: s.Verdict, State: s.State,
+		Subject: s.Subject.Name, Related: s.Subject.Related, OccurredAt: s.Subject.OccurredAt,
 		DuplicateOf: s.DuplicateOf, Reason: s.Reason, Attempts: s.Attempts, Status: s.Status,
 		Interactive: s.Deadline > 0, DeadlineMS: Milliseconds(s.Deadline), SendingSince: s.SendingSince.UTC(), Hops: s.Hops,
 	}

@@ -95,10 +95,11 @@ func assignedCredentials(text string) []position {
 	return values
 }
 
-// Masked returns the summary without the credentials in its URL, its reason and its targets.
+// Masked returns the summary without the credentials in its URL, its reason, its subject and its targets.
 func (s Summary) Masked() Summary {
 	s.URL = MaskURL(s.URL)
 	s.Reason = MaskText(s.Reason)
+	s.Subject = s.Subject.Map(MaskText)
 	s.Legs = slices.Clone(s.Legs)
 	for i := range s.Legs {
 		s.Legs[i].Target = MaskText(s.Legs[i].Target)

@@ -41,7 +41,9 @@ type Summary struct {
 	Provider   string
 	Type       string
 	EventID    string
-	Verdict    verify.Verdict
+	// Subject is derived from the request. The store ignores the one that it is given.
+	Subject verify.Subject
+	Verdict verify.Verdict
 	// Authentic is set if this database found the event valid or trusted when it arrived.
 	// Unlike the verdict it is never imported, so only it allows signing under another secret.
 	Authentic bool
@@ -135,6 +137,16 @@ type Event struct {
 // Request returns the event as it arrived.
 func (e *Event) Request() verify.Request {
 	return verify.Request{Method: e.Method, URL: e.URL, Headers: e.Headers, Body: e.Body}
+}
+
+// ReadSubject derives the subject from the request. schemes holds the user's own, and may be nil.
+// A handshake has no subject, since many need no signature.
+func (e *Event) ReadSubject(schemes *verify.Verifier) verify.Subject {
+	if e.State == Handshake {
+		return verify.Subject{}
+	}
+	r := e.Request()
+	return schemes.SubjectScheme(e.Provider, &r).Subject(&r)
 }
 
 // SetRequest makes r the event's request.

@@ -19,6 +19,7 @@ type Filter struct {
 	request      []predicate[*request]
 	volatile     bool
 	namesRefused bool
+	needsSubject bool
 	warning      string
 }
 
@@ -60,6 +61,11 @@ func (f *Filter) Warning() string {
 // NeedsRequest reports whether Match reads headers or the body. If not,
 // MatchSummary gives the same result.
 func (f *Filter) NeedsRequest() bool { return f != nil && len(f.request) > 0 }
+
+// NeedsSubject reports whether MatchSummary reads the subject.
+func (f *Filter) NeedsSubject() bool {
+	return f != nil && (f.needsSubject || slices.ContainsFunc(f.alternatives, (*Filter).NeedsSubject))
+}
 
 // MatchSummary reports whether the terms that need no headers or body hold. With OR,
 // they must hold in at least one alternative.

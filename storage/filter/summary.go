@@ -24,6 +24,7 @@ var summaryKeys = map[string]keyReader{
 	"provider": textKey(func(s *event.Summary) string { return s.Provider }),
 	"method":   textKey(func(s *event.Summary) string { return s.Method }),
 	"event_id": textKey(func(s *event.Summary) string { return s.EventID }),
+	"subject":  readSubject,
 	"type":     readType,
 	"path":     readPath,
 	"state": enumKey("state", event.States, func(s *event.Summary) event.State { return s.State },
@@ -40,6 +41,11 @@ func textKey(get func(*event.Summary) string) keyReader {
 	return func(_ *parser, v value) (summaryPredicate, *SyntaxError) {
 		return func(s *event.Summary) bool { return v.matches(get(s)) && (get(s) != "" || v.quoted) }, nil
 	}
+}
+
+func readSubject(p *parser, v value) (summaryPredicate, *SyntaxError) {
+	p.filter.needsSubject = true
+	return textKey(func(s *event.Summary) string { return s.Subject.Name })(p, v)
 }
 
 func readType(p *parser, v value) (summaryPredicate, *SyntaxError) {

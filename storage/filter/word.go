@@ -40,7 +40,8 @@ func newWord(v value) *word {
 }
 
 func (w *word) inRequest(r *request) bool {
-	if w.in(r.join(r.Method, " ", r.URL)) || w.inEncoded(r.URL) {
+	// A name such as acme/shop#12 is put together from several fields.
+	if w.in(r.join(r.summary.Subject.Name)) || w.in(r.join(r.Method, " ", r.URL)) || w.inEncoded(r.URL) {
 		return true
 	}
 	for _, h := range r.Headers {

@@ -128,6 +128,9 @@ func (l *lister) row(s *event.Summary, cause string) {
 		gap, pretty.Text(pretty.Bold, s.Type).Pad(20),
 		gap, pretty.Text(pretty.Dim, s.Method+" ").Add(pretty.Plain, verify.SplitURL(s.URL).Path),
 	)
+	if s.Subject.Name != "" {
+		line = line.Join(gap, pretty.Text(pretty.Key, s.Subject.Name))
+	}
 	if cause != "" {
 		line = line.Join(gap, pretty.Text(pretty.Bad, cause))
 	}

@@ -6,15 +6,23 @@ import (
 	"slices"
 	"strings"
 
+	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
 
 // schemeKeys maps each key of a [[scheme]] table to its setter. A custom scheme has one signature.
 var schemeKeys = map[string]func(*verify.Scheme, *verify.Signature, setting) error{
-	"name":        func(s *verify.Scheme, _ *verify.Signature, v setting) error { return setLowerCase(&s.Name, v) },
-	"detect":      func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Detect = v.values; return nil },
-	"id":          func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.ID = v.values; return nil },
-	"type":        func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Type = v.values; return nil },
+	"name":   func(s *verify.Scheme, _ *verify.Signature, v setting) error { return setLowerCase(&s.Name, v) },
+	"detect": func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Detect = v.values; return nil },
+	"id":     func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.ID = v.values; return nil },
+	"type":   func(s *verify.Scheme, _ *verify.Signature, v setting) error { s.Type = v.values; return nil },
+	"subject": func(s *verify.Scheme, _ *verify.Signature, v setting) error {
+		return setShownFields(&s.SubjectFields, v)
+	},
+	"related": func(s *verify.Scheme, _ *verify.Signature, v setting) error {
+		return setShownFields(&s.RelatedFields, v)
+	},
+	"occurred-at": func(s *verify.Scheme, _ *verify.Signature, v setting) error { return setShownFields(&s.TimeFields, v) },
 	"time-limit":  func(s *verify.Scheme, _ *verify.Signature, v setting) error { return v.positive(&s.TimeLimit) },
 	"header":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Header = v.one(); return nil },
 	"prefix":      func(_ *verify.Scheme, s *verify.Signature, v setting) error { s.Prefix = v.one(); return nil },
@@ -26,6 +34,20 @@ var schemeKeys = map[string]func(*verify.Scheme, *verify.Signature, setting) err
 	"algorithm":   func(_ *verify.Scheme, s *verify.Signature, v setting) error { return setLowerCase(&s.Algorithm, v) },
 	"key":         func(_ *verify.Scheme, s *verify.Signature, v setting) error { return setLowerCase(&s.Key, v) },
 	"encoding":    func(_ *verify.Scheme, s *verify.Signature, v setting) error { return setLowerCase(&s.Encoding, v) },
+}
+
+// schemeLists are the keys that may have several values.
+var schemeLists = []string{"detect", "id", "type", "subject", "related", "occurred-at"}
+
+// setShownFields sets fields whose values every list shows.
+func setShownFields(to *[]string, v setting) error {
+	for _, field := range v.values {
+		if part, name, _ := strings.Cut(field, "."); part != "body" && event.IsCredential(name) {
+			return fmt.Errorf("%s is a credential, which lists would then show; choose another field", field)
+		}
+	}
+	*to = v.values
+	return nil
 }
 
 func setLowerCase[T ~string](to *T, v setting) error {
@@ -40,7 +62,7 @@ func (doc *document) addScheme(t table) error {
 		if set == nil {
 			return unknownKey(v, slices.Sorted(maps.Keys(schemeKeys)))
 		}
-		if len(v.values) != 1 && v.name != "detect" && v.name != "id" && v.name != "type" {
+		if len(v.values) != 1 && !slices.Contains(schemeLists, v.name) {
 			return fmt.Errorf("%s: %w", v.where, errOneValue)
 		}
 		if err := set(&scheme, &scheme.Signatures[0], v); err != nil {

@@ -17,6 +17,7 @@ import (
 	"hookloupe/capture/inspector"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/verify"
 )
 
 const (
@@ -57,6 +58,10 @@ func ConnectAs(db string, project inspector.Project) (*Client, error) {
 		},
 	}}, nil
 }
+
+// UseSchemes sets the user's own schemes, which subjects are read with while no listener is
+// running. A listener uses its own. Call it before any other method.
+func (c *Client) UseSchemes(schemes *verify.Verifier) { c.file.Schemes = schemes }
 
 // invoke makes the call on the socket, or calls direct if no listener is running.
 func invoke[In, Out any](

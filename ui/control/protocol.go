@@ -28,7 +28,7 @@ import (
 const (
 	// firstProtocol is that of the first release, which sends no header.
 	firstProtocol = 1
-	// typedErrorsProtocol added typed errors and selectCall.
+	// typedErrorsProtocol added typed errors, selectCall and Query.Mentions.
 	typedErrorsProtocol = 2
 
 	currentProtocol = typedErrorsProtocol
@@ -79,8 +79,12 @@ func orderProtocol(o inspector.Order) int {
 }
 
 // queryProtocol returns the lowest protocol that understands all of a query.
-// Every field of storage.Query dates from the first.
-func queryProtocol(storage.Query) int { return firstProtocol }
+func queryProtocol(q storage.Query) int {
+	if len(q.Mentions) > 0 {
+		return typedErrorsProtocol
+	}
+	return firstProtocol
+}
 
 func setProtocol(header http.Header) { header.Set(protocolHeader, strconv.Itoa(currentProtocol)) }
 
@@ -94,9 +98,9 @@ func protocolOf(header http.Header) int {
 }
 
 // filterProtocol returns the lowest protocol that reads a filter as this version does.
-// The first takes OR for a word.
+// The first takes OR for a word, and has no subjects.
 func filterProtocol(text string) int {
-	if f, err := filter.Parse(text, time.Now()); err == nil && len(f.Alternatives()) > 1 {
+	if f, err := filter.Parse(text, time.Now()); err == nil && (len(f.Alternatives()) > 1 || f.NeedsSubject()) {
 		return typedErrorsProtocol
 	}
 	return firstProtocol

@@ -106,7 +106,7 @@ func TestCallThatANewerListenerLacksBlamesTheClient(t *testing.T) {
 // An older listener silently drops a field that it does not know.
 func TestEveryRequestFieldHasAProtocol(t *testing.T) {
 	for request, want := range map[reflect.Type]string{
-		reflect.TypeFor[storage.Query]():   "From To IDs Filter Now Backward Limit Whole",
+		reflect.TypeFor[storage.Query]():   "From To IDs Filter Mentions Now Backward Limit Whole",
 		reflect.TypeFor[inspector.Order](): "Action IDs From To Project",
 	} {
 		var fields []string

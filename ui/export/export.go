@@ -28,6 +28,8 @@ type Options struct {
 	Reveal bool
 	// Redact lists the fields to redact. A path without a prefix is in the body.
 	Redact []string
+	// Schemes holds the user's own schemes, which read the subject of a redacted event. It may be nil.
+	Schemes *verify.Verifier
 }
 
 // Report counts what an export wrote, removed and redacted.
@@ -73,7 +75,7 @@ func To(w io.Writer, events iter.Seq2[*event.Event, error], options Options) (*R
 	}
 	for e, err := range events {
 		if err == nil {
-			err = report.clean(e, options.Reveal)
+			err = report.clean(e, &options)
 		}
 		if err == nil {
 			err = out.Write(e)
@@ -86,8 +88,8 @@ func To(w io.Writer, events iter.Seq2[*event.Event, error], options Options) (*R
 	return report, errors.Join(out.Close(), buffered.Flush())
 }
 
-func (r *Report) clean(e *event.Event, reveal bool) error {
-	if !reveal {
+func (r *Report) clean(e *event.Event, options *Options) error {
+	if !options.Reveal {
 		var removed []string
 		*e, removed = e.WithoutCredentials()
 		for _, name := range removed {
@@ -100,6 +102,9 @@ func (r *Report) clean(e *event.Event, reveal bool) error {
 			return err
 		}
 		r.redacted[path] += n
+	}
+	if len(r.redacted) > 0 {
+		e.Subject = e.ReadSubject(options.Schemes) // so that it tells only what the request still does
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func Facts(e *event.Event) []Line {
 		received = received.Add(Dim, " from ").Add(Plain, e.Remote)
 	}
 	lines := []Line{Text(Bold, e.Method+" ").Add(Plain, e.URL), Fact("Received", received)}
-	for _, fact := range [][2]string{{"Provider", e.Provider}, {"Type", e.Type}, {"Event id", e.EventID}} {
+	for _, fact := range [][2]string{{"Provider", e.Provider}, {"Type", e.Type}, {"Event id", e.EventID}, {"Subject", e.Subject.Name}} {
 		if fact[1] != "" {
 			lines = append(lines, Fact(fact[0], Text(Plain, fact[1])))
 		}

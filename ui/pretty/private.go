@@ -23,6 +23,7 @@ func Private(e event.Event) event.Event {
 	e.URL = privateURL(e.URL)
 	e.Reason = privateText(e.Reason)
 	e.EventID = maskPatterns(e.EventID)
+	e.Subject = privateSubject(e.Subject)
 	e.Body, e.Headers = privateBody(e.Headers, e.Body), privateHeaders(e.Headers)
 	if e.Remote != "" {
 		e.Remote = event.Mask
@@ -44,6 +45,26 @@ func Private(e event.Event) event.Event {
 		d.Body, d.Headers = privateBody(d.Headers, d.Body), privateHeaders(d.Headers)
 	}
 	return e
+}
+
+// privateSubject masks a subject as its fields are masked in the request, which a list does not have.
+func privateSubject(subject verify.Subject) verify.Subject {
+	subject = subject.Map(privateText)
+	if subject.Field == "" && subject.Name != "" {
+		return subject
+	}
+	// The user or the sender chose the fields, and only that of the name is known.
+	subject.Related = nil
+	var at scopes
+	for _, step := range strings.Split(subject.Field, ".")[1:] {
+		if strings.Trim(step, "*0123456789") != "" { // an element of an array is masked as the array is
+			at.open = append(at.open, at.child(step))
+		}
+	}
+	if at.top().hidden && subject.Name != "" {
+		subject.Name = event.Mask
+	}
+	return subject
 }
 
 func privateHeaders(headers verify.Headers) verify.Headers {

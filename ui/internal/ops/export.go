@@ -45,7 +45,7 @@ func (sel *Selection) Export(ctx context.Context, options ExportOptions) (Export
 			}
 		}
 	}
-	settings := export.Options{Format: options.Format, Redact: options.Redact, Reveal: sel.session.view == Revealed}
+	settings := export.Options{Format: options.Format, Redact: options.Redact, Reveal: sel.session.view == Revealed, Schemes: sel.session.schemes}
 	if settings.Format == "" {
 		settings.Format = archive.FormatOf(options.Path)
 	}

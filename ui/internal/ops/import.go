@@ -56,7 +56,7 @@ func OpenFile(ctx context.Context, name string, settings config.Settings, view V
 		}
 		settings.DB = filepath.Join(dir, "events.db")
 		cleanUp = func() { _ = os.RemoveAll(dir) }
-		_, err = New(&inspector.File{Path: settings.DB}, nil, view).Import(ctx, []string{name}, progress)
+		_, err = New(&inspector.File{Path: settings.DB, Schemes: ownSchemes(&settings)}, nil, view).Import(ctx, []string{name}, progress)
 		if err != nil {
 			cleanUp()
 			return nil, nil, err

@@ -222,7 +222,10 @@ func (sel *Selection) archiveEvents(yield func(selected, error) bool) {
 			yield(selected{}, err)
 			return
 		}
-		if !slices.ContainsFunc(sel.ranges, func(r idRange) bool { return r.contains(e.ID) }) || !sel.filter.Match(e) {
+		if !slices.ContainsFunc(sel.ranges, func(r idRange) bool { return r.contains(e.ID) }) {
+			continue
+		}
+		if e.Subject = e.ReadSubject(sel.session.schemes); !sel.filter.Match(e) {
 			continue
 		}
 		if e.ReceivedAt.IsZero() {

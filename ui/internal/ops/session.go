@@ -14,6 +14,7 @@ import (
 	"hookloupe/replay"
 	"hookloupe/ui/config"
 	"hookloupe/ui/control"
+	"hookloupe/verify"
 )
 
 // RouteSource returns the routes that stored events are verified and sent by.
@@ -29,6 +30,8 @@ type Session struct {
 	causes  *causeCache
 	// project is the one that the user works in.
 	project inspector.Project
+	// schemes holds the project's own schemes, for reading subjects. It may be nil.
+	schemes *verify.Verifier
 }
 
 // New returns a session on service, with the given routes.
@@ -43,6 +46,7 @@ func Open(settings *config.Settings, view View) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	client.UseSchemes(ownSchemes(settings))
 	return withSettings(client, settings, view), nil
 }
 
@@ -83,7 +87,13 @@ func withSettings(service inspector.Service, settings *config.Settings, view Vie
 		return settings.Routes(running)
 	}, view)
 	session.project = settings.Project()
+	session.schemes = ownSchemes(settings)
 	return session
+}
+
+func ownSchemes(settings *config.Settings) *verify.Verifier {
+	schemes, _ := verify.New(verify.Config{Schemes: settings.Schemes()}) // they were checked when the config was read
+	return schemes
 }
 
 // View is how the session shows credentials.
