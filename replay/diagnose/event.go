@@ -31,16 +31,19 @@ func Decisive(e *event.Event) int {
 // else what its response shows.
 func At(e *event.Event, i int) Finding {
 	d := &e.Deliveries[i]
+	f := Delivery(e, d)
 	for _, run := range slices.Backward(runsAfter(e, i)) {
 		// A handler that has since come to fail in another way proves nothing about d.
-		if d.Trigger == event.ByEdit || run[0].Status != d.Status {
+		if f.Cause == None || d.Trigger == event.ByEdit || run[0].Status != d.Status {
 			continue
 		}
-		if c := Conclude(e, run); c.Proven {
+		c := Conclude(e, run)
+		if c.Proven {
 			return c.Finding
 		}
+		c.narrow(&f)
 	}
-	return Delivery(e, d)
+	return f
 }
 
 // LastProbe returns the conclusion of the last probe since e.Deliveries[i], or nil.

@@ -19,6 +19,9 @@ type Conclusion struct {
 	// RuledOut names the variants that did not help. Unclear names, with their responses,
 	// those that were not accepted either, but may have got further.
 	RuledOut, Unclear []string
+
+	// foundVariant is set if a variant was accepted, with or without a proof.
+	foundVariant bool
 }
 
 // Conclude reads a probe's deliveries, of which there must be at least one.
@@ -47,7 +50,22 @@ func Conclude(e *event.Event, run []event.Delivery) *Conclusion {
 	if len(run) == 1 {
 		c.Outcome = fmt.Sprintf("nothing is proven: the unchanged request failed (%s), and no variant was sent", replay.Answer(first))
 	}
+	c.narrow(&c.Finding)
 	return c
+}
+
+// narrow leaves a refused signature the reasons that remain after a probe that found nothing.
+func (c *Conclusion) narrow(f *Finding) {
+	if f.Cause != Signature || c.foundVariant || len(c.RuledOut) == 0 || len(c.Unclear) > 0 {
+		return
+	}
+	f.Fix = "Compare the handler's secret with hookloupe's, and log the bytes that the handler verifies."
+	if slices.ContainsFunc(c.RuledOut, func(name string) bool { k, _, _ := parseName(name); return k.changesSignature() }) {
+		f.Candidates = []string{
+			"The handler uses a secret that is not configured here.",
+			"The handler verifies another text than any that was tried, or computes the signature wrongly.",
+		}
+	}
 }
 
 // ruledOut reports whether a refused variant got no further than the unchanged request.
@@ -64,6 +82,7 @@ func ruledOut(k kind, first, d *event.Delivery) bool {
 
 // confirm sets the proof, if the deliveries after the accepted variant bear it out.
 func (c *Conclusion) confirm(e *event.Event, first, variant *event.Delivery, rest []event.Delivery) {
+	c.foundVariant = true
 	c.Outcome = fmt.Sprintf("nothing is proven: the handler accepted a variant (%s), but ", variant.Probe)
 	counts := map[string]int{}
 	for i := range rest {

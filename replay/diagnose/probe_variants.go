@@ -43,6 +43,8 @@ func parseName(name string) (k kind, detail string, ok bool) {
 	return "", "", false
 }
 
+func (k kind) changesSignature() bool { return k == otherBody || k == otherURL || k == otherSecret }
+
 func (k kind) changesScheme() bool { return k == overTLS || k == withoutTLS }
 
 func (k kind) changesPath() bool { return k == withSlash || k == withoutSlash }
