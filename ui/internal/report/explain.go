@@ -108,7 +108,7 @@ func Explanation(x *ops.Explanation) []pretty.Line {
 		delivery := pretty.Answer(d).Addf(pretty.Dim, ", attempt %d, by %s → ", attempt, d.Trigger).Add(pretty.Plain, pretty.TargetName(d.Target))
 		lines = append(lines, pretty.Fact("Delivery", delivery))
 	}
-	lines = append(lines, probed(x.Probe)...)
+	lines = append(lines, Probed(x.Probe)...)
 	if x.Cause == diagnose.None && x.Delivery != nil {
 		return lines
 	}

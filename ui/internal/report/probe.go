@@ -19,8 +19,8 @@ func ProbeStep(step ops.ProbeStep) pretty.Line {
 	return pretty.Textf(pretty.Dim, "%2d  ", step.Number).Add(pretty.Plain, step.Delivery.Probe+": ").Join(pretty.Answer(&step.Delivery))
 }
 
-// probed renders what a probe showed. c may be nil.
-func probed(c *diagnose.Conclusion) []pretty.Line {
+// Probed renders what a probe showed. c may be nil.
+func Probed(c *diagnose.Conclusion) []pretty.Line {
 	if c == nil {
 		return nil
 	}

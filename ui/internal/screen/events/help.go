@@ -58,6 +58,7 @@ func helpLines(table []section, width int) []pretty.Line {
 		pretty.Text(pretty.Bold, "Signs").Add(pretty.Plain, "   ").Add(pretty.Good, "✓").Add(pretty.Dim, " valid  ").
 			Add(pretty.Bad, "✗").Add(pretty.Dim, " not valid  · unchecked  ").
 			Add(pretty.Warn, "≠").Add(pretty.Dim, " a duplicate with another body"),
+		pretty.Space(8).Add(pretty.Warn, "200 !").Add(pretty.Dim, " accepted, but the response is a fatal error"),
 		pretty.Text(pretty.Bold, "Mouse").Add(pretty.Dim, "   Click and scroll. Hold shift to select text."),
 	)
 }

@@ -56,10 +56,11 @@ func (j *job) count() pretty.Line {
 	return pretty.Textf(pretty.Plain, " %d/%d", j.done.Load(), j.total)
 }
 
-func (j *job) line(now time.Time) pretty.Line {
+// line shows the progress. stop says how to stop the job from where the user is.
+func (j *job) line(now time.Time, stop string) pretty.Line {
 	line := pretty.Text(pretty.Accent, j.doing).Join(j.count())
 	if j.total > 1 {
 		line = line.Join(pretty.Space(1), pretty.Bar(float64(j.done.Load())/float64(j.total), 20))
 	}
-	return line.Addf(pretty.Dim, "  %.0f s · esc stops", now.Sub(j.started).Seconds())
+	return line.Addf(pretty.Dim, "  %.0f s · %s", now.Sub(j.started).Seconds(), stop)
 }

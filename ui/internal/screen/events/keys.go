@@ -150,6 +150,11 @@ func keyTable() []section {
 		}},
 		{"Send", []binding{
 			{
+				keys: keys("w"), label: "w", help: "Prove why it failed, by sending variants; asks first",
+				where: onEvents, word: "probe", footer: onEvents,
+				unless: cannotProbe, run: (*Model).planProbe,
+			},
+			{
 				keys: keys("r"), label: "r", help: "Replay it, or all marked",
 				where: onEvents, word: "replay", footer: onEvents,
 				unless: noEvent, run: with((*Model).replay, ""),

@@ -77,6 +77,8 @@ type Model struct {
 	private, stable bool
 
 	polling polling
+	// probing is set while a probe runs.
+	probing *probing
 
 	lastTarget string
 	drills     struct{ State, Reset string }

@@ -127,6 +127,9 @@ func (m *Model) togglePrivate() tea.Cmd {
 	if m.polling.pane != nil {
 		m.polling.pane.SetPrivate(m.private)
 	}
+	if m.private && m.viewer != nil && m.viewer.isProbe { // its text cannot be masked afterwards
+		m.closeViewer()
+	}
 	if m.viewer != nil && m.viewer.comparison != nil {
 		m.viewer.text.Doc = nil
 		return m.recompare(m.viewer.comparison.attempt)

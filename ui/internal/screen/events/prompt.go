@@ -52,6 +52,8 @@ func (m *Model) typeInto(p *prompt, msg tea.Msg) tea.Cmd {
 type question struct {
 	text string
 	yes  func(*Model) tea.Cmd
+	// no may be nil.
+	no func(*Model)
 }
 
 func (m *Model) confirmWith(key tea.KeyPressMsg) tea.Cmd {
@@ -59,6 +61,9 @@ func (m *Model) confirmWith(key tea.KeyPressMsg) tea.Cmd {
 	m.question = nil
 	if key.String() == "y" || key.String() == "Y" {
 		return q.yes(m)
+	}
+	if q.no != nil {
+		q.no(m)
 	}
 	return nil
 }

@@ -124,7 +124,11 @@ func (m *Model) messageLine(now time.Time) pretty.Line {
 	case m.status.Trouble != "": // a storage error hides all warnings
 		return line.Add(pretty.Bad, "! "+m.status.Trouble)
 	case len(m.jobs) > 0 && now.Sub(m.jobs[len(m.jobs)-1].started) > widget.RefreshInterval:
-		return line.Join(m.jobs[len(m.jobs)-1].line(now))
+		stop := "esc stops"
+		if m.place() != inList {
+			stop = "esc in the list stops"
+		}
+		return line.Join(m.jobs[len(m.jobs)-1].line(now, stop))
 	case len(warnings) > 1:
 		turn := int(now.UnixNano()/int64(warningInterval)) % len(warnings)
 		return line.Addf(pretty.Warn, "! %d/%d %s", turn+1, len(warnings), warnings[turn])

@@ -13,10 +13,10 @@ type viewer struct {
 	title, corner pretty.Line
 	text          *widget.TextPager
 	// comparison is set for a diff, and poll for a poll's log.
-	comparison *comparison
-	poll       *poll.Pane
-	isHelp     bool
-	under      *viewer
+	comparison      *comparison
+	poll            *poll.Pane
+	isHelp, isProbe bool
+	under           *viewer
 }
 
 // newViewer returns a viewer of the text that lines lays out for a width.
