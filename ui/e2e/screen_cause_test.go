@@ -25,7 +25,7 @@ func TestProbeFromTheScreen(t *testing.T) {
 	const secret = "whsec_screen"
 	release := make(chan struct{})
 	u, h := newUser(t), newHandler(t, func(w http.ResponseWriter, r request) {
-		if !strings.HasSuffix(r.Path, "/") {
+		if !strings.HasSuffix(r.URL, "/") {
 			http.NotFound(w, nil)
 			return
 		}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -57,9 +58,15 @@ func everyState(t *testing.T) string {
 	}
 	deliver := func(e event.Event, status int, state event.State, due time.Time) {
 		done := make(chan error, 1)
+		kind, body := "text/plain", http.StatusText(status)
+		if status == http.StatusInternalServerError {
+			kind, body = "text/html", expressPage
+		}
+		sent := e.Request()
+		sent.URL, sent.Headers = goldenTarget, append(slices.Clone(sent.Headers), verify.Header{Name: "Hookloupe-Attempt", Value: "1"})
 		store.Record(storage.Outcome{ID: add(e, goldenTarget), State: state, Due: due, Delivery: event.Delivery{
 			At: e.ReceivedAt, Target: goldenTarget, Trigger: event.ByQueue, Status: status, Took: 12 * time.Millisecond,
-			Headers: verify.Headers{{Name: "Content-Type", Value: "text/plain"}}, Body: []byte(http.StatusText(status)),
+			Headers: verify.Headers{{Name: "Content-Type", Value: kind}}, Body: []byte(body), Sent: event.Difference(e.Request(), sent),
 		}}, func(err error) { done <- err })
 		require.NoError(t, <-done)
 	}
@@ -106,10 +113,11 @@ func TestGoldenScreens(t *testing.T) {
 	path := everyState(t)
 	for name, keys := range map[string][]string{
 		"list":         nil,
-		"body":         {"enter"},
-		"headers":      {"enter", "]"},
-		"signature":    {"enter", "]", "]"},
-		"deliveries":   {"enter", "["},
+		"body":         {"tab"},
+		"headers":      {"tab", "]"},
+		"signature":    {"tab", "]", "]"},
+		"deliveries":   {"enter"},
+		"refused":      {"g", "j", "j", "enter"},
 		"diff":         {"d"},
 		"help":         {"?"},
 		"filter_error": {"/", "state:faild"},
