@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"hookloupe/capture/inspector"
 	"hookloupe/storage/event"
@@ -115,6 +116,8 @@ func (s *Session) compareSent(e *event.Event, options CompareOptions) (*Comparis
 	c.From, before = s.view.side(e, 0)
 	c.To, after = s.view.side(&sent, 0)
 	c.To.Attempt, c.To.Sent = at+1, true
+	// The transport writes the length, so the record lacks it although it was sent.
+	before.Headers = slices.DeleteFunc(before.Headers, func(h verify.Header) bool { return strings.EqualFold(h.Name, "Content-Length") })
 	c.Result = diff.Compare(before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
 	return c, nil
 }
