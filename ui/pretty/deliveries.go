@@ -114,8 +114,12 @@ func response(d *event.Delivery) (lines []Line) {
 
 func probes(deliveries []event.Delivery) []Line {
 	lines := []Line{Text(Bold, Count(len(deliveries), "probe")).Add(Dim, "  "+Moment(deliveries[0].At))}
-	for i := range deliveries {
-		d := &deliveries[i]
+	for len(deliveries) > 0 {
+		d, times := &deliveries[0], 1
+		for times < len(deliveries) && sameProbe(d, &deliveries[times]) {
+			times++
+		}
+		deliveries = deliveries[times:]
 		answer := Text(Good, "ok")
 		if d.Error != "" {
 			answer = Text(Bad, "err")
@@ -126,9 +130,16 @@ func probes(deliveries []event.Delivery) []Line {
 		if d.Error != "" {
 			line = line.Add(Dim, ": "+d.Error)
 		}
+		if times > 1 {
+			line = line.Addf(Dim, "  ×%d", times)
+		}
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+func sameProbe(a, b *event.Delivery) bool {
+	return a.Probe == b.Probe && a.Status == b.Status && a.Error == b.Error
 }
 
 // sent renders a delivery's request, as far as it differs from the event's own.

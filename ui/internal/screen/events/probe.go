@@ -43,8 +43,7 @@ func (m *Model) planProbe() tea.Cmd {
 		}
 		return func(m *Model) tea.Cmd {
 			p.result = report.ProbePlan(plan)
-			title := pretty.Textf(pretty.Title, "Probe #%d", p.id).Add(pretty.Dim, " → "+pretty.TargetName(plan.Target))
-			p.viewer = newViewer(title, p.lines)
+			p.viewer = newViewer(pretty.Textf(pretty.Title, "Why #%d fails", p.id), p.lines)
 			p.viewer.isProbe = true
 			m.openViewer(p.viewer)
 			m.question = &question{
