@@ -72,6 +72,9 @@ func (h *Handler) decide(e event.Event, from origin) *decision {
 		return d.refuse(http.StatusNotFound, "no endpoint is configured for this path")
 	}
 	endpoint := &h.routes[i]
+	if !result.Verdict.Passed() && endpoint.awaitsSecret(verifier) {
+		return d.refuse(http.StatusServiceUnavailable, "the webhook is not registered yet, so its secret is not known")
+	}
 	handshake := verifier.Handshake(&request, &result)
 	hint := ""
 	switch {

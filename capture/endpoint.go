@@ -6,6 +6,7 @@ package capture
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,6 +36,30 @@ type Endpoint struct {
 	// LimitRelay makes relayed requests wait for each other, as Options.Concurrency says.
 	LimitRelay bool
 	Reply      Reply
+	// Registered counts the webhooks that the listener registers for this endpoint. Each adds
+	// a secret, and until all have, a request that does not verify gets 503.
+	Registered int
+	// Fetches names the providers whose events are also fetched, with no path of their own. A
+	// pushed event of theirs has the dedup key of its fetched twin, at whatever path it arrives.
+	Fetches []string
+}
+
+// RegisteredSecret begins the Source of a secret that came with a registered webhook.
+const RegisteredSecret = "--register "
+
+// IsRegistered reports whether a secret came with a registered webhook.
+func IsRegistered(secret verify.Secret) bool {
+	return strings.HasPrefix(secret.Source, RegisteredSecret)
+}
+
+func (ep *Endpoint) awaitsSecret(verifier *verify.Verifier) bool {
+	missing := ep.Registered
+	for _, secret := range verifier.Secrets() {
+		if IsRegistered(secret) {
+			missing--
+		}
+	}
+	return missing > 0
 }
 
 // Reply overrides parts of the reply to an accepted event.
@@ -55,7 +80,9 @@ func Routes(endpoints []Endpoint) []replay.Route {
 }
 
 // Unguarded reports whether a request needs no valid signature to be delivered.
-func (ep *Endpoint) Unguarded() bool { return len(ep.Verify.Secrets) == 0 || ep.AcceptInvalid }
+func (ep *Endpoint) Unguarded() bool {
+	return len(ep.Verify.Secrets)+ep.Registered == 0 || ep.AcceptInvalid
+}
 
 // sameBodyWindow is how long an equal body counts as a duplicate, when nothing
 // better identifies an event.
@@ -68,6 +95,9 @@ func (ep *Endpoint) dedup(r *verify.Request, scheme *verify.Scheme, id verify.Id
 		return storage.Dedup{}
 	}
 	u := verify.SplitURL(r.URL)
+	if slices.Contains(ep.Fetches, scheme.Name) {
+		u.Path = "/" + strings.TrimPrefix(ep.Path, "/")
+	}
 	key := func(body []byte, parts ...string) storage.Key {
 		text := make([]byte, 0, 256)
 		for _, part := range append(parts, scheme.Name, u.Path) {

@@ -47,7 +47,7 @@ func (h *Handler) decideMessage(message []byte, now time.Time) (_ *storage.Arriv
 		return nil, err
 	}
 	parsed.Hops++
-	return h.decideFetched(parsed, fromSource, now), nil
+	return &h.decideFetched(parsed, fromSource, now).arrival, nil
 }
 
 // Fetched is an event that a source has read.
@@ -57,6 +57,10 @@ type Fetched struct {
 	Event *event.Event
 	// Trusted is set if we authenticated the source, and it vouches for this event.
 	Trusted bool
+	// UnlessKnown stores nothing if an event with the same dedup key is stored.
+	UnlessKnown bool
+	// Refusal, if set, says why the event is only stored, as refused.
+	Refusal string
 }
 
 // IngestFetched verifies, deduplicates and queues a source's events, and stores its
@@ -69,14 +73,20 @@ func (h *Handler) IngestFetched(events []Fetched, cursor storage.Bookmark) error
 		if fetched.Trusted {
 			from = fromTrustedSource
 		}
-		arrivals[i] = h.decideFetched(fetched.Event, from, now)
+		d := h.decideFetched(fetched.Event, from, now)
+		if fetched.Refusal != "" {
+			d.arrival.Event.State, d.arrival.Event.Reason = event.Refused, fetched.Refusal
+			d.arrival.Event.Verdict, d.arrival.Event.Authentic = verify.Unchecked, false
+		}
+		d.arrival.UnlessKnown = fetched.UnlessKnown
+		arrivals[i] = &d.arrival
 	}
 	_, err := h.store.AppendFrom(cursor, arrivals)
 	h.dispatcher.Wake()
 	return err
 }
 
-func (h *Handler) decideFetched(fetched *event.Event, from origin, now time.Time) *storage.Arrival {
+func (h *Handler) decideFetched(fetched *event.Event, from origin, now time.Time) *decision {
 	e := event.Event{Summary: event.Summary{ReceivedAt: now, Provider: fetched.Provider, Hops: fetched.Hops}, Remote: fetched.Remote}
 	e.SetRequest(fetched.Request())
 	if !fetched.ReceivedAt.IsZero() {
@@ -84,5 +94,5 @@ func (h *Handler) decideFetched(fetched *event.Event, from origin, now time.Time
 	}
 	d := h.decide(e, from)
 	h.warn(d.warning)
-	return &d.arrival
+	return d
 }

@@ -59,6 +59,9 @@ func IsLocalhost(host string) bool {
 	return strings.HasSuffix("."+strings.TrimSuffix(strings.ToLower(host), "."), ".localhost")
 }
 
+// IsLoopback reports whether a host name or an IP address is this machine's own.
+func IsLoopback(host string) bool { return IsLocalhost(host) || net.ParseIP(host).IsLoopback() }
+
 func dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if host, port, err := net.SplitHostPort(address); err == nil && IsLocalhost(host) {
 		address = net.JoinHostPort("localhost", port)

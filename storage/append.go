@@ -13,6 +13,9 @@ type Arrival struct {
 	// store decides.
 	Event event.Event
 	Claim
+	// UnlessKnown stores nothing if the project has an event with this dedup key. The summary
+	// that is returned then has no id.
+	UnlessKnown bool
 }
 
 // Claim holds an accepted event's dedup key and the targets to queue it for.
@@ -70,6 +73,12 @@ func (s *Store) newRecord(e *event.Event) record {
 }
 
 func (t *txn) append(rec *record, a *Arrival, request []byte) error {
+	if a.UnlessKnown {
+		original, err := t.original(rec, a.Dedup)
+		if err != nil || original != nil && original.OwnedBy(t.store.options.Owner) {
+			return err
+		}
+	}
 	// No deliveries are stored with it, so a copy of an event must not count any.
 	rec.Attempts = 0
 	rec.Status = 0

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"hookloupe/capture"
+	"hookloupe/capture/source"
 	"hookloupe/capture/tunnel"
 	"hookloupe/replay"
 	"hookloupe/storage"
@@ -34,6 +35,8 @@ type Config struct {
 	PublicURL string
 	// From lists the brokers to take events from.
 	From []string
+	// Sources are the other places that events come from.
+	Sources []source.Source
 	// MetricsAddr, if set, is where metrics and the health check are served.
 	MetricsAddr string
 	// Retain is the age at which events are deleted; zero keeps them all.
@@ -53,13 +56,16 @@ type Inspector struct {
 	handler    *capture.Handler
 	listener   net.Listener
 	monitor    *monitor
-	sources    []*source
+	sources    []*runningSource
 	metrics    *metrics
 	// metricsListener is nil unless metrics are wanted.
 	metricsListener net.Listener
 
 	// failed receives the first error that must end Run.
 	failed chan error
+
+	// rekeying lets one change of secrets happen at a time.
+	rekeying sync.Mutex
 
 	mu      sync.Mutex
 	servers map[*http.Server]bool // the capture servers; nil once Run is stopping
@@ -164,7 +170,7 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 		work.Go(func() { in.deleteExpired(stop) })
 	}
 	for _, s := range in.sources {
-		work.Go(func() { in.consume(stop, s) })
+		work.Go(func() { s.run(stop, abort) })
 	}
 	if in.metrics != nil {
 		server := in.metrics.server()

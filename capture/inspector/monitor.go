@@ -96,6 +96,12 @@ func (m *monitor) tunnelChanged(state tunnel.State) {
 	m.notify(Notice{Tunnel: &notice})
 }
 
+func (m *monitor) tunnelState() tunnel.State {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.tunnel
+}
+
 func (m *monitor) wasOnline() bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()

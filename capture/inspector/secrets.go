@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"hookloupe/capture"
+	"hookloupe/replay"
 	"hookloupe/storage"
+	"hookloupe/verify"
 )
 
 // reload reads the secrets again, and counts the refused events that verify now.
@@ -46,13 +48,16 @@ func (in *Inspector) swapSecrets() error {
 	if err != nil {
 		return err
 	}
+	in.rekeying.Lock()
+	defer in.rekeying.Unlock()
 	var swaps []func()
 	for _, sender := range in.senders {
 		i := slices.IndexFunc(reloaded, func(e capture.Endpoint) bool { return e.Path == sender.Route.Path })
-		if i < 0 || len(reloaded[i].Verify.Secrets) == 0 && sender.Verifier().HasSecret() {
+		registered := slices.DeleteFunc(slices.Clone(sender.Verifier().Secrets()), func(s verify.Secret) bool { return !capture.IsRegistered(s) })
+		if i < 0 || len(reloaded[i].Verify.Secrets)+len(registered) == 0 && sender.Verifier().HasSecret() {
 			return errors.New("an endpoint or its last secret was removed; restart the listener to apply that")
 		}
-		swap, err := sender.RekeyWith(reloaded[i].Verify.Secrets, reloaded[i].Verify.SignSecret)
+		swap, err := rekey(sender, slices.Concat(reloaded[i].Verify.Secrets, registered), reloaded[i].Verify.SignSecret)
 		if err != nil {
 			return err
 		}
@@ -62,6 +67,28 @@ func (in *Inspector) swapSecrets() error {
 		swap()
 	}
 	return nil
+}
+
+// addSecret gives an endpoint the secret of a registered webhook, in place of that source's last one.
+func (in *Inspector) addSecret(sender *replay.Sender, secret verify.Secret) error {
+	in.rekeying.Lock()
+	defer in.rekeying.Unlock()
+	secrets := slices.DeleteFunc(slices.Clone(sender.Verifier().Secrets()), func(s verify.Secret) bool { return s.Source == secret.Source })
+	swap, err := rekey(sender, append(secrets, secret), sender.Verifier().SignSecret())
+	if err == nil {
+		swap()
+	}
+	return err
+}
+
+// rekey prepares a change of secrets. No handler can know the secret of a registered webhook,
+// so its events are signed under the user's own secret, if there is only one.
+func rekey(sender *replay.Sender, secrets []verify.Secret, signSecret verify.Secret) (swap func(), err error) {
+	own := slices.DeleteFunc(slices.Clone(secrets), capture.IsRegistered)
+	if signSecret.Value == "" && len(own) == 1 && len(secrets) > 1 {
+		signSecret = own[0]
+	}
+	return sender.RekeyWith(secrets, signSecret)
 }
 
 // acceptRefused queues those of the given events that verify now.

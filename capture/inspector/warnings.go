@@ -2,7 +2,9 @@ package inspector
 
 import (
 	"fmt"
+	"slices"
 
+	"hookloupe/capture"
 	"hookloupe/replay"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
@@ -12,6 +14,10 @@ import (
 func (in *Inspector) persistentWarnings(status *Status) []string {
 	warnings := in.senders.Warnings()
 	for _, endpoint := range in.endpoints() {
+		if len(endpoint.Targets) > 0 && endpoint.Verify.SignSecret.Value == "" && slices.ContainsFunc(endpoint.Verify.Secrets, capture.IsRegistered) {
+			warnings = append(warnings, "your handler cannot know the registered webhook's secret; "+
+				"if it verifies signatures, give its own secret with --sign-secret")
+		}
 		if !endpoint.Unguarded() || len(endpoint.Targets) == 0 {
 			continue
 		}

@@ -3,7 +3,6 @@ package diagnose
 import (
 	"cmp"
 	"fmt"
-	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -229,7 +228,7 @@ func (p *Probe) planDetours() {
 // IsLocal reports whether an address is on this machine's loopback interface.
 func IsLocal(address verify.URL) bool {
 	host := (&url.URL{Host: address.Host()}).Hostname()
-	return replay.IsLocalhost(host) || net.ParseIP(host).IsLoopback()
+	return replay.IsLoopback(host)
 }
 
 // toggleSlash adds or removes a path's final slash. The root has no other form, and gives "".

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -85,7 +84,7 @@ func ParseURL(text string) (*url.URL, error) {
 		return nil, errors.New("that is not an http or https URL; write it as https://api.example.com/jobs/1")
 	}
 	host := u.Hostname()
-	if bare && (replay.IsLocalhost(host) || net.ParseIP(host).IsLoopback()) {
+	if bare && replay.IsLoopback(host) {
 		u.Scheme = "http"
 	}
 	normalize(u)

@@ -25,7 +25,7 @@ func (a *app) listenCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.listen(cmd.Context()) },
 	}
 	cmd.Flags().SortFlags = false
-	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "from", "metrics-addr", "headless", "notify", "retain")
+	config.AddFlags(cmd.Flags(), "forward-to", "addr", "tunnel", "public-url", "from", "register", "metrics-addr", "headless", "notify", "retain")
 	config.AddFlags(cmd.Flags(), sendingFlags...)
 	config.AddFlags(cmd.Flags(), "verify-token", "accept-invalid", "events", "dedup-key", "max-attempts", "retry-base", "concurrency",
 		"relay", "reply-status", "reply-body", "reply-header", "reply-delay")

@@ -43,7 +43,9 @@ type Settings struct {
 	envFiles     []string
 	warnings     []string
 	namedFile    bool
-	file         document
+	// fromSetting and registerSetting keep where they were given.
+	fromSetting, registerSetting setting
+	file                         document
 	// environment and flags override the file, in this order.
 	environment, flags []setting
 }

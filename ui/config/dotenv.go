@@ -44,6 +44,8 @@ func (s *Settings) dotenvFiles() *dotenvFiles {
 	return files
 }
 
+var errNotSet = errors.New("is not set")
+
 // lookup returns a variable's value, and the file that sets it. No error quotes a file's text.
 func (f *dotenvFiles) lookup(name string) (value, path string, err error) {
 	for _, path := range f.paths {
@@ -63,8 +65,8 @@ func (f *dotenvFiles) lookup(name string) (value, path string, err error) {
 	if len(f.paths) > 0 {
 		place = "add it to " + strings.Join(f.paths, " or ")
 	}
-	return "", "", fmt.Errorf("the secret's variable %s is not set; export it, %s, or leave the secret out to capture without verifying",
-		name, place)
+	return "", "", fmt.Errorf("the secret's variable %s %w; export it, %s, or leave the secret out to capture without verifying",
+		name, errNotSet, place)
 }
 
 func (f *dotenvFiles) read(path string) (string, error) {

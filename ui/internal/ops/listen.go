@@ -3,6 +3,7 @@ package ops
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"hookloupe/capture"
 	"hookloupe/capture/inspector"
@@ -36,9 +37,13 @@ func Listen(options ListenOptions) (*Listener, error) {
 	if err != nil {
 		return nil, err
 	}
+	sources, brokers, err := settings.Sources(endpoints)
+	if err != nil {
+		return nil, err
+	}
 	c := inspector.Config{
 		DB: settings.DB, Project: settings.Project(), Addr: settings.Addr, Endpoints: endpoints, Retain: settings.Retain,
-		From: settings.From, MetricsAddr: settings.MetricsAddr, Notify: options.Notify,
+		From: brokers, Sources: sources, MetricsAddr: settings.MetricsAddr, Notify: options.Notify,
 		Reload: func() ([]capture.Endpoint, error) {
 			reloaded, err := options.Reload()
 			if err != nil {
@@ -49,6 +54,9 @@ func Listen(options ListenOptions) (*Listener, error) {
 	}
 	if err := chooseTunnel(&c, settings); err != nil {
 		return nil, err
+	}
+	if c.Tunnel == nil && c.PublicURL == "" && slices.ContainsFunc(endpoints, func(e capture.Endpoint) bool { return e.Registered > 0 }) {
+		return nil, errors.New("--register needs a public URL; add --tunnel quick, or fetch the events without one with --from")
 	}
 	socket, err := control.Claim(c.DB)
 	if err != nil {
