@@ -19,7 +19,7 @@ type Query struct {
 	// *filter.SyntaxError.
 	Filter string
 	// Mentions, unless empty, keeps only the events whose subject mentions one of these ids.
-	// It leaves out refused events, which anyone can send.
+	// It leaves out refused events, which anyone can send, unless Filter asks for them.
 	Mentions []string
 	// Now is the time that the filter's durations count back from; zero is the present.
 	Now time.Time

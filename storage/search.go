@@ -116,7 +116,7 @@ func (s *search) refill() error {
 				return err
 			}
 		}
-		if s.mentions != nil && (c.State == event.Refused || !s.mentions.mentionedBy(&c.Subject)) {
+		if s.mentions != nil && (c.State == event.Refused && !s.filter.NamesRefused() || !s.mentions.mentionedBy(&c.Subject)) {
 			continue
 		}
 		if s.filter.MatchSummary(&c.Summary) {

@@ -38,7 +38,7 @@ func (a *app) checkCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	config.AddFlags(flags, append([]string{"forward-to"}, sendingFlags...)...)
-	a.addFilter(cmd)
+	a.addSelection(cmd)
 	a.addFile(cmd)
 	flags.StringVar(&c.drills.State, "state", "", "run `CMD` to print the handler's state")
 	flags.StringVar(&c.drills.Reset, "reset", "", "run `CMD` to clear the handler's state between drills")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hookloupe/ui/config"
 	"hookloupe/ui/diff"
 	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
@@ -20,6 +21,7 @@ func (a *app) diffCommand() *cobra.Command {
 		Use: "diff A [B]", Short: "Compare two events, or one with the previous of its type", Args: takes(1, 2),
 		Example: "  hookloupe diff 3 7\n" +
 			"  hookloupe diff last --stable --ignore 'body.items.*.price'\n" +
+			"  hookloupe diff 7 --subject\n" +
 			"  hookloupe diff 7 --responses",
 		RunE: func(cmd *cobra.Command, args []string) error { return a.diff(cmd.Context(), args, options) },
 	}
@@ -30,6 +32,10 @@ func (a *app) diffCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Stable, "stable", false, "hide changes of ids, timestamps and signatures")
 	cmd.Flags().BoolVar(&options.Responses, "responses", false, "compare the handler's last responses; with one id, its last two")
 	cmd.Flags().BoolVar(&options.Sent, "sent", false, "compare the event with the request that was last sent to the handler")
+	cmd.Flags().BoolVar(&options.Subject, "subject", false, "with one id, prefer the previous event about the same object")
+	// diff did not always have this flag, so a filter in the config or the environment must not apply.
+	cmd.Flags().StringVar(&options.Filter, "filter", "", "with one id, choose the previous event among those that match `FILTER`")
+	config.CommandLineOnly(cmd.Flags(), "filter")
 	return cmd
 }
 
@@ -42,6 +48,9 @@ func (a *app) diff(ctx context.Context, args []string, options ops.CompareOption
 	}
 	if options.Sent && (options.Responses || len(args) > 1) {
 		return errors.New("--sent compares one event with its own delivery; give one id, and no --responses")
+	}
+	if (options.Subject || options.Filter != "") && (options.Sent || options.Responses || len(args) > 1) {
+		return errors.New("--subject and --filter choose the request to compare with; give one id, and neither --responses nor --sent")
 	}
 	session, err := a.session()
 	if err != nil {

@@ -31,7 +31,7 @@ func (a *app) explainCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	config.AddFlags(flags, append([]string{"forward-to"}, sendingFlags...)...)
-	a.addFilter(cmd)
+	a.addSelection(cmd)
 	a.addFile(cmd)
 	flags.BoolVar(&x.probe, "probe", false, "prove the cause: send variants of the event to its target until one is accepted")
 	flags.BoolVarP(&x.yes, "yes", "y", false, "do not ask before a probe")

@@ -24,7 +24,7 @@ func (a *app) exportCommand() *cobra.Command {
 			return a.export(cmd.Context(), args, options)
 		},
 	}
-	a.addFilter(cmd)
+	a.addSelection(cmd)
 	cmd.Flags().StringVarP(&options.Path, "output", "o", "", "write to `FILE`, whole or not at all")
 	cmd.Flags().StringVar(&format, "format", "", "`FORMAT`: jsonl, har or curl (default: by the file's extension, else jsonl)")
 	cmd.Flags().StringSliceVar(&options.Redact, "redact", nil, "mask the field at `PATH`, such as body.items.*.email; repeatable")

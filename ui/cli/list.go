@@ -54,7 +54,7 @@ func (a *app) listCommand() *cobra.Command {
 			return nil
 		},
 	}
-	a.addFilter(cmd)
+	a.addSelection(cmd)
 	cmd.Flags().IntVar(&limit, "limit", 0, "keep the newest `N` (default 50 on a terminal, else all)")
 	cmd.Flags().BoolVar(&follow, "follow", false, "keep running, and print events as they arrive")
 	return cmd

@@ -21,7 +21,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		Annotations: map[string]string{deletesByFilter: ""},
 		RunE:        func(cmd *cobra.Command, args []string) error { return a.prune(cmd.Context(), args, yes) },
 	}
-	a.addFilter(cmd)
+	a.addSelection(cmd)
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	return cmd
 }

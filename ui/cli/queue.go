@@ -45,7 +45,7 @@ func (a *app) queueCommand() *cobra.Command {
 		Use: "retry [IDS]", Short: "Retry the failed and waiting events now, and selected refused ones that verify now",
 		RunE: func(cmd *cobra.Command, args []string) error { return a.retry(cmd.Context(), args) },
 	}
-	a.addFilter(retry)
+	a.addSelection(retry)
 	queue.AddCommand(retry, a.moveCommand(), a.dropCommand())
 	return queue
 }

@@ -43,7 +43,7 @@ func (a *app) replayCommand() *cobra.Command {
 		RunE: r.run,
 	}
 	config.AddFlags(cmd.Flags(), append([]string{"forward-to", "concurrency"}, sendingFlags...)...)
-	a.addFilter(cmd)
+	a.addSelection(cmd)
 	a.addFile(cmd)
 	cmd.Flags().BoolVar(&r.options.KeepTiming, "timing", false, "keep the original gaps between events")
 	cmd.Flags().StringArrayVar(&r.sets, "set", nil, "change a field first, as `PATH=JSON`; repeatable")

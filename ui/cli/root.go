@@ -29,6 +29,7 @@ type app struct {
 	load         func() (*config.Settings, error)
 	reveal       bool
 	filter, file string
+	story        string
 	out          *printer
 	// abandoned is set if out is blocked in a write that nobody reads.
 	abandoned bool
@@ -99,7 +100,8 @@ func (a *app) root() *cobra.Command {
 	flags.BoolVar(&a.reveal, "reveal", false, "show, copy and export credentials")
 
 	root.AddCommand(
-		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.diffCommand(), a.explainCommand(), a.verifyCommand(),
+		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.storyCommand(), a.diffCommand(),
+		a.explainCommand(), a.verifyCommand(),
 		a.replayCommand(), a.sendCommand(), a.exportCommand(), a.importCommand(), a.checkCommand(),
 		a.pollCommand(), a.demoCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(),
 		a.initCommand(), a.providersCommand(), a.manCommand(), a.versionCommand(),

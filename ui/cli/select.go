@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +13,17 @@ import (
 
 func (a *app) addFilter(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.filter, "filter", "", "only the events that match `FILTER`, such as 'type:invoice.* status:5xx'")
+}
+
+// addSelection adds the flags of a command that takes IDS.
+func (a *app) addSelection(cmd *cobra.Command) {
+	a.addFilter(cmd)
+	cmd.Flags().Func("story", "in place of IDS, the story of the event `ID`, or of a subject such as sub_123", func(arg string) error {
+		if a.story = arg; strings.TrimSpace(arg) == "" { // it must not select every event
+			return errors.New("give an event's id, last, or a subject")
+		}
+		return nil
+	})
 }
 
 func (a *app) addFile(cmd *cobra.Command) {
@@ -27,13 +40,13 @@ func (a *app) session() (*ops.Session, error) {
 	return ops.Open(a.settings, a.view())
 }
 
-// selectEvents selects by the command's IDS, --filter and --file.
+// selectEvents selects by the command's IDS, --story, --filter and --file.
 func (a *app) selectEvents(ctx context.Context, ids []string) (*ops.Selection, error) {
 	session, err := a.session()
 	if err != nil {
 		return nil, err
 	}
-	return session.Select(ctx, ops.Selector{IDs: ids, Filter: a.filter, File: a.file})
+	return session.Select(ctx, ops.Selector{IDs: ids, Story: a.story, Filter: a.filter, File: a.file})
 }
 
 // signing is what the command line says about re-signing. A secret given there

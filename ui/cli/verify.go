@@ -19,7 +19,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		RunE:    a.verify,
 	}
 	config.AddFlags(cmd.Flags(), "provider", "secret", "tolerance")
-	a.addFilter(cmd)
+	a.addSelection(cmd)
 	a.addFile(cmd)
 	return cmd
 }

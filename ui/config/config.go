@@ -90,7 +90,7 @@ func (s *Settings) apply(v setting, flags *pflag.FlagSet) error {
 		}
 		return k.global(s, v)
 	}
-	if flag := flags.Lookup(v.name); flag != nil && !flag.Changed {
+	if flag := flags.Lookup(v.name); flag != nil && !flag.Changed && flag.Annotations[commandLineAnnotation] == nil {
 		if list, ok := flag.Value.(pflag.SliceValue); ok {
 			return list.Replace(v.values)
 		}

@@ -9,7 +9,17 @@ import (
 )
 
 // commandLineOnly are flags that no variable or file can set.
-var commandLineOnly = []string{"yes", "reveal", "config", "help", "version", "force", "probe"}
+var commandLineOnly = []string{"yes", "reveal", "config", "help", "version", "force", "probe", "story", "subject"}
+
+const commandLineAnnotation = "command-line-only"
+
+// CommandLineOnly keeps variables and the config file from setting the named flags of one
+// command. They may hold a value that is meant for another command's flag of the same name.
+func CommandLineOnly(flags *pflag.FlagSet, names ...string) {
+	for _, name := range names {
+		_ = flags.SetAnnotation(name, commandLineAnnotation, []string{"true"}) // it fails only for an unknown flag
+	}
+}
 
 // collector is a flag that keeps its values as text, for Load to read.
 type collector struct {

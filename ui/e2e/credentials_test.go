@@ -77,6 +77,7 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		"show":      {{"1"}, {"1", "--curl"}, {"1", "--body"}},
 		"diff":      {{"1", "2"}, {"1", "2", "--responses"}, {"1", "--responses"}, {"1", "--sent"}},
 		"explain":   {{}, {"1", "--probe", "--yes"}, {"1", "--probe", "--yes", "-f", down}, {"--file", "revealed.jsonl"}},
+		"story":     {{"1"}, {"last", "--file", "revealed.jsonl"}},
 		"verify":    {{}, {"--secret", "other"}, {"--file", "revealed.jsonl"}},
 		"replay":    {{"1"}, {"1", "-f", down}, {"1", "-f", target, "--set", "body.id=7"}, {"1", "-f", "ftp://h/?token=" + planted}},
 		"send":      {{target, "--provider", "stripe"}, {down, "--provider", "stripe"}},

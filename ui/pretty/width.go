@@ -101,6 +101,16 @@ func (l Line) Fit(columns int) Line {
 	return l.Cut(columns).Pad(columns)
 }
 
+// TrimRight returns the line without the blanks at its end.
+func (l Line) TrimRight() Line {
+	for ; len(l) > 0; l = l[:len(l)-1] {
+		if last := l[len(l)-1]; strings.TrimRight(last.text, " ") != "" {
+			return l[:len(l)-1:len(l)-1].push(last.role, strings.TrimRight(last.text, " "))
+		}
+	}
+	return nil
+}
+
 // Pad returns the line in at least the given columns.
 func (l Line) Pad(columns int) Line { return l.Join(Space(columns - l.Width())) }
 

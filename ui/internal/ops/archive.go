@@ -17,6 +17,8 @@ type archiveFile struct {
 	size int64
 	// removeOnClose is set for a temporary copy of a pipe that still has a name.
 	removeOnClose bool
+	// summaries has every event's, if a story is read from the file.
+	summaries []event.Summary
 }
 
 func openArchive(name string) (_ *archiveFile, err error) {

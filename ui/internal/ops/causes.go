@@ -81,12 +81,17 @@ func (s *Session) Causes(ctx context.Context, rows []event.Summary) (Causes, err
 		if err != nil {
 			return causes, err
 		}
-		finding := diagnose.Finding{Cause: diagnose.None}
-		if at := diagnose.Decisive(e); at >= 0 {
-			finding = diagnose.At(s.view.event(e), at)
-		}
+		finding := s.view.cause(e)
 		s.causes.put(causeKey{e.ID, e.Attempts, e.State, s.view}, finding)
 		add(e.ID, finding)
 	}
 	return causes, nil
+}
+
+// cause reads why e's deliveries went wrong.
+func (v View) cause(e *event.Event) diagnose.Finding {
+	if at := diagnose.Decisive(e); at >= 0 {
+		return diagnose.At(v.event(e), at)
+	}
+	return diagnose.Finding{Cause: diagnose.None}
 }

@@ -19,6 +19,12 @@ type CompareOptions struct {
 	// From is the event to compare with. Zero means the previous event of the
 	// same type or, for responses, the event itself.
 	From event.ID
+	// Subject prefers the previous event about the same object to the previous of the type.
+	Subject bool
+	// Filter limits the choice of a previous event to those that match. Among, if not nil,
+	// limits it to those ids.
+	Filter string
+	Among  []event.ID
 	// Responses compares the handler's responses instead of the requests: the
 	// last of each event, or two successive ones of a single event.
 	Responses bool
@@ -67,12 +73,12 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 	if options.Sent {
 		return s.compareSent(to, options)
 	}
-	from := to
+	from, firstOfSubject := to, false
 	switch {
 	case options.From != 0:
 		from, err = inspector.Event(ctx, s.service, options.From)
 	case !options.Responses:
-		from, err = diff.Previous(ctx, s.service, &to.Summary)
+		from, firstOfSubject, err = s.previous(ctx, &to.Summary, options)
 	}
 	if err != nil {
 		return nil, err
@@ -97,6 +103,9 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 	c.From, before = s.view.side(from, fromAttempt)
 	c.To, after = s.view.side(to, toAttempt)
 	c.Result = diff.Compare(before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
+	if firstOfSubject {
+		c.Notes = append(c.Notes, fmt.Sprintf("Event %d is the first about its subject, so it is compared with the previous of its type.", id))
+	}
 	return c, nil
 }
 

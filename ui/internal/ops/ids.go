@@ -65,6 +65,19 @@ func parseID(text string, last event.ID) (event.ID, error) {
 	return event.ID(id), nil
 }
 
+// rangesOf returns ranges that give the ids in the same order.
+func rangesOf(ids []event.ID) []idRange {
+	var ranges []idRange
+	for _, id := range ids {
+		if last := len(ranges) - 1; last >= 0 && ranges[last].to+1 == id {
+			ranges[last].to = id
+		} else {
+			ranges = append(ranges, idRange{from: id, to: id})
+		}
+	}
+	return ranges
+}
+
 // sortRanges returns the ranges in ascending order, trimmed so that none overlap.
 func sortRanges(ranges []idRange) []idRange {
 	ranges = slices.Clone(ranges)

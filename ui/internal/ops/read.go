@@ -61,7 +61,10 @@ func (sel *Selection) Newer(ctx context.Context) (*Selection, error) {
 	newer := *sel
 	newer.ranges = []idRange{{from: sel.last + 1, to: status.Last}}
 	newer.last = max(sel.last, status.Last)
-	return &newer, nil
+	if sel.story != nil && newer.last > sel.last {
+		err = sel.newerInStory(ctx, &newer)
+	}
+	return &newer, err
 }
 
 // Rows returns the summaries of the given events, as far as they exist. The ids

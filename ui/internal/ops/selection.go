@@ -12,13 +12,17 @@ import (
 	"hookloupe/storage"
 	"hookloupe/storage/event"
 	"hookloupe/storage/filter"
+	"hookloupe/storage/story"
 )
 
 // Selector is a user's choice of events, as they wrote it. The zero value
 // selects every event.
 type Selector struct {
 	// IDs holds ids and ranges, such as "7", "3..9" or "1,4,last".
-	IDs    []string
+	IDs []string
+	// Story is in place of IDs. It is an event's id, "last" or a subject, and selects the
+	// events of that story in the provider's order.
+	Story  string
 	Filter string
 	// File names an archive to read instead of the database; "-" is standard input.
 	File string
@@ -33,6 +37,8 @@ type Selection struct {
 	ranges  []idRange
 	// marked replaces ranges when it is not nil. It is ascending.
 	marked []event.ID
+	// story is set if the ranges are those of a story.
+	story *story.Story
 
 	filter     *filter.Filter
 	filterText string
@@ -48,11 +54,17 @@ func (s *Session) Select(ctx context.Context, selector Selector) (*Selection, er
 	if sel.filter, err = filter.Parse(selector.Filter, sel.made); err != nil {
 		return nil, fmt.Errorf("--filter: %w", err)
 	}
-	sel.explicit = len(selector.IDs) > 0 || !sel.filter.Empty() || selector.File != ""
+	if selector.Story != "" && len(selector.IDs) > 0 {
+		return nil, errors.New("--story chooses the events itself, so it takes no ids; --filter narrows it")
+	}
+	sel.explicit = len(selector.IDs) > 0 || selector.Story != "" || !sel.filter.Empty() || selector.File != ""
 	if selector.File != "" {
 		err = sel.fromArchive(selector)
 	} else {
 		err = sel.fromDatabase(ctx, selector)
+	}
+	if err == nil && selector.Story != "" {
+		err = sel.selectStory(ctx, selector.Story)
 	}
 	if err != nil {
 		sel.Close()
@@ -61,16 +73,24 @@ func (s *Session) Select(ctx context.Context, selector Selector) (*Selection, er
 	return sel, nil
 }
 
-// SelectMarked selects the events that a user marked in a list, in ascending
+// SelectMarked selects the events that a user marked in a list, in that list's
 // order. listFilter is the filter of that list. It does not narrow the
 // selection, but like a selector's it can ask for refused events.
 func (s *Session) SelectMarked(ids []event.ID, listFilter string) *Selection {
 	sel := &Selection{session: s, marked: append([]event.ID{}, ids...), explicit: true, made: time.Now()}
 	var err error
 	if sel.filter, err = filter.Parse(listFilter, sel.made); err != nil {
-		sel.filter, _ = filter.Parse("", sel.made) // an empty filter is always valid
+		sel.filter = emptyFilter()
+	}
+	if !slices.IsSorted(ids) {
+		sel.marked, sel.ranges = nil, rangesOf(ids)
 	}
 	return sel
+}
+
+func emptyFilter() *filter.Filter {
+	f, _ := filter.Parse("", time.Time{}) // it is always valid
+	return f
 }
 
 func (sel *Selection) fromDatabase(ctx context.Context, selector Selector) error {
@@ -167,13 +187,16 @@ func (sel *Selection) sendable(e selected) bool {
 // inArrivalOrder returns the same selection sorted by id, with each event once.
 func (sel *Selection) inArrivalOrder() *Selection {
 	sorted := *sel
-	sorted.ranges = sortRanges(sel.ranges)
+	sorted.ranges, sorted.story = sortRanges(sel.ranges), nil
 	return &sorted
 }
 
 // events runs q over the selection, in the order in which the user gave the
 // ids. An error is the last item.
 func (sel *Selection) events(ctx context.Context, q storage.Query) iter.Seq2[selected, error] {
+	if sel.archive != nil && sel.story != nil {
+		return sel.archiveStory
+	}
 	if sel.archive != nil {
 		return sel.archiveEvents
 	}

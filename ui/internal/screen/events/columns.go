@@ -26,6 +26,7 @@ const (
 	clockColumn
 	providerColumn
 	typeColumn
+	subjectColumn
 	pathColumn
 	verdictColumn
 	outcomeColumn
@@ -37,6 +38,7 @@ var cells = [columnCount]func(row) pretty.Line{
 	clockColumn:    func(r row) pretty.Line { return pretty.Text(pretty.Dim, pretty.Clock(r.ReceivedAt, r.now)) },
 	providerColumn: func(r row) pretty.Line { return pretty.Text(pretty.Accent, r.Provider).Cut(12) },
 	typeColumn:     typeCell,
+	subjectColumn:  func(r row) pretty.Line { return pretty.Text(pretty.Literal, r.Subject.Name) },
 	pathColumn:     pathCell,
 	verdictColumn:  func(r row) pretty.Line { return pretty.Verdict(r.Verdict) },
 	outcomeColumn:  outcomeCell,
@@ -61,9 +63,11 @@ var claims = []claim{
 	{column: typeColumn, upTo: 36},
 	{column: clockColumn},
 	{column: outcomeColumn, upTo: 32},
+	{column: subjectColumn, upTo: 14},
 	{column: providerColumn},
 	{column: typeColumn, upTo: 60},
 	{column: outcomeColumn, upTo: 60},
+	{column: subjectColumn, upTo: 32, extra: true},
 	{column: verdictColumn, extra: true},
 	{column: pathColumn, extra: true},
 	{column: outcomeColumn, upTo: math.MaxInt, extra: true},

@@ -22,10 +22,14 @@ type comparison struct {
 	attempt, attempts int
 }
 
-// compare opens the diff of the current event with the marked one, or else with the previous of its type.
+// compare opens the diff of the current event with the marked one, or else with the previous of its
+// subject or its type that the list shows.
 func (m *Model) compare() tea.Cmd {
 	id := m.list.current().ID
-	options := ops.CompareOptions{Responses: m.diffsResponses(), Stable: m.stable}
+	options := ops.CompareOptions{Responses: m.diffsResponses(), Stable: m.stable, Subject: true, Filter: m.filterText()}
+	if m.story != nil {
+		options.Among = m.listed()
+	}
 	for marked := range m.marks {
 		if marked != id {
 			options.From = max(options.From, marked)

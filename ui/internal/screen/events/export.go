@@ -13,11 +13,11 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// promptExport saves the marked events, else what the filter found, else the current one.
+// promptExport saves the marked events, else the story or what the filter found, else the current one.
 func (m *Model) promptExport() tea.Cmd {
 	ids := m.chosen()
-	if len(m.marks) == 0 && m.search != nil && m.search.len() > 0 {
-		ids = m.search.ids(0, m.search.len())
+	if listed := m.listed(); len(m.marks) == 0 && len(listed) > 0 {
+		ids = listed
 	}
 	m.ask(&prompt{
 		label: "export " + pretty.Count(len(ids), "event") + " to",

@@ -111,6 +111,11 @@ func keyTable() []section {
 		}},
 		{"View", []binding{
 			{
+				keys: keys("f"), label: "f", help: "Follow the event's subject: show its story",
+				where: onEvents, word: "story", footer: inList,
+				unless: noStory, run: (*Model).openStory,
+			},
+			{
 				keys: keys("/"), label: "/", help: "Filter the list",
 				where: inList, word: "filter", footer: inList, run: (*Model).promptFilter,
 			},
@@ -183,7 +188,7 @@ func keyTable() []section {
 		{"Compare", []binding{
 			{
 				keys: keys("d"), label: "d",
-				help:  "Diff with the marked event, else the previous of its type; inside Deliveries, diff responses",
+				help:  "Diff with the marked event, else the previous of its subject or type; inside Deliveries, diff responses",
 				where: onEvents, word: "diff", footer: onEvents,
 				unless: noEvent, run: (*Model).compare,
 			},
@@ -214,7 +219,7 @@ func keyTable() []section {
 				unless: noEvent, run: (*Model).mark,
 			},
 			{
-				keys: keys("a"), label: "a", help: "Mark all filter matches",
+				keys: keys("a"), label: "a", help: "Mark all filter matches, or the story",
 				where: onEvents, word: "mark all", footer: inList,
 				unless: noMatches, run: (*Model).markAll,
 			},
@@ -235,7 +240,7 @@ func keyTable() []section {
 			},
 			{
 				keys: keys("x"), label: "x",
-				help:   "Export the marked events, else the filter matches, else this event",
+				help:   "Export the marked events, else the story or filter matches, else this event",
 				where:  onEvents,
 				unless: noEvent, run: (*Model).promptExport,
 			},
@@ -337,6 +342,9 @@ func (m *Model) press(key tea.KeyPressMsg) tea.Cmd {
 // footer shows the keys that work now, as many as fit.
 func (m *Model) footer() pretty.Line {
 	var hints []pretty.Line
+	if m.story != nil && m.place() == inList {
+		hints = append(hints, widget.Hint("esc", "back"))
+	}
 	for _, section := range m.keys {
 		for _, b := range section.bindings {
 			if b.footer&m.place() == 0 || b.blocked(m) != "" {

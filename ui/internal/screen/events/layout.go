@@ -23,6 +23,8 @@ const (
 // side, the list takes what it needs, and gives way while the detail has the focus.
 func (m *Model) paneWidths() (list, detail int) {
 	switch {
+	case m.list.timeline != nil && !m.inDetail:
+		return m.width, 0
 	case m.width >= twoPaneWidth && len(m.list.rows) > 0:
 		most := min(m.width*3/5, m.width-minDetailWidth)
 		if m.inDetail {

@@ -17,6 +17,7 @@ type listPane struct {
 	rows        []event.Summary // oldest first
 	cursor, top int             // positions in rows
 	causes      map[event.ID]*cause
+	timeline    *ops.Timeline // as in window
 	// height is the pane's, of which the current row's cause covers the last rows.
 	height, covered int
 	// needs is the outer width that the widest rows so far needed. It only grows, so that
@@ -116,6 +117,8 @@ type window struct {
 	rows           []event.Summary
 	causes         map[event.ID]*cause
 	atStart, atEnd bool
+	// timeline is set if the rows are a whole story, in the provider's order.
+	timeline *ops.Timeline
 }
 
 // setWindow replaces the rows, and keeps the cursor's row where it is on the screen.
@@ -126,20 +129,27 @@ func (l *listPane) setWindow(w window) {
 	if l.top > 0 {
 		blank = max(l.top+l.height-len(l.rows), 0)
 	}
-	if anchor != w.anchor { // the user moved meanwhile
+	if anchor != w.anchor && w.timeline == nil { // the user moved meanwhile
 		l.stale = true
 		if anchor == 0 || len(w.rows) == 0 || anchor < w.rows[0].ID || anchor > w.rows[len(w.rows)-1].ID {
 			return
 		}
 	}
+	cursor := l.cursor
 	l.rows = w.rows
+	l.timeline = w.timeline
 	l.causes = w.causes
 	l.atStart = w.atStart
 	l.atEnd = w.atEnd
 	l.jump = 0
 	l.loaded = true
 	l.cursor = len(l.rows) - 1
-	if anchor != 0 {
+	if anchor != 0 && w.timeline != nil {
+		if at := slices.IndexFunc(l.rows, func(s event.Summary) bool { return s.ID == anchor }); at >= 0 {
+			cursor = at
+		}
+		l.cursor = min(cursor, l.cursor)
+	} else if anchor != 0 {
 		at, _ := slices.BinarySearchFunc(l.rows, anchor, func(s event.Summary, id event.ID) int { return cmp.Compare(s.ID, id) })
 		l.cursor = min(at, l.cursor)
 	}
@@ -164,6 +174,10 @@ func (m *Model) loadRows() tea.Cmd {
 	margin := l.margin()
 	moves := l.moves
 	fetch := func() (window, error) { return fetchWindow(ctx, session, anchor, margin) }
+	story := m.story
+	if story != nil {
+		fetch = story.fetch(ctx, session, l.timeline)
+	}
 	if s := m.search; s != nil {
 		at := s.len()
 		if anchor != 0 {
@@ -190,7 +204,7 @@ func (m *Model) loadRows() tea.Cmd {
 		}
 		return change(func(m *Model) tea.Cmd {
 			m.list.loading = false
-			if session.View() != m.session().View() { // the user pressed * meanwhile
+			if session.View() != m.session().View() || story != m.story { // the user pressed * or esc meanwhile
 				return nil
 			}
 			m.list.shown = moves

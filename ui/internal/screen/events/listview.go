@@ -12,6 +12,9 @@ import (
 
 func (m *Model) listFrame(width int, now time.Time) widget.Frame {
 	l := &m.list
+	if l.timeline != nil {
+		return m.storyFrame(width, now)
+	}
 	f := widget.Frame{Focused: !m.inDetail, Title: m.listTitle(), Footnote: m.listFootnote()}
 	if len(l.rows) == 0 {
 		if s := m.search; s != nil && !s.scanning() {
@@ -36,7 +39,14 @@ func (m *Model) listFrame(width int, now time.Time) widget.Frame {
 	} else if l.following && m.status.Listening {
 		f.Position = pretty.Text(pretty.Dim, "following")
 	}
-	for i, cells := range m.table(now).lines(width) {
+	m.fillList(&f, m.table(now).lines(width), width)
+	return f
+}
+
+// fillList gives a frame the rows in view, with their gutters, and the current row's cause.
+func (m *Model) fillList(f *widget.Frame, rows []pretty.Line, width int) {
+	l := &m.list
+	for i, cells := range rows {
 		row := m.gutter(l.top + i).Join(cells)
 		if l.top+i == l.cursor && !m.inDetail {
 			row = row.Fit(width).As(pretty.Selected)
@@ -46,7 +56,6 @@ func (m *Model) listFrame(width int, now time.Time) widget.Frame {
 	if f.Note = m.listNote(); f.Note != nil {
 		f.NoteTitle = pretty.Textf(pretty.Title, "#%d ", l.current().ID).Add(pretty.Dim, string(m.currentCause().Cause))
 	}
-	return f
 }
 
 // table is the rows in view.
@@ -92,6 +101,8 @@ func (m *Model) gutter(at int) pretty.Line {
 	switch id, original := l.rows[at].ID, l.current().DuplicateOf; {
 	case at == l.cursor:
 		return pretty.Text(pretty.Accent, "▸").Join(mark)
+	case l.timeline != nil: // a repeat is next to its original
+		return pretty.Space(1).Join(mark)
 	case id == original:
 		return pretty.Text(pretty.Accent, "┌").Join(mark)
 	case original != 0 && id > original && at < l.cursor:

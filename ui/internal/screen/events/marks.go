@@ -13,10 +13,15 @@ import (
 	"hookloupe/ui/pretty"
 )
 
-// chosen is the marked events in arrival order, or else the current one.
+// chosen is the marked events in the list's order, or else the current one.
 func (m *Model) chosen() []event.ID {
 	if len(m.marks) > 0 {
-		return slices.Sorted(maps.Keys(m.marks))
+		ids := slices.Sorted(maps.Keys(m.marks))
+		if m.story != nil {
+			order := m.listed()
+			slices.SortStableFunc(ids, func(a, b event.ID) int { return slices.Index(order, a) - slices.Index(order, b) })
+		}
+		return ids
 	}
 	return []event.ID{m.list.current().ID}
 }
@@ -39,8 +44,8 @@ func (m *Model) mark() tea.Cmd {
 }
 
 func (m *Model) markAll() tea.Cmd {
-	for i := range m.search.len() {
-		m.marks[m.search.id(i)] = true
+	for _, id := range m.listed() {
+		m.marks[id] = true
 	}
 	return nil
 }

@@ -70,7 +70,8 @@ type Model struct {
 	prompt   *prompt
 	question *question
 
-	search *search // nil without a filter
+	search *search    // nil without a filter, and in a story
+	story  *storyView // nil unless the list shows a story
 	marks  map[event.ID]bool
 	jobs   []*job
 	// private masks personal data, and stable hides ids and times in a diff.

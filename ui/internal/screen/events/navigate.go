@@ -43,6 +43,8 @@ func (m *Model) scrollPage(by int) tea.Cmd {
 func (m *Model) toStart() tea.Cmd {
 	if p := m.pager(); p != nil {
 		p.GoTo(0)
+	} else if m.story != nil {
+		m.list.move(-len(m.list.rows), m.status.Last)
 	} else if m.list.current() != nil {
 		m.list.goTo(1, m.status.Last)
 	}
@@ -59,8 +61,12 @@ func (m *Model) toEnd() tea.Cmd {
 }
 
 func (m *Model) toOriginal() tea.Cmd {
+	original := m.list.current().DuplicateOf
+	if m.story != nil && !slices.Contains(m.listed(), original) {
+		m.closeStory()
+	}
 	m.search = nil // which could hide it
-	m.list.goTo(m.list.current().DuplicateOf, m.status.Last)
+	m.list.goTo(original, m.status.Last)
 	return nil
 }
 
@@ -90,7 +96,7 @@ func (m *Model) focusDetail(detail bool) {
 	}
 }
 
-// back closes or stops the innermost search, viewer, job, marking or filter.
+// back closes or stops the innermost search, viewer, job, marking, filter or story.
 func (m *Model) back() tea.Cmd {
 	switch p := m.pager(); {
 	case p != nil && p.Search != "":
@@ -108,6 +114,10 @@ func (m *Model) back() tea.Cmd {
 	case m.search != nil:
 		m.search = nil
 		m.list.reload()
+	case m.story != nil && m.story.filter != "":
+		_ = m.setFilter("") // an empty filter is valid
+	case m.story != nil:
+		m.closeStory()
 	}
 	return nil
 }
@@ -117,6 +127,7 @@ func (m *Model) togglePrivate() tea.Cmd {
 	m.list.reload()
 	// Nothing unmasked may stay on the screen while the masked form loads.
 	m.list.causes = nil
+	m.list.hideChanges()
 	m.detail.pager.Doc = nil
 	m.detail.showing = detailContent{}
 	if m.private {
@@ -207,7 +218,7 @@ func noMatches(m *Model) string {
 	if m.search != nil && m.search.scanning() {
 		return "the search is still running; esc stops it"
 	}
-	return reason(m.search == nil || m.search.len() == 0, "a marks what a filter found; / starts one")
+	return reason(m.story == nil && (m.search == nil || m.search.len() == 0), "a marks what a filter found; / starts one")
 }
 
 func notListening(m *Model) string { return reason(!m.status.Listening, "nothing is listening") }

@@ -3,6 +3,7 @@ package events
 import (
 	"errors"
 	"sort"
+	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -78,7 +79,9 @@ func (m *Model) setFilter(text string) error {
 		return err
 	}
 	m.search = nil
-	if !f.Empty {
+	if m.story != nil {
+		m.story.filter = strings.TrimSpace(text)
+	} else if !f.Empty {
 		m.search = m.newSearch(text, f.Volatile)
 		m.list.follow()
 	}
@@ -88,10 +91,27 @@ func (m *Model) setFilter(text string) error {
 
 // filterText is the list's filter, or empty.
 func (m *Model) filterText() string {
+	if m.story != nil {
+		return m.story.filter
+	}
 	if m.search == nil {
 		return ""
 	}
 	return m.search.text
+}
+
+// listed returns the ids of the open story or of the filter's matches, in the list's order.
+// It is nil if the list shows all events.
+func (m *Model) listed() (ids []event.ID) {
+	if m.search != nil {
+		return m.search.ids(0, m.search.len())
+	}
+	if m.story != nil {
+		for i := range m.list.rows {
+			ids = append(ids, m.list.rows[i].ID)
+		}
+	}
+	return ids
 }
 
 func (m *Model) promptFilter() tea.Cmd {
