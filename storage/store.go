@@ -67,6 +67,7 @@ type Store struct {
 
 	writing sync.Mutex // held by a commit, or by a compaction to keep commits out
 	ages    ageIndex
+	commits commitSignal
 
 	subjectsVersion uint32
 	indexer         struct {

@@ -122,6 +122,7 @@ func (s *Store) commit(batch []write) error {
 		s.move = keyMove{}
 		return err
 	}
+	s.commits.notify()
 	if s.options.Committed != nil {
 		for _, summary := range t.added {
 			s.options.Committed(summary)

@@ -247,6 +247,9 @@ func (in *Inspector) Page(_ context.Context, q storage.Query) (storage.Page, err
 	return page, err
 }
 
+// NextCommit returns a channel that is closed at the database's next commit.
+func (in *Inspector) NextCommit() <-chan struct{} { return in.store.NextCommit() }
+
 // Record implements Service.
 func (in *Inspector) Record(_ context.Context, o storage.Outcome) error {
 	err := record(in.store, o)

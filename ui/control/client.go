@@ -34,8 +34,9 @@ var errNoSocket = errors.New("nothing listens on the socket")
 // when a listener starts or stops. errors.Is and errors.As find the same errors
 // in both cases, unless the listener is of the first release, which sends only text.
 type Client struct {
-	file      *inspector.File
-	transport *http.Transport
+	file       *inspector.File
+	transport  *http.Transport
+	changeFile string
 }
 
 // Connect returns the Client for a database. It opens nothing yet.
@@ -47,7 +48,7 @@ func ConnectAs(db string, project inspector.Project) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{file: &inspector.File{Path: db, Project: project}, transport: &http.Transport{
+	return &Client{file: &inspector.File{Path: db, Project: project}, changeFile: path + changeSuffix, transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
@@ -72,6 +73,9 @@ func invoke[In, Out any](
 		return out, err
 	}
 	out, err = direct(ctx, in)
+	if call.writes {
+		signalChange(c.changeFile)
+	}
 	if errors.Is(err, storage.ErrLocked) {
 		// A listener may have started since the socket was tried.
 		if retried, retryErr := invokeRemote(ctx, c, call, in); !errors.Is(retryErr, errNoSocket) {
@@ -101,16 +105,13 @@ func invokeRemote[In, Out any](ctx context.Context, c *Client, call call[In, Out
 	}
 	defer resp.Body.Close()
 
-	listenerProtocol := protocolOf(resp.Header)
 	switch {
 	case resp.StatusCode == http.StatusOK:
 		err := gob.NewDecoder(resp.Body).Decode(&out)
 		return out, c.transportError(ctx, err)
-	case resp.StatusCode == http.StatusNotFound && listenerProtocol > currentProtocol:
-		return out, fmt.Errorf("%w than the listener on %s; restart the command with the listener's version", ErrClientOutdated, c.file.Path)
 	case resp.StatusCode == http.StatusNotFound:
-		return out, fmt.Errorf("%w; restart it with this version of hookloupe (it listens on %s)", ErrListenerOutdated, c.file.Path)
-	case listenerProtocol < typedErrorsProtocol:
+		return out, c.versionError(resp)
+	case protocolOf(resp.Header) < typedErrorsProtocol:
 		text, _ := io.ReadAll(resp.Body) // a part of the message is better than none
 		return out, errors.New(strings.TrimSpace(string(text)))
 	}
@@ -119,6 +120,14 @@ func invokeRemote[In, Out any](ctx context.Context, c *Client, call call[In, Out
 		return out, c.transportError(ctx, err)
 	}
 	return failed.Result, failed.Err.decode()
+}
+
+// versionError is the error for a call that the listener does not know.
+func (c *Client) versionError(resp *http.Response) error {
+	if protocolOf(resp.Header) > currentProtocol {
+		return fmt.Errorf("%w than the listener on %s; restart the command with the listener's version", ErrClientOutdated, c.file.Path)
+	}
+	return fmt.Errorf("%w; restart it with this version of hookloupe (it listens on %s)", ErrListenerOutdated, c.file.Path)
 }
 
 // transportError adds the next step to an error from the connection.

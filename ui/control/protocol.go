@@ -41,14 +41,15 @@ type call[In, Out any] struct {
 	name        string
 	minProtocol int
 	timeout     time.Duration // zero means callTimeout
+	writes      bool          // it can change the database
 }
 
 var (
 	statusCall    = call[none, inspector.Status]{name: "status", minProtocol: firstProtocol}
 	pageCall      = call[storage.Query, storage.Page]{name: "page", minProtocol: firstProtocol}
-	recordCall    = call[storage.Outcome, none]{name: "record", minProtocol: firstProtocol}
-	importCall    = call[[]storage.Imported, event.ID]{name: "import", minProtocol: firstProtocol}
-	doCall        = call[inspector.Order, int]{name: "do", minProtocol: firstProtocol}
+	recordCall    = call[storage.Outcome, none]{name: "record", minProtocol: firstProtocol, writes: true}
+	importCall    = call[[]storage.Imported, event.ID]{name: "import", minProtocol: firstProtocol, writes: true}
+	doCall        = call[inspector.Order, int]{name: "do", minProtocol: firstProtocol, writes: true}
 	endpointsCall = call[none, []capture.Endpoint]{name: "endpoints", minProtocol: firstProtocol}
 	selectCall    = call[selection, storage.Page]{name: "select", minProtocol: typedErrorsProtocol}
 )

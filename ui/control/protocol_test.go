@@ -34,7 +34,7 @@ func serveHandler(t *testing.T, db string, handler http.HandlerFunc) {
 func TestClientWorksWithAListenerOfTheFirstProtocol(t *testing.T) {
 	t.Parallel()
 	db, _ := seed(t)
-	current := newHandler(&inspector.File{Path: db})
+	current := newHandler(t.Context(), &inspector.File{Path: db})
 	// Such a listener has no versioned path, and neither reads nor sends the header.
 	serveHandler(t, db, func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasPrefix(r.URL.Path, "/v") {
@@ -60,7 +60,7 @@ func TestClientWorksWithAListenerOfTheFirstProtocol(t *testing.T) {
 func TestListenerWorksWithAClientOfTheFirstProtocol(t *testing.T) {
 	t.Parallel()
 	db, _ := seed(t)
-	handler := newHandler(&inspector.File{Path: db})
+	handler := newHandler(t.Context(), &inspector.File{Path: db})
 	post := func(q storage.Query) *httptest.ResponseRecorder {
 		var body bytes.Buffer
 		require.NoError(t, gob.NewEncoder(&body).Encode(q))

@@ -53,6 +53,7 @@ func Claim(db string) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
+	signalChange(path + changeSuffix)
 	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), ReadHeaderTimeout: time.Minute}
 	return &Server{lock: lock, listener: listener, http: server, failed: make(chan error, 1)}, nil
 }
@@ -69,7 +70,9 @@ var _ supervisor = (*inspector.Inspector)(nil)
 // fails and service is an *inspector.Inspector, its Run returns the error. For
 // any other service, Close returns it.
 func (s *Server) Serve(service inspector.Service) {
-	s.http.Handler = newHandler(service)
+	closing, cancel := context.WithCancel(context.Background())
+	s.http.RegisterOnShutdown(cancel)
+	s.http.Handler = newHandler(closing, service)
 	if owner, ok := service.(supervisor); ok {
 		owner.Supervise("the control socket", s.http, s.listener)
 		return
@@ -82,8 +85,8 @@ func (s *Server) Serve(service inspector.Service) {
 }
 
 // newHandler routes each call to service. An unknown call, or one that needs a
-// later protocol, gets 404 and has no effect.
-func newHandler(service inspector.Service) http.Handler {
+// later protocol, gets 404 and has no effect. The calls that wait return when closing ends.
+func newHandler(closing context.Context, service inspector.Service) http.Handler {
 	mux := http.NewServeMux()
 	handle(mux, statusCall, func(ctx context.Context, _ none) (inspector.Status, error) {
 		return service.Status(ctx)
@@ -100,6 +103,9 @@ func newHandler(service inspector.Service) http.Handler {
 	handle(mux, endpointsCall, func(ctx context.Context, _ none) ([]capture.Endpoint, error) {
 		return service.Endpoints(ctx)
 	})
+	if service, ok := service.(committer); ok {
+		handleCommits(closing, mux, service)
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setProtocol(w.Header())
 		mux.ServeHTTP(w, r)

@@ -1,0 +1,19 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"hookloupe/ui/control"
+)
+
+// Commits yields nil at once, and then whenever the database may have changed, without polling.
+// A loop that reads in its body misses no new event and no change of state. It works with or
+// without a listener, in a session from Open. An error, such as ctx's, is the last item.
+func (s *Session) Commits(ctx context.Context) iter.Seq[error] {
+	if client, ok := s.service.(*control.Client); ok {
+		return client.Commits(ctx)
+	}
+	return func(yield func(error) bool) { yield(errors.ErrUnsupported) }
+}
