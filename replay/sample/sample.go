@@ -1,53 +1,49 @@
 // Package sample generates sample events, so that no provider account is needed to start.
+// The samples are data: data/README.md describes their format.
 package sample
 
 import (
 	"cmp"
-	"crypto/rand"
-	_ "embed"
-	"encoding/hex"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
+
+	"github.com/agnivade/levenshtein"
 
 	"hookloupe/verify"
 )
 
-// samples.txt has, per sample, "== PROVIDER TYPE", any headers, and a line of
-// body. A provider's headers are listed with its first sample, which is the default.
-//
-//go:embed samples.txt
-var table string
-
-type sample struct {
-	kind    string
-	headers []string
-	body    string
-}
-
-func samplesOf(provider string) []sample {
-	var samples []sample
-	for _, entry := range strings.Split("\n"+table, "\n== ")[1:] {
-		lines := strings.Split(strings.TrimSpace(entry), "\n")
-		if name, kind, _ := strings.Cut(lines[0], " "); name == provider {
-			samples = append(samples, sample{kind, lines[1 : len(lines)-1], lines[len(lines)-1]})
-		}
-	}
-	return samples
-}
-
-// Types lists the types that a provider has a sample of.
+// Types lists the types that a provider has a sample of. The first is its default.
 func Types(provider string) []string {
 	types := []string{}
-	for _, s := range samplesOf(provider) {
-		if s.kind != "" {
-			types = append(types, s.kind)
+	if p := catalog()[provider]; p != nil {
+		for kind := range pairs(&p.Events) {
+			if !strings.HasSuffix(kind, "*") {
+				types = append(types, kind)
+			}
 		}
 	}
 	return types
+}
+
+// Nearest returns the provider's sample type that is most like kind, or "" if it has none.
+func Nearest(provider, kind string) string { return nearest(Types(provider), kind) }
+
+func nearest(choices []string, word string) string {
+	if len(choices) == 0 {
+		return ""
+	}
+	word = strings.ToLower(word)
+	distance := func(choice string) int {
+		choice = strings.ToLower(choice)
+		if strings.Contains(choice, word) { // a part was left out, as in subscription.deleted
+			return 1
+		}
+		return levenshtein.ComputeDistance(word, choice)
+	}
+	return slices.MinFunc(choices, func(a, b string) int { return distance(a) - distance(b) })
 }
 
 // plainType matches an event type that needs no escaping in JSON, a form or a header.
@@ -55,33 +51,27 @@ var plainType = regexp.MustCompile(`^[\w ./:-]*$`)
 
 // New returns an unsigned request with the provider's headers and fresh ids. Its
 // body is the given one, or, for nil, a sample. A type without a sample of its
-// own uses a sample of the same family, such as "invoice", or else the default.
+// own gets the resource of its family, such as an invoice, or else the default's.
 func New(provider, kind, url string, body []byte, now time.Time) (verify.Request, error) {
-	r := verify.Request{Method: "POST", URL: url, Body: body}
-	samples := samplesOf(provider)
+	r := verify.Request{Method: "POST", URL: url}
 	if !plainType.MatchString(kind) {
 		return r, fmt.Errorf("%q is not an event type; write it like invoice.paid", kind)
 	}
-	if len(samples) == 0 {
-		if body == nil {
-			return r, fmt.Errorf("there is no sample for %s; give a body with --data", provider)
+	if p := catalog()[provider]; p != nil {
+		if types := Types(provider); len(types) > 0 {
+			kind = cmp.Or(kind, types[0])
 		}
-		samples = []sample{{}}
+		var err error
+		if r, err = newRun(p, now).request(kind, nil, url, now); err != nil {
+			return r, err
+		}
+	} else if body == nil {
+		return r, fmt.Errorf("there is no sample for %s; give a body with --data", provider)
 	}
-	family := func(kind string) string { return kind[:strings.IndexAny(kind+".", "./")] }
-	nearest := slices.IndexFunc(samples, func(s sample) bool { return s.kind == kind })
-	if nearest < 0 {
-		nearest = max(slices.IndexFunc(samples, func(s sample) bool { return family(s.kind) == family(kind) }), 0)
+	if body != nil {
+		r.Body = body
+		r.Headers.Set("Content-Type", contentType(body))
 	}
-	fill := placeholders(cmp.Or(kind, samples[0].kind), now)
-	if body == nil {
-		r.Body = []byte(fill.Replace(samples[nearest].body))
-	}
-	for _, line := range samples[0].headers {
-		name, value, _ := strings.Cut(fill.Replace(line), ": ")
-		r.Headers.Set(name, value)
-	}
-	r.Headers.Set("Content-Type", contentType(r.Body))
 	return r, nil
 }
 
@@ -96,22 +86,4 @@ func contentType(body []byte) string {
 	default:
 		return "text/plain"
 	}
-}
-
-func placeholders(kind string, now time.Time) *strings.Replacer {
-	random := make([]byte, 20)
-	_, _ = rand.Read(random) // it never fails
-	digits := hex.EncodeToString(random)
-	number, _ := strconv.ParseUint(digits[:7], 16, 32)
-	family, subtype, _ := strings.Cut(strings.Replace(kind, ":", ".", 1), ".")
-	action := ""
-	if subtype != "" {
-		action = `"action":"` + subtype + `",`
-	}
-	return strings.NewReplacer(
-		"{{type}}", kind, "{{family}}", family, "{{subtype}}", subtype, "{{action}}", action,
-		"{{id}}", rand.Text()[:16], "{{hex}}", digits[:32], "{{sha}}", digits, "{{n}}", fmt.Sprint(number+1),
-		"{{uuid}}", fmt.Sprintf("%s-%s-4%s-8%s-%s", digits[:8], digits[8:12], digits[12:15], digits[15:18], digits[18:30]),
-		"{{now}}", fmt.Sprint(now.Unix()), "{{iso}}", now.UTC().Format(time.RFC3339),
-	)
 }

@@ -37,7 +37,7 @@ func TestEverySampleVerifiesAndHasItsType(t *testing.T) {
 			if kind != "" {
 				assert.Equal(t, kind, identity.Type)
 			}
-			if len(scheme.ID) > 0 && kind != "url_verification" {
+			if len(scheme.ID) > 0 && kind != "url_verification" && !r.IsForm() { // Slack gives its forms no id
 				assert.NotEqual(t, identity.EventID, scheme.Identify(&made[1]).EventID, scheme.Name)
 			}
 			if identity.Key != "" {
@@ -51,12 +51,27 @@ func TestEverySampleVerifiesAndHasItsType(t *testing.T) {
 }
 
 func TestOtherTypesAndBodies(t *testing.T) {
-	r, err := sample.New("github", "issues.closed", "/", nil, time.Now())
-	require.NoError(t, err)
-	assert.Equal(t, "issues.closed", verify.Builtin("github").Identify(&r).Type)
-	assert.Equal(t, "7", r.Field("body.issue.number"))
+	for _, c := range []struct{ provider, kind, field, want, nearest string }{
+		{"github", "issues.close", "issue.state", "open", "issues.closed"},
+		{"github", "pull_request", "pull_request.state", "open", "pull_request.opened"},
+		{"github", "pull_request_review.dismissed", "review.user.type", "User", "pull_request_review.submitted"},
+		{"stripe", "invoice.payment_faild", "data.object.object", "invoice", "invoice.payment_failed"},
+		{"stripe", "customer.subscription.delete", "data.object.object", "subscription", "customer.subscription.deleted"},
+		{"stripe", "subscription.deleted", "data.object.object", "payment_intent", "customer.subscription.deleted"},
+		{"shopify", "refunds/created", "transactions.0.kind", "refund", "refunds/create"},
+		{"slack", "/weather", "command", "/weather", ""},
+		{"twilio", "read", "SmsStatus", "read", ""},
+	} {
+		r, err := sample.New(c.provider, c.kind, "/", nil, time.Now())
+		require.NoError(t, err)
+		assert.Equal(t, c.kind, verify.Builtin(c.provider).Identify(&r).Type)
+		assert.Equal(t, c.want, r.Field("body."+c.field), c.kind)
+		if c.nearest != "" {
+			assert.Equal(t, c.nearest, sample.Nearest(c.provider, c.kind))
+		}
+	}
 
-	r, err = sample.New("shopify", "", "/", []byte("{{id}} mine"), time.Now())
+	r, err := sample.New("shopify", "", "/", []byte("{{id}} mine"), time.Now())
 	require.NoError(t, err)
 	assert.Equal(t, "{{id}} mine", string(r.Body))
 	assert.Equal(t, "orders/create", r.Headers.Get("X-Shopify-Topic"))

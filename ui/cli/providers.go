@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -116,7 +117,7 @@ func describeProvider(s *verify.Scheme, p *providerLine) []pretty.Line {
 		{"Type", strings.Join(s.Type, ", or ")},
 		{"Handshake", p.Handshake},
 		{"Waits", timeout},
-		{"Samples", strings.Join(p.Samples, ", ")},
+		{"Samples", describeSamples(p)},
 		{"Note", strings.Join(caveats(s), ", ")},
 	} {
 		if fact.value != "" {
@@ -124,4 +125,11 @@ func describeProvider(s *verify.Scheme, p *providerLine) []pretty.Line {
 		}
 	}
 	return lines
+}
+
+func describeSamples(p *providerLine) string {
+	if len(p.Samples) > 3 {
+		return fmt.Sprintf("%d types; see 'hookloupe send --list --provider %s'", len(p.Samples), p.Name)
+	}
+	return strings.Join(p.Samples, ", ")
 }

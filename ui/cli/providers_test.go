@@ -21,7 +21,7 @@ const providersHead = `# Providers
 
 <!-- From the table in verify: go test ./ui/cli -update -->
 
-To see how a provider signs its webhooks and which secret you need, run ´providers NAME´. ´hookloupe send´ signs and sends one of its samples.
+To see how a provider signs its webhooks and which secret you need, run ´providers NAME´. ´hookloupe send´ signs and sends one of its [samples](samples.md).
 
 ´´´console
 $ hookloupe providers stripe
@@ -31,7 +31,7 @@ Secret    the endpoint's signing secret, whsec_…
 Event id  body.id
 Type      body.type
 Waits     10 s (assumed)
-Samples   payment_intent.succeeded, checkout.session.completed, invoice.paid, customer.subscription.deleted
+Samples   86 types; see 'hookloupe send --list --provider stripe'
 ´´´
 
 In the table, a name in braces stands for that part of the request. ´{payload}´ is the body or, for a form, its ´payload´ field. ´{url-decoded}´ is the URL with some percent-escapes decoded. The timeout is how long the provider waits for a reply, if it publishes that.

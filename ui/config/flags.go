@@ -35,6 +35,9 @@ func (c *collector) Set(value string) error {
 // String stays empty, so that no help or error text can show a secret.
 func (c *collector) String() string { return "" }
 
+// GetSlice returns the values that the command line gave.
+func (c *collector) GetSlice() []string { return c.values }
+
 func (c *collector) Type() string {
 	if c.key.arg == "" {
 		return "bool"

@@ -5,53 +5,94 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"hookloupe/replay"
 	"hookloupe/replay/sample"
 	"hookloupe/storage/event"
+	"hookloupe/ui/editor"
 	"hookloupe/verify"
 )
 
-// SendOptions describes an event to make up.
+// SendOptions describes the events to make up. Its functions may be nil.
 type SendOptions struct {
+	// Provider replaces the one in the settings.
+	Provider string
 	// Type is the event's type. Empty takes the provider's first sample.
 	Type string
 	// Body replaces the sample's body, unless it is nil.
 	Body []byte
-	// Warn, if set, is called with each warning about the settings.
+	// Scenario, if set, is sent in place of a single event. Provider must be the scenario's.
+	Scenario *sample.Scenario
+	// Set changes every event before it is signed.
+	Set []editor.Assignment
+
+	// Warn is called with each warning about the settings or the type.
 	Warn func(warning string)
+	// Sent is called after each event.
+	Sent func(*Sent)
 }
 
 // Sent is an event that was made up, and its delivery.
 type Sent struct {
+	// Event has an ID only if it was sent to the listener, and stored there.
 	Event event.Summary
+	// Signed is false if the listener has no secret. The signature is then one that no handler accepts.
+	Signed bool
 	replay.Result
 }
 
-// Send signs a sample event and sends it to the session's first target, under
+// Send signs sample events and sends them to the session's first target, under
 // the settings of the endpoint for that target's path. Nothing is stored.
-func (s *Session) Send(ctx context.Context, options SendOptions) (*Sent, error) {
+func (s *Session) Send(ctx context.Context, options SendOptions) error {
 	routes, err := s.routes(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	for i := range routes {
-		routes[i].Verify.Provider = cmp.Or(routes[i].Verify.Provider, "generic")
+		routes[i].Verify.Provider = cmp.Or(options.Provider, routes[i].Verify.Provider, "generic")
 	}
 	senders, err := replay.NewSenders(routes)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer senders.Close()
 	sender := senders.For(handlerURL(senders[0].Targets[0]))
 	s.warn(replay.Senders{sender}, options.Warn)
-	e, err := signedSample(sender, options)
+	return s.sendSamples(ctx, sender, options, func(_ *event.Event, sent *Sent) error {
+		sent.Signed = true
+		return nil
+	})
+}
+
+// sendSamples sends the events in order to the sender's first target, and stops
+// if that cannot be reached. complete fills in each result before it is reported.
+func (s *Session) sendSamples(
+	ctx context.Context, sender *replay.Sender, options SendOptions, complete func(*event.Event, *Sent) error,
+) error {
+	requests, err := sampleRequests(sender, options)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	result := sender.Replay(ctx, sender.Targets[0], replay.Job{Event: e, Signing: replay.Verbatim})
-	return &Sent{s.view.summary(e.Summary), s.view.result(e, result)}, nil
+	for _, request := range requests {
+		e, err := signSample(sender, request)
+		if err != nil {
+			return err
+		}
+		result := sender.Replay(ctx, sender.Targets[0], replay.Job{Event: e, Signing: replay.Verbatim})
+		sent := &Sent{Event: s.view.summary(e.Summary), Result: s.view.result(e, result)}
+		if err := complete(e, sent); err != nil {
+			return err
+		}
+		if options.Sent != nil {
+			options.Sent(sent)
+		}
+		if result.Unreachable {
+			break
+		}
+	}
+	return ctx.Err()
 }
 
 // handlerURL is the URL that a target's handler sees.
@@ -63,28 +104,73 @@ func handlerURL(target *replay.Target) string {
 	return u.Scheme() + "://" + u.Host() + cmp.Or(u.Path, "/") + u.Query
 }
 
-func signedSample(sender *replay.Sender, options SendOptions) (*event.Event, error) {
+// sampleRequests returns the unsigned requests, with the user's headers and changes.
+func sampleRequests(sender *replay.Sender, options SendOptions) (requests []verify.Request, err error) {
 	verifier, target := sender.Verifier(), sender.Targets[0]
 	scheme := verifier.Scheme(sender.Route.Verify.Provider)
 	if !scheme.CanSign() {
 		return nil, fmt.Errorf("%s signs with a private key that only it has; replay one of its real events instead", scheme.Name)
 	}
-	if !verifier.HasSecret() {
+	if !verifier.HasSecret() && verifier.SignSecret().Value == "" {
 		return nil, errors.New("send signs what it sends; give the handler's secret with --secret")
 	}
-	now := time.Now()
-	request, err := sample.New(scheme.Name, options.Type, handlerURL(target), options.Body, now)
+	if options.Scenario != nil {
+		requests, err = options.Scenario.Requests(handlerURL(target), time.Now())
+	} else {
+		requests = make([]verify.Request, 1)
+		requests[0], err = sample.New(scheme.Name, options.Type, handlerURL(target), options.Body, time.Now())
+	}
 	if err != nil {
 		return nil, err
 	}
-	for _, h := range sender.Route.HeadersFor(target.Name) { // some of them may be signed
-		request.Headers.Set(h.Name, h.Value)
+	if warning := missingSample(scheme.Name, options.Type); warning != "" && options.Body == nil && options.Warn != nil {
+		options.Warn(warning)
 	}
-	if host := request.Headers.Get("Host"); host != "" {
-		u := verify.SplitURL(request.URL)
-		request.URL = u.Scheme() + "://" + host + u.Path + u.Query
+	for i := range requests {
+		request := &requests[i]
+		for _, h := range sender.Route.HeadersFor(target.Name) { // some of them may be signed
+			request.Headers.Set(h.Name, h.Value)
+		}
+		if host := request.Headers.Get("Host"); host != "" {
+			u := verify.SplitURL(request.URL)
+			request.URL = u.Scheme() + "://" + host + u.Path + u.Query
+		}
+		if len(options.Set) > 0 {
+			if *request, err = editor.Set(*request, options.Set...); err != nil {
+				return nil, err
+			}
+		}
 	}
-	if request, err = verifier.Sign(request, now); err != nil {
+	return requests, nil
+}
+
+// missingSample returns a warning if the provider has samples, but none of this type.
+func missingSample(provider, kind string) string {
+	types := sample.Types(provider)
+	if kind == "" || len(types) == 0 || slices.Contains(types, kind) {
+		return ""
+	}
+	if owners := providersOfType(kind); provider == "generic" && len(owners) > 0 {
+		return fmt.Sprintf("this is a generic sample; for a real %s, add --provider %s", kind, owners[0])
+	}
+	return fmt.Sprintf("%s has no sample of %s, so the body may not fit that type; the nearest is %s",
+		provider, kind, sample.Nearest(provider, kind))
+}
+
+// providersOfType lists the providers that have a sample of a type.
+func providersOfType(kind string) (names []string) {
+	for _, scheme := range verify.Providers() {
+		if slices.Contains(sample.Types(scheme.Name), kind) {
+			names = append(names, scheme.Name)
+		}
+	}
+	return names
+}
+
+func signSample(sender *replay.Sender, request verify.Request) (*event.Event, error) {
+	scheme := sender.Verifier().Scheme(sender.Route.Verify.Provider)
+	request, err := sender.Verifier().SignAs(scheme.Name, request, time.Now())
+	if err != nil {
 		return nil, err
 	}
 	e := &event.Event{Summary: event.Summary{Provider: scheme.Name, Type: scheme.Identify(&request).Type, Verdict: verify.Valid}}

@@ -32,6 +32,8 @@ type Session struct {
 	project inspector.Project
 	// schemes holds the project's own schemes, for reading subjects. It may be nil.
 	schemes *verify.Verifier
+	// ownsListener, if set, reports whether a listener of the given project counts as the user's.
+	ownsListener func(inspector.Project) bool
 }
 
 // New returns a session on service, with the given routes.
@@ -88,6 +90,7 @@ func withSettings(service inspector.Service, settings *config.Settings, view Vie
 	}, view)
 	session.project = settings.Project()
 	session.schemes = ownSchemes(settings)
+	session.ownsListener = settings.TakesSettingsFrom
 	return session
 }
 
