@@ -107,6 +107,7 @@ func (s *Session) routeToListener(ctx context.Context, options SendOptions, how 
 	}
 	path := cmp.Or(how.Path, "/"+strings.TrimPrefix(endpoint.Path, "/"))
 	route = replay.Route{Verify: endpoint.Verify, Targets: []string{status.LocalURL + path}}
+	route.Verify.SignSecret = verify.Secret{} // the listener verifies under the provider's secret, not the handler's
 
 	own, err := s.routes(ctx)
 	if err != nil {
