@@ -13,6 +13,7 @@ import (
 	"hookloupe/replay"
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
+	"hookloupe/ui/internal/report"
 	"hookloupe/ui/pretty"
 )
 
@@ -36,6 +37,7 @@ type eventLog struct {
 	dropped      atomic.Int64
 	closing      chan struct{}
 	drained      chan struct{}
+	advice       report.Advice
 }
 
 func newEventLog(a *app) *eventLog {
@@ -142,6 +144,9 @@ func (l *eventLog) print(n inspector.Notice) {
 		l.printEvent(n.At, *n.Event)
 	case n.Delivery != nil:
 		l.printDelivery(n.At, n.Delivery)
+		if advice := l.advice.Once(n.Delivery); advice != "" {
+			l.printWarning(n.At, advice)
+		}
 	case n.Tunnel != nil:
 		l.printTunnel(n.At, n.Tunnel)
 	case n.Target != nil && n.Target.Health == replay.Down:
