@@ -12,6 +12,7 @@ import (
 	"hookloupe/ui/config"
 	"hookloupe/ui/editor"
 	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/report"
 	"hookloupe/ui/pretty"
 	"hookloupe/verify"
 )
@@ -23,7 +24,8 @@ type replayer struct {
 	*app
 	options        ops.ReplayOptions
 	verbatim, edit bool
-	sets           []string
+	sets, maps     []string
+	fresh          ops.FreshOptions
 
 	assignments []editor.Assignment
 	// drafts holds each event as it left the editor, for --repeat.
@@ -39,6 +41,7 @@ func (a *app) replayCommand() *cobra.Command {
 			"they go where the listener or the config sends them.",
 		Example: "  hookloupe replay last\n" +
 			"  hookloupe replay 7 --set body.amount=0\n" +
+			"  hookloupe replay 3..9 --fresh-ids --now\n" +
 			"  hookloupe replay --filter 'type:invoice.* since:1d' -f localhost:3000/webhooks",
 		RunE: r.run,
 	}
@@ -48,6 +51,9 @@ func (a *app) replayCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&r.options.KeepTiming, "timing", false, "keep the original gaps between events")
 	cmd.Flags().StringArrayVar(&r.sets, "set", nil, "change a field first, as `PATH=JSON`; repeatable")
 	cmd.Flags().BoolVar(&r.edit, "edit", false, "change the body in $EDITOR first")
+	cmd.Flags().BoolVar(&r.fresh.IDs, "fresh-ids", false, "send as a new run, with new event ids and subjects")
+	cmd.Flags().StringArrayVar(&r.maps, "map", nil, "replace an id with your own, as `OLD=NEW`; repeatable")
+	cmd.Flags().BoolVar(&r.fresh.Now, "now", false, "shift the events' times to the present, keeping their gaps")
 	cmd.Flags().BoolVar(&r.verbatim, "verbatim", false, "never re-sign")
 	cmd.Flags().IntVar(&r.options.Repeat, "repeat", 1, "send the selection `N` times")
 	return cmd
@@ -63,6 +69,9 @@ func (r *replayer) run(cmd *cobra.Command, args []string) error {
 			return fmt.Errorf("--set: %w", err)
 		}
 		r.assignments = append(r.assignments, assignment)
+	}
+	if err := r.readFreshFlags(); err != nil {
+		return err
 	}
 	selection, err := r.selectEvents(cmd.Context(), args)
 	if err != nil {
@@ -104,6 +113,50 @@ func (r *replayer) run(cmd *cobra.Command, args []string) error {
 		return errFound
 	}
 	return err
+}
+
+func (r *replayer) readFreshFlags() (err error) {
+	if !r.fresh.IDs && !r.fresh.Now && len(r.maps) == 0 {
+		return nil
+	}
+	if r.fresh.IDs && r.edit && r.options.Repeat > 1 {
+		return errors.New("--edit would send one round's ids in every round; with --fresh-ids and --repeat, change fields with --set")
+	}
+	if r.fresh.Map, err = ops.ParseIDMap(r.maps); err != nil {
+		return fmt.Errorf("--map: %w", err)
+	}
+	r.options.Fresh = &r.fresh
+	r.options.Began = r.printNewRun
+	return nil
+}
+
+type mappingLine struct {
+	Kind  string `json:"kind"`
+	Round int    `json:"round"`
+	Role  string `json:"role"`
+	Old   string `json:"old"`
+	New   string `json:"new"`
+}
+
+type shiftLine struct {
+	Kind    string `json:"kind"`
+	Round   int    `json:"round"`
+	Seconds int64  `json:"seconds"`
+}
+
+func (r *replayer) printNewRun(run ops.NewRun) error {
+	if !r.settings.JSON {
+		r.out.lines(report.NewRun(run, r.options.Repeat)...)
+		return r.out.flush()
+	}
+	// flush reports an error of Encode.
+	for _, id := range run.IDs {
+		_ = r.out.json.Encode(mappingLine{Kind: "mapping", Round: run.Round, Role: string(id.Role), Old: id.Old, New: id.New})
+	}
+	if r.fresh.Now {
+		_ = r.out.json.Encode(shiftLine{Kind: "shift", Round: run.Round, Seconds: int64(run.Shift / time.Second)})
+	}
+	return r.out.flush()
 }
 
 func (r *replayer) printWait(id event.ID, wait time.Duration) {

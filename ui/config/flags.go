@@ -9,7 +9,7 @@ import (
 )
 
 // commandLineOnly are flags that no variable or file can set.
-var commandLineOnly = []string{"yes", "reveal", "config", "help", "version", "force", "probe", "story", "subject"}
+var commandLineOnly = []string{"yes", "reveal", "config", "help", "version", "force", "probe", "fresh-ids", "map", "now", "story", "subject"}
 
 const commandLineAnnotation = "command-line-only"
 

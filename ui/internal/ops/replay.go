@@ -32,7 +32,9 @@ type ReplayOptions struct {
 	// Target replaces the configured targets.
 	Target  string
 	Signing replay.Signing
-	Edit    Edit
+	// Fresh, if set, makes each round a new run. Edit comes after it.
+	Fresh *FreshOptions
+	Edit  Edit
 	// Repeat is how many times the whole selection is sent.
 	Repeat int
 	// Concurrent sends as many events at once as the route's concurrency allows.
@@ -42,6 +44,8 @@ type ReplayOptions struct {
 
 	// Warn is called with each warning about the settings, before anything is sent.
 	Warn func(warning string)
+	// Began is called before each round that Fresh changes. An error stops the replay.
+	Began func(NewRun) error
 	// Waiting is called before each wait that KeepTiming causes.
 	Waiting func(id event.ID, wait time.Duration)
 	// Sent is called with an event's result at each of its targets. An error stops the replay.
@@ -86,14 +90,21 @@ func (sel *Selection) Replay(ctx context.Context, options ReplayOptions) (*Repla
 	}
 	defer r.senders.Close()
 	sel.session.warn(r.senders, options.Warn)
+	if options.Fresh != nil {
+		if err := r.planFresh(ctx); err != nil {
+			return &r.totals, err
+		}
+	}
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(1)
 	if options.Concurrent {
 		group.SetLimit(r.senders[0].Route.Options.Concurrency)
 	}
-	for i := 0; i < max(options.Repeat, 1) && err == nil; i++ {
-		err = r.sendSelection(ctx, group)
+	for round := 1; round <= max(options.Repeat, 1) && err == nil; round++ {
+		if err = r.beginRound(round); err == nil {
+			err = r.sendSelection(ctx, group)
+		}
 	}
 	// A failed send cancels ctx, so its error comes before the one that follows from it.
 	return &r.totals, cmp.Or(group.Wait(), err)
@@ -113,6 +124,7 @@ type replayRun struct {
 	sel     *Selection
 	options ReplayOptions
 	senders replay.Senders
+	fresh   *freshReplay // nil without options.Fresh
 
 	mu     sync.Mutex // guards totals and the calls of the options' functions
 	totals ReplayTotals
@@ -129,20 +141,32 @@ func (r *replayRun) sendSelection(ctx context.Context, group *errgroup.Group) er
 			r.totals.Skipped++
 			continue
 		}
-		job := replay.Job{Event: e.Event, Signing: r.options.Signing}
-		if r.options.Edit != nil {
-			edited, err := r.options.Edit(e.ID, e.Request())
-			if err != nil {
-				return fmt.Errorf("event %d: %w", e.ID, err)
-			}
-			job.Edited = &edited
+		if r.fresh != nil && !r.fresh.planned[e.ID] {
+			continue
 		}
+		edited, err := r.edited(e.Event)
+		if err != nil {
+			return fmt.Errorf("event %d: %w", e.ID, err)
+		}
+		job := replay.Job{Event: e.Event, Edited: &edited, Signing: r.options.Signing}
 		if r.options.KeepTiming {
 			r.wait(ctx, e.ID, pace.remaining(e.ReceivedAt))
 		}
 		group.Go(func() error { return r.send(ctx, job) })
 	}
 	return nil
+}
+
+// edited returns the request to send for e.
+func (r *replayRun) edited(e *event.Event) (request verify.Request, err error) {
+	request = e.Request()
+	if r.fresh != nil {
+		request, err = r.fresh.run.Apply(request, r.schemeOf(e))
+	}
+	if err == nil && r.options.Edit != nil {
+		request, err = r.options.Edit(e.ID, request)
+	}
+	return request, err
 }
 
 func (r *replayRun) wait(ctx context.Context, id event.ID, wait time.Duration) {
