@@ -15,6 +15,8 @@ const overlap = 2 * time.Minute
 type cursor struct {
 	Floor int64            `json:"floor"`
 	Seen  map[string]int64 `json:"seen"`
+	// Since is the ?since that the cursor started from.
+	Since time.Duration `json:"since,omitempty"`
 }
 
 func (c cursor) covers(i item) bool {

@@ -109,7 +109,12 @@ func (p *poller) poll(ctx context.Context, l Listener) error {
 	if err != nil {
 		return err
 	}
-	p.lastNews = cmp.Or(p.lastNews, time.Now())
+	if p.lastNews.IsZero() {
+		p.lastNews = time.Now()
+		if p.since > at.Since && !p.everything {
+			l.Announce(p.Name() + " continues where it stopped, so ?since has no effect; to fetch earlier events, use a new --db")
+		}
+	}
 	wait := p.headStart
 	err = p.provider.fetch(ctx, p.hook, at, func(batch []fetchedItem) error {
 		if len(batch) == 0 {
@@ -142,7 +147,7 @@ func (p *poller) start(ctx context.Context) (cursor, error) {
 		return cursor{}, nil
 	}
 	if p.since > 0 {
-		return cursor{Floor: time.Now().Add(-p.since).Unix()}, nil
+		return cursor{Floor: time.Now().Add(-p.since).Unix(), Since: p.since}, nil
 	}
 	items, err := p.provider.newest(ctx, p.hook)
 	return cursor{}.with(items...), err
