@@ -58,7 +58,8 @@ func TestALiveAccountIsPolledSlowly(t *testing.T) {
 }
 
 func TestEventsArriveAtTheEndpointThatNamesTheirProvider(t *testing.T) {
-	endpoints := []capture.Endpoint{{}, {Verify: verify.Config{Provider: "stripe"}}, {Verify: verify.Config{Provider: "slack"}}}
+	endpoints := make([]capture.Endpoint, 3)
+	endpoints[1].Verify.Provider, endpoints[2].Verify.Provider = "stripe", "slack"
 	endpoints[0].Path, endpoints[1].Path, endpoints[2].Path = "/other", "/billing", "/slack"
 	for address, path := range map[string]string{"stripe://": "/billing", "github://acme/shop": "/other", "stripe://?path=other/a": "/other/a"} {
 		a, err := openAddress(address, withKey("sk_test_1", endpoints...))
