@@ -14,7 +14,7 @@ func TestOnlyANamedConfigCanSendAKeyToAnotherServer(t *testing.T) {
 	open := func() error { // which connects to nothing
 		settings, err := Load(pflag.NewFlagSet("", pflag.ContinueOnError), func(string) bool { return false })
 		require.NoError(t, err)
-		endpoints, err := settings.Endpoints()
+		endpoints, err := settings.Endpoints(nil)
 		require.NoError(t, err)
 		_, _, err = settings.Sources(endpoints)
 		return err
