@@ -61,17 +61,22 @@ func (t *txn) cursorForIDs(ids []event.ID, backward bool) *summaryCursor {
 func chainCursors(first, second *summaryCursor) *summaryCursor {
 	c := &summaryCursor{to: math.MaxUint64}
 	c.next = func() (key, value []byte) {
-		for _, from := range [...]*summaryCursor{first, second} {
-			if from.valid() {
-				key, value = idKey(from.id), from.value
-				from.step()
-				break
-			}
+		if first.valid() {
+			return first.take()
 		}
-		return key, value
+		return second.take()
 	}
 	c.step()
 	return c
+}
+
+// take returns the current summary, or nothing at the end, and moves on.
+func (c *summaryCursor) take() (key, value []byte) {
+	if c.valid() {
+		key, value = idKey(c.id), c.value
+		c.step()
+	}
+	return key, value
 }
 
 func (c *summaryCursor) set(key, value []byte) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 
+	bolt "go.etcd.io/bbolt"
+
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -41,48 +43,63 @@ func (t *txn) indexedUpTo() event.ID {
 
 // mentionsCursor iterates over the events that may mention one of q.Mentions: those that
 // the index lists, and all that it does not cover.
-func (t *txn) mentionsCursor(q Query) (*summaryCursor, error) {
-	indexed := t.indexedUpTo()
-	if q.IDs != nil || q.From > indexed || indexed == 0 {
-		return t.cursor(q), nil
+func (t *txn) mentionsCursor(q Query) *summaryCursor {
+	indexed, bucket := t.indexedUpTo(), t.tx.Bucket(bucketMentions)
+	if q.IDs != nil || max(q.From, 1) > indexed || bucket == nil {
+		return t.cursor(q)
 	}
-	to := cmp.Or(q.To, math.MaxInt64)
-	ids, err := t.lookUpMentions(q.Mentions, max(q.From, 1), min(to, indexed))
-	q.From = indexed + 1
-	first, second := t.cursorForIDs(ids, q.Backward), t.cursor(q)
+	covered, rest := q, q
+	covered.From, covered.To = max(q.From, 1), min(cmp.Or(q.To, indexed), indexed)
+	rest.From = indexed + 1
 	if q.Backward {
-		first, second = second, first
+		return chainCursors(t.cursor(rest), t.indexCursor(bucket, covered))
 	}
-	return chainCursors(first, second), err
+	return chainCursors(t.indexCursor(bucket, covered), t.cursor(rest))
 }
 
-// lookUpMentions returns the ids within the bounds that the index lists for any name, ascending.
-func (t *txn) lookUpMentions(names []string, from, to event.ID) ([]event.ID, error) {
-	bucket := t.tx.Bucket(bucketMentions)
-	if bucket == nil {
-		return nil, errCorrupt
-	}
-	hashes := make([]uint32, len(names))
-	for i, name := range names {
+// indexCursor iterates over the events within q's bounds that the index lists. It reads a
+// block only when it gets there, since a repository may be in every event.
+func (t *txn) indexCursor(bucket *bolt.Bucket, q Query) *summaryCursor {
+	hashes := make([]uint32, len(q.Mentions))
+	for i, name := range q.Mentions {
 		hashes[i] = hashName(name)
 	}
-	var ids []event.ID
-	c := bucket.Cursor()
-	for key, value := c.Seek(bytesOf(blockOf(from))); key != nil && firstOfBlock(number(key)) <= to; key, value = c.Next() {
-		entries := valueAt(bucket, key, value)
-		count := len(entries) / entrySize
-		hashAt := func(i int) uint32 { return binary.BigEndian.Uint32(entries[i*entrySize:]) }
-		for _, hash := range hashes {
-			for i := sort.Search(count, func(i int) bool { return hashAt(i) >= hash }); i < count && hashAt(i) == hash; i++ {
-				id := firstOfBlock(number(key)) + event.ID(binary.BigEndian.Uint16(entries[i*entrySize+hashSize:]))
-				if from <= id && id <= to {
-					ids = append(ids, id)
-				}
+	low, high := int64(blockOf(q.From)), int64(blockOf(q.To))
+	if oldest, _ := bucket.Cursor().First(); oldest != nil {
+		low = max(low, int64(number(oldest)))
+	}
+	block, step := low, int64(1)
+	if q.Backward {
+		block, step = high, -1
+	}
+	listed := new(summaryCursor)
+	c := &summaryCursor{to: math.MaxUint64}
+	c.next = func() (key, value []byte) {
+		for ; !listed.valid() && low <= block && block <= high; block += step {
+			key := bytesOf(uint64(block))
+			ids := lookUp(valueAt(bucket, key, bucket.Get(key)), hashes, firstOfBlock(uint64(block)))
+			if ids = slices.DeleteFunc(ids, func(id event.ID) bool { return id < q.From || id > q.To }); len(ids) > 0 {
+				listed = t.cursorForIDs(ids, q.Backward)
 			}
+		}
+		return listed.take()
+	}
+	c.step()
+	return c
+}
+
+// lookUp returns, ascending, the events that a block's entries list for any of the hashes.
+func lookUp(entries []byte, hashes []uint32, first event.ID) []event.ID {
+	var ids []event.ID
+	count := len(entries) / entrySize
+	hashAt := func(i int) uint32 { return binary.BigEndian.Uint32(entries[i*entrySize:]) }
+	for _, hash := range hashes {
+		for i := sort.Search(count, func(i int) bool { return hashAt(i) >= hash }); i < count && hashAt(i) == hash; i++ {
+			ids = append(ids, first+event.ID(binary.BigEndian.Uint16(entries[i*entrySize+hashSize:])))
 		}
 	}
 	slices.Sort(ids)
-	return slices.Compact(ids), nil
+	return slices.Compact(ids)
 }
 
 // nameSet is the ids of Query.Mentions.

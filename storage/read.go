@@ -59,10 +59,7 @@ func (s *Store) Page(q Query) (page Page, err error) {
 		return page, err
 	}
 	err = s.view(func(t *txn) error {
-		search, err := t.newSearch(q, f)
-		if err != nil {
-			return err
-		}
+		search := t.newSearch(q, f)
 		for size := 0; ; {
 			rec, err := search.next()
 			if err != nil {

@@ -37,18 +37,18 @@ type search struct {
 	pending  []candidate // the part of batch that next has not consumed
 }
 
-func (t *txn) newSearch(q Query, f *filter.Filter) (s *search, err error) {
-	s = &search{txn: t, filter: f, deadline: time.Now().Add(pageTime)}
+func (t *txn) newSearch(q Query, f *filter.Filter) *search {
+	s := &search{txn: t, filter: f, deadline: time.Now().Add(pageTime)}
 	if len(q.Mentions) == 0 {
 		s.cursor = t.cursor(q)
-		return s, nil
+		return s
 	}
 	s.mentions = nameSet{}
 	for _, name := range q.Mentions {
 		s.mentions[name] = true
 	}
-	s.cursor, err = t.mentionsCursor(q)
-	return s, err
+	s.cursor = t.mentionsCursor(q)
+	return s
 }
 
 // candidate is an event whose summary matches.

@@ -68,6 +68,9 @@ func (f *fieldSet) read(r *Request) *fieldValues {
 	for _, node := range f.others {
 		v.add(node, r.Field(node.step))
 	}
+	if len(f.body.children) == 0 {
+		return v
+	}
 	doc, form := bodyOf(r)
 	if doc != "" {
 		v.walk(doc, 0, &f.body)

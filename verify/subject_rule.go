@@ -254,7 +254,9 @@ func (s *Scheme) compileSubjectFields() *compiledRules {
 	c := new(compiledRules)
 	c.unmatched = compiledRule{related: c.fields.plain(s.RelatedFields), times: c.fields.plain(s.TimeFields)}
 	for _, field := range s.SubjectFields {
-		c.rules = append(c.rules, c.unmatched.naming(&c.fields, "", field))
+		rule := c.unmatched
+		rule.setName(template{{{field: c.fields.add(field)}}}, field)
+		c.rules = append(c.rules, rule)
 	}
 	return c
 }
@@ -268,15 +270,12 @@ func (f *fieldSet) plain(fields []string) []template {
 	return templates
 }
 
-// naming returns a copy of the rule whose name is prefix and the value of field.
-func (c *compiledRule) naming(fields *fieldSet, prefix, field string) compiledRule {
-	rule := *c
-	rule.name = template{{{text: prefix, field: fields.add(field)}}}
-	rule.field, rule.ids = field, list(field)
+// setName makes the rule one for an object whose id is in field.
+func (c *compiledRule) setName(name template, field string) {
+	c.name, c.field, c.ids = name, field, list(field)
 	if object := field[:strings.LastIndexByte(field, '.')]; strings.HasPrefix(object, "body.") {
-		rule.object = object
+		c.object = object
 	}
-	return rule
 }
 
 func (s *Scheme) describesSubjects() bool {
@@ -307,7 +306,7 @@ func (v *Verifier) SubjectScheme(provider string, r *Request) *Scheme {
 
 // subjectCodeVersion must be raised when a change of code, and not of a description, gives
 // any request another subject.
-const subjectCodeVersion = 1
+const subjectCodeVersion = 2
 
 var builtinSubjectsVersion = sync.OnceValue(func() uint32 {
 	// Maps are printed in the order of their keys.

@@ -224,7 +224,7 @@ var twilioSubjects = subjectDescription{
 	rules: []subjectRule{
 		{name: "{.MessageSid} or {.SmsSid} or {query.MessageSid}", ids: list(".MessageSid", ".SmsSid", "query.MessageSid")},
 		{name: "{.RecordingSid}", ids: list(".RecordingSid"), parents: list("{.CallSid}")},
-		{name: "{.CallSid} or {query.CallSid}", ids: list(".CallSid", "query.CallSid"), parents: list("{.ParentCallSid}", "{.ConferenceSid}")},
+		{name: "{.CallSid} or {query.CallSid}", ids: list(".CallSid", "query.CallSid"), parents: list("{.ParentCallSid}"), related: list("{.ConferenceSid}")},
 		{name: "{.ConferenceSid}", ids: list(".ConferenceSid")},
 	},
 	related:     list("{body.AccountSid} or {query.AccountSid}"),

@@ -174,7 +174,7 @@ func (l *eventLog) printEvent(at time.Time, s event.Summary) {
 	l.record(at, levelOf(s.State != event.Refused), "event",
 		slog.Uint64("id", uint64(s.ID)), slog.String("method", s.Method), slog.String("url", s.URL),
 		slog.String("provider", s.Provider), slog.String("type", s.Type), slog.String("verdict", string(s.Verdict)),
-		slog.String("state", string(s.State)), slog.String("reason", s.Reason))
+		slog.String("state", string(s.State)), slog.String("reason", s.Reason), slog.String("subject", s.Subject.Name))
 }
 
 func (l *eventLog) printDelivery(at time.Time, n *inspector.DeliveryNotice) {
