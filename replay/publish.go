@@ -47,6 +47,7 @@ func brokerMessage(e *event.Event) []byte {
 	arrived.Attempts = 0
 	arrived.Status = 0
 	arrived.Reason = ""
+	arrived.Note = ""
 	line := bytes.NewBuffer(make([]byte, 0, len(e.Body)*5/4+2048))
 	_ = archive.NewEncoder(line).Encode(archive.NewLine(&arrived)) // plain data always encodes
 	return bytes.TrimSuffix(line.Bytes(), []byte("\n"))

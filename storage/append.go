@@ -85,6 +85,7 @@ func (t *txn) append(rec *record, a *Arrival, request []byte) error {
 	rec.Took = 0
 	rec.Suspect = false
 	rec.Legs = nil
+	rec.Note = "" // or a source could keep its events from expiring
 	err := t.insert(rec, request)
 	if err == nil && rec.State == event.Refused {
 		err = t.addRefused(rec, &a.Event)

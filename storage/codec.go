@@ -42,6 +42,7 @@ const (
 	tagSuspect   tag = 5
 	tagSubject   tag = 6
 	tagAuthentic tag = 7
+	tagNote      tag = 8
 )
 
 // encode serializes the record. Fields that can change have a fixed width, so that
@@ -76,6 +77,7 @@ func (r *record) encode() []byte {
 	w.optionalNumber(tagHops, uint64(r.Hops))
 	w.optionalFlag(tagSuspect, r.Suspect)
 	w.optional(tagSubject, string(r.subject))
+	w.optional(tagNote, r.Note)
 	return append(w, r.unknown...)
 }
 
@@ -119,6 +121,8 @@ func (r *record) decode(id event.ID, value []byte) error {
 			r.Deadline = time.Duration(value.number())
 		case tagAuthentic:
 			r.Authentic = true
+		case tagNote:
+			r.Note = value.rest
 		case tagHops:
 			r.Hops = int(value.number())
 		case tagSuspect:

@@ -24,7 +24,7 @@ type ageIndex struct {
 var never = time.Unix(1<<41, 0)
 
 // Expire deletes the events received before the given time, except those that
-// a target still has queued, and returns how many it deleted.
+// have a note or that a target still has queued, and returns how many it deleted.
 func (s *Store) Expire(before time.Time) (int, error) {
 	s.ages.Lock()
 	defer s.ages.Unlock()
@@ -35,7 +35,7 @@ func (s *Store) Expire(before time.Time) (int, error) {
 	}); err != nil {
 		return 0, err
 	}
-	expired := func(rec *record) bool { return rec.ReceivedAt.Before(before) && !rec.Waiting() }
+	expired := func(rec *record) bool { return rec.ReceivedAt.Before(before) && !rec.Waiting() && rec.Note == "" }
 	deleted := 0
 	for block := 0; uint64(block)*ageBlock < last; block++ {
 		known := block < len(s.ages.oldest)
@@ -46,7 +46,7 @@ func (s *Store) Expire(before time.Time) (int, error) {
 		if err != nil {
 			return deleted, err
 		}
-		// The commit tests each event again, since a retry may have queued it after the scan.
+		// The commit tests each event again, since it may have been queued or given a note after the scan.
 		n, err := s.deleteIf(ids, expired)
 		deleted += n
 		if err != nil {

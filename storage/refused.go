@@ -11,10 +11,12 @@ type refusedLimits struct{ count, bytes int64 }
 var defaultRefusedLimits = refusedLimits{count: 10_000, bytes: 256 << 20}
 
 // refusedKey sorts refused events in eviction order: first those without a signature
-// to diagnose, then the others, each group oldest first.
+// to diagnose, then the others, and last those with a note, each group oldest first.
 func refusedKey(rec *record) []byte {
 	class := byte(0)
-	if rec.Verdict == verify.Invalid || rec.Verdict == verify.Expired {
+	if rec.Note != "" {
+		class = 2
+	} else if rec.Verdict == verify.Invalid || rec.Verdict == verify.Expired {
 		class = 1
 	}
 	return append([]byte{class}, idKey(rec.ID)...)

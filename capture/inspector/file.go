@@ -130,6 +130,8 @@ func apply(store *storage.Store, o Order, own Project) (int, error) {
 		return store.Move(o.IDs, o.From, o.To, owner)
 	case Drop:
 		return store.Drop(o.IDs, o.From, owner)
+	case SetNote:
+		return store.SetNote(o.IDs, o.Note)
 	case Delete:
 		return store.Delete(o.IDs)
 	case Compact:

@@ -34,6 +34,10 @@ const (
 // own, and so running an interrupted import again completes it.
 type Importer struct {
 	ImportCount
+	// NotesAdded counts the known events that got their note from a file. NotesKept counts
+	// those that have a note already, and keep it although the file has another.
+	NotesAdded, NotesKept int
+
 	service  Service
 	seed     maphash.Seed
 	detector *verify.Verifier
@@ -171,6 +175,9 @@ func (im *Importer) Add(ctx context.Context, events iter.Seq2[*event.Event, erro
 		if id := im.match(e); id != 0 {
 			b.ids[e.ID] = id
 			im.Known++
+			if err := im.addNote(ctx, id, e.Note); err != nil {
+				return err
+			}
 			continue
 		}
 		b.add(im.complete(e))
@@ -181,6 +188,24 @@ func (im *Importer) Add(ctx context.Context, events iter.Seq2[*event.Event, erro
 		}
 	}
 	return commit()
+}
+
+// addNote gives a stored event the note that a file has for it, unless it has one of its own.
+func (im *Importer) addNote(ctx context.Context, id event.ID, note string) error {
+	if note == "" {
+		return nil
+	}
+	stored, err := Event(ctx, im.service, id)
+	switch {
+	case err != nil:
+	case stored.Note == "":
+		var n int
+		n, err = im.service.Do(ctx, Order{Action: SetNote, IDs: []event.ID{id}, Note: note})
+		im.NotesAdded += n
+	case stored.Note != note && stored.Masked().Note != note:
+		im.NotesKept++
+	}
+	return err
 }
 
 // complete fills in what a file from elsewhere does not say.

@@ -64,6 +64,8 @@ const (
 	Move Action = "move"
 	// Drop removes the events' queue entries for Order.From.
 	Drop Action = "drop"
+	// SetNote gives the events Order.Note.
+	SetNote Action = "note"
 )
 
 // Order is an action, with the events that it applies to. An empty or nil IDs
@@ -73,6 +75,8 @@ type Order struct {
 	IDs    []event.ID
 	// From and To are the names of targets, for Move and Drop.
 	From, To string
+	// Note is the text for SetNote.
+	Note string
 	// Project is the one whose queue entries are moved or dropped. Zero is the Service's own.
 	Project Project
 }

@@ -75,6 +75,15 @@ func printable(text string) bool {
 	return utf8.ValidString(text) && !strings.ContainsFunc(text, event.Unsafe)
 }
 
+// shellComment writes text as comment lines, with a space for each unsafe character.
+func shellComment(text string) string {
+	var comment strings.Builder
+	for line := range strings.Lines(text) {
+		comment.WriteString("# " + strings.Join(strings.FieldsFunc(line, event.Unsafe), " ") + "\n")
+	}
+	return comment.String()
+}
+
 func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
 // shellWord quotes text as one shell word.

@@ -25,6 +25,8 @@ type harEntry struct {
 		Wait    float64 `json:"wait"`
 		Receive float64 `json:"receive"`
 	} `json:"timings"`
+	// Comment is the event's note, where other tools show it.
+	Comment string `json:"comment,omitempty"`
 	// Ours is the archive line without its body: all that HAR cannot hold.
 	Ours *Line `json:"_hookloupe,omitempty"`
 }
@@ -83,7 +85,7 @@ func newHARMessage(headers verify.Headers, body []byte) (harMessage, harContent)
 }
 
 func newHAREntry(e *event.Event) harEntry {
-	entry := harEntry{Started: e.ReceivedAt.UTC(), Ours: new(NewLine(e))}
+	entry := harEntry{Started: e.ReceivedAt.UTC(), Comment: e.Note, Ours: new(NewLine(e))}
 	entry.Ours.Body, entry.Ours.BodyBase64 = nil, nil
 	message, content := newHARMessage(e.Headers, e.Body)
 	entry.Request = harRequest{Method: e.Method, URL: e.URL, harMessage: message, Query: []harPair{}}

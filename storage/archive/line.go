@@ -42,6 +42,7 @@ type EventLine struct {
 	DeadlineMS   float64   `json:"deadline_ms,omitempty"`
 	SendingSince time.Time `json:"sending_since,omitzero"`
 	Hops         int       `json:"hops,omitempty"`
+	Note         string    `json:"note,omitempty"`
 }
 
 // NewEventLine returns the line for s.
@@ -52,6 +53,7 @@ func NewEventLine(s *event.Summary) EventLine {
 		Subject: s.Subject.Name, Related: s.Subject.Related, OccurredAt: s.Subject.OccurredAt,
 		DuplicateOf: s.DuplicateOf, Reason: s.Reason, Attempts: s.Attempts, Status: s.Status,
 		Interactive: s.Deadline > 0, DeadlineMS: Milliseconds(s.Deadline), SendingSince: s.SendingSince.UTC(), Hops: s.Hops,
+		Note: s.Note,
 	}
 	line.URLBase64 = unlessUTF8(s.URL)
 	return line

@@ -44,6 +44,7 @@ func (l *Line) event() (*event.Event, error) {
 		Type:        l.Type,
 		EventID:     l.EventID,
 		Reason:      l.Reason,
+		Note:        l.Note,
 		DuplicateOf: l.DuplicateOf,
 		Attempts:    len(l.Deliveries),
 		Deadline:    time.Duration(min(max(l.DeadlineMS, 0), 1e9) * float64(time.Millisecond)),
@@ -61,6 +62,7 @@ func (l *Line) event() (*event.Event, error) {
 	}
 	var err error
 	e.Headers, e.Body, err = l.parts()
+	err = cmp.Or(err, event.CheckNote(e.Note))
 	e.Size = int64(len(e.Body))
 	absent := l.Body == nil && l.BodyBase64 == nil
 	switch u := verify.SplitURL(e.URL); {

@@ -73,11 +73,11 @@ func (w *Writer) Write(e *event.Event) error {
 		return w.json.Encode(newHAREntry(e))
 	case CurlScript:
 		if int64(len(e.Body)) < e.Size {
-			_, err := fmt.Fprintf(w.w, "\n# Event %d is left out: its body was not stored.\n", e.ID)
+			_, err := fmt.Fprintf(w.w, "\n# Event %d is left out: its body was not stored.\n%s", e.ID, shellComment(e.Note))
 			return err
 		}
-		_, err := fmt.Fprintf(w.w, "\n# Event %d\norigin=%s\n%s \\\n  --fail -w '\\n%d: %%{http_code}\\n' || status=1\n",
-			e.ID, shellWord(verify.SplitURL(e.URL).Origin), curlTo(`"${target:-$origin}"`, e.Request()), e.ID)
+		_, err := fmt.Fprintf(w.w, "\n# Event %d\n%sorigin=%s\n%s \\\n  --fail -w '\\n%d: %%{http_code}\\n' || status=1\n",
+			e.ID, shellComment(e.Note), shellWord(verify.SplitURL(e.URL).Origin), curlTo(`"${target:-$origin}"`, e.Request()), e.ID)
 		return err
 	default:
 		return w.json.Encode(NewLine(e))

@@ -95,10 +95,11 @@ func assignedCredentials(text string) []position {
 	return values
 }
 
-// Masked returns the summary without the credentials in its URL, its reason, its subject and its targets.
+// Masked returns the summary without the credentials in its URL, its reason, its note, its subject and its targets.
 func (s Summary) Masked() Summary {
 	s.URL = MaskURL(s.URL)
 	s.Reason = MaskText(s.Reason)
+	s.Note = MaskText(s.Note)
 	s.Subject = s.Subject.Map(MaskText)
 	s.Legs = slices.Clone(s.Legs)
 	for i := range s.Legs {
@@ -167,6 +168,11 @@ func (e Event) masked(maskHeaders func(verify.Headers) verify.Headers) Event {
 		d.Target = MaskText(d.Target)
 		d.Error = MaskText(d.Error)
 		d.Headers = maskHeaders(d.Headers)
+	}
+	if e.Note != "" {
+		note := Delivery{Body: []byte(e.Note)}
+		note.MaskEchoes(raw.URL+targets, raw.Headers)
+		e.Note = string(note.Body)
 	}
 	if e.Reply != nil {
 		// It may be a handler's response.

@@ -67,6 +67,8 @@ type Summary struct {
 	Deadline time.Duration
 	// Hops counts the hookloupe listeners that forwarded the event before this one.
 	Hops int
+	// Note is what the user wrote about the event. An event that has one does not expire.
+	Note string
 	// SendingSince is set while a listener is delivering the event. It is not stored.
 	SendingSince time.Time
 }

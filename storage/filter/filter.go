@@ -20,6 +20,7 @@ type Filter struct {
 	volatile     bool
 	namesRefused bool
 	needsSubject bool
+	namesNote    bool
 	warning      string
 }
 
@@ -41,13 +42,16 @@ func oneOf[T subject](tests []predicate[T], negated bool) predicate[T] {
 // Empty reports whether the filter has no terms, and so matches every event.
 func (f *Filter) Empty() bool { return f == nil || len(f.summary)+len(f.request) == 0 }
 
-// Volatile reports whether the filter has a term on state, status or verdict,
+// Volatile reports whether the filter has a term on state, status, verdict or note,
 // so that its result for a stored event can change.
 func (f *Filter) Volatile() bool { return f != nil && f.volatile }
 
 // NamesRefused reports whether a positive term asks for the state refused, or
 // for a verdict that leads to it. With OR, every alternative must have such a term.
 func (f *Filter) NamesRefused() bool { return f != nil && f.namesRefused }
+
+// NamesNote reports whether the filter has a term on the note.
+func (f *Filter) NamesNote() bool { return f != nil && f.namesNote }
 
 // Warning describes a span in since: or until: that may not mean what the user
 // intended, as event.SpanWarning does. It is empty if there is none.

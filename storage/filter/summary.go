@@ -25,6 +25,7 @@ var summaryKeys = map[string]keyReader{
 	"method":   textKey(func(s *event.Summary) string { return s.Method }),
 	"event_id": textKey(func(s *event.Summary) string { return s.EventID }),
 	"subject":  readSubject,
+	"note":     readNote,
 	"type":     readType,
 	"path":     readPath,
 	"state": enumKey("state", event.States, func(s *event.Summary) event.State { return s.State },
@@ -46,6 +47,17 @@ func textKey(get func(*event.Summary) string) keyReader {
 func readSubject(p *parser, v value) (summaryPredicate, *SyntaxError) {
 	p.filter.needsSubject = true
 	return textKey(func(s *event.Summary) string { return s.Subject.Name })(p, v)
+}
+
+// readNote matches any part of a note, since a note is prose.
+func readNote(p *parser, v value) (summaryPredicate, *SyntaxError) {
+	p.filter.volatile = true
+	p.filter.namesNote = true
+	if v.text == "" {
+		return func(s *event.Summary) bool { return s.Note == "" }, nil
+	}
+	w := newWord(v)
+	return func(s *event.Summary) bool { return s.Note != "" && w.in([]byte(s.Note)) }, nil
 }
 
 func readType(p *parser, v value) (summaryPredicate, *SyntaxError) {

@@ -44,6 +44,9 @@ func (w *word) inRequest(r *request) bool {
 	if w.in(r.join(r.summary.Subject.Name)) || w.in(r.join(r.Method, " ", r.URL)) || w.inEncoded(r.URL) {
 		return true
 	}
+	if r.summary.Note != "" && w.in(r.join(r.summary.Note)) {
+		return true
+	}
 	for _, h := range r.Headers {
 		if w.in(r.join(h.Name, ": ", h.Value)) {
 			return true

@@ -5,12 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 )
 
 type importLine struct {
 	doneLine
 	Known int `json:"known"`
+	Notes int `json:"notes,omitempty"`
 }
 
 func (a *app) importCommand() *cobra.Command {
@@ -27,19 +29,28 @@ func (a *app) importCommand() *cobra.Command {
 			bar := a.progressBar()
 			count, err := session.Import(cmd.Context(), args, bar.update)
 			bar.clear()
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case a.settings.JSON:
-				return a.out.json.Encode(importLine{doneLine{"done", "import", count.Added}, count.Known})
-			case count.Known > 0:
-				a.out.lines(
-					pretty.Textf(pretty.Plain, "imported %s; %d already there", pretty.Count(count.Added, "event"), count.Known),
-				)
-			default:
-				a.out.lines(pretty.Text(pretty.Plain, "imported "+pretty.Count(count.Added, "event")))
 			}
-			return nil
+			return a.reportImport(count)
 		},
 	}
+}
+
+func (a *app) reportImport(count ops.Imported) error {
+	if count.NotesKept > 0 {
+		a.say(pretty.Warn, "kept your own note on %s; 'hookloupe list --file FILE' shows the file's", pretty.Count(count.NotesKept, "event"))
+	}
+	if a.settings.JSON {
+		return a.out.json.Encode(importLine{doneLine{"done", "import", count.Added}, count.Known, count.NotesAdded})
+	}
+	line := pretty.Text(pretty.Plain, "imported "+pretty.Count(count.Added, "event"))
+	if count.Known > 0 {
+		line = line.Addf(pretty.Plain, "; %d already there", count.Known)
+	}
+	if count.NotesAdded > 0 {
+		line = line.Addf(pretty.Plain, ", of which %d got a note", count.NotesAdded)
+	}
+	a.out.lines(line)
+	return nil
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
+	"hookloupe/ui/config"
 	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 	"hookloupe/verify"
@@ -34,6 +36,8 @@ func (a *app) listCommand() *cobra.Command {
 				return errors.New("--limit cannot be negative; 0 lists all")
 			case follow && len(args) > 0:
 				return errors.New("--follow waits for new events, so it takes no ids")
+			case follow && a.file != "":
+				return errors.New("--follow waits for new events, which a file never gets; leave out --follow or --file")
 			case limit == 0 && !cmd.Flags().Changed("limit") && a.out.terminal:
 				limit = terminalLimit
 			}
@@ -41,6 +45,7 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer selection.Close()
 			l := &lister{app: a, selection: selection, idWidth: max(len(strconv.Itoa(int(selection.Last()))), 3)}
 			if err := l.print(cmd.Context(), limit); err != nil {
 				return err
@@ -49,12 +54,14 @@ func (a *app) listCommand() *cobra.Command {
 				return l.follow(cmd.Context())
 			}
 			if l.printed == 0 && !a.settings.JSON {
-				a.say(pretty.Dim, "no such events in %s", a.settings.DB)
+				a.say(pretty.Dim, "no such events in %s", cmp.Or(a.file, a.settings.DB))
 			}
 			return nil
 		},
 	}
 	a.addSelection(cmd)
+	a.addFile(cmd)
+	config.CommandLineOnly(cmd.Flags(), "file")
 	cmd.Flags().IntVar(&limit, "limit", 0, "keep the newest `N` (default 50 on a terminal, else all)")
 	cmd.Flags().BoolVar(&follow, "follow", false, "keep running, and print events as they arrive")
 	return cmd
@@ -92,7 +99,7 @@ func (l *lister) print(ctx context.Context, limit int) error {
 func (l *lister) printRows(ctx context.Context, rows []event.Summary) (err error) {
 	var causes ops.Causes
 	if !l.settings.JSON {
-		causes, err = l.selection.Session().Causes(ctx, rows)
+		causes, err = l.selection.Causes(ctx, rows)
 	}
 	for i := range rows {
 		l.row(&rows[i], causes[rows[i].ID].Summary)
@@ -121,7 +128,7 @@ func (l *lister) row(s *event.Summary, cause string) {
 	now := time.Now()
 	gap := pretty.Space(2)
 	line := pretty.Text(pretty.Dim, strconv.Itoa(int(s.ID))).Right(max(l.idWidth, len(strconv.Itoa(int(s.ID))))).Join(
-		gap, pretty.Text(pretty.Dim, pretty.Clock(s.ReceivedAt, now)),
+		pretty.NoteSign(s.Note).Fit(2), pretty.Text(pretty.Dim, pretty.Clock(s.ReceivedAt, now)),
 		gap, pretty.Verdict(s.Verdict).Fit(11),
 		gap, pretty.Outcome(s, now).Pad(17),
 		gap, pretty.Text(pretty.Accent, s.Provider).Pad(8),
@@ -133,6 +140,9 @@ func (l *lister) row(s *event.Summary, cause string) {
 	}
 	if cause != "" {
 		line = line.Join(gap, pretty.Text(pretty.Bad, cause))
+	}
+	if s.Note != "" {
+		line = line.Join(gap, pretty.NoteLine(s.Note))
 	}
 	if width := l.out.width(); l.out.terminal && width > 0 {
 		line = line.Cut(width)

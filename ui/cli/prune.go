@@ -42,6 +42,9 @@ func (a *app) prune(ctx context.Context, ids []string, yes bool) error {
 	if deletion.Queued > 0 {
 		question += fmt.Sprintf(" %d of them are still queued.", deletion.Queued)
 	}
+	if deletion.Noted > 0 {
+		question += " That also deletes " + pretty.Count(deletion.Noted, "note") + "."
+	}
 	if deletion.Events > 0 && !yes {
 		if err := a.confirm(question, "nothing was deleted"); err != nil {
 			return err

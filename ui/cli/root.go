@@ -102,7 +102,7 @@ func (a *app) root() *cobra.Command {
 	root.AddCommand(
 		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.storyCommand(), a.diffCommand(),
 		a.explainCommand(), a.verifyCommand(),
-		a.replayCommand(), a.sendCommand(), a.exportCommand(), a.importCommand(), a.checkCommand(),
+		a.replayCommand(), a.sendCommand(), a.noteCommand(), a.exportCommand(), a.importCommand(), a.checkCommand(),
 		a.pollCommand(), a.demoCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(),
 		a.initCommand(), a.providersCommand(), a.manCommand(), a.versionCommand(),
 	)

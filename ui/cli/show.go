@@ -12,6 +12,7 @@ import (
 	"hookloupe/replay/diagnose"
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
+	"hookloupe/ui/config"
 	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 )
@@ -20,11 +21,13 @@ func (a *app) showCommand() *cobra.Command {
 	var body, curl bool
 	cmd := &cobra.Command{
 		Use: "show ID", Short: "Print one event in full", Args: takes(1, 1),
-		Example: "  hookloupe show last\n  hookloupe show 7 --body > body.json",
+		Example: "  hookloupe show last\n  hookloupe show 7 --body > body.json\n  hookloupe show 7 --file incident.jsonl",
 		RunE:    func(cmd *cobra.Command, args []string) error { return a.show(cmd.Context(), args[0], body, curl) },
 	}
 	cmd.Flags().BoolVar(&body, "body", false, "write the body's exact bytes")
 	cmd.Flags().BoolVar(&curl, "curl", false, "print a command that sends the exact request")
+	a.addFile(cmd)
+	config.CommandLineOnly(cmd.Flags(), "file")
 	return cmd
 }
 
@@ -36,14 +39,15 @@ func (a *app) show(ctx context.Context, arg string, body, curl bool) error {
 	if err != nil {
 		return err
 	}
-	id, err := session.ResolveID(ctx, arg)
+	selection, err := session.SelectOne(ctx, arg, a.file)
 	if err != nil {
 		return err
 	}
+	defer selection.Close()
 	if curl {
-		return a.showCurl(ctx, session, id)
+		return a.showCurl(ctx, selection)
 	}
-	e, err := session.Event(ctx, id)
+	e, err := selection.First(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -87,8 +91,8 @@ func (a *app) showBody(e *event.Event) error {
 	return err
 }
 
-func (a *app) showCurl(ctx context.Context, session *ops.Session, id event.ID) error {
-	command, leftOut, err := session.Curl(ctx, id)
+func (a *app) showCurl(ctx context.Context, selection *ops.Selection) error {
+	command, leftOut, err := selection.Curl(ctx)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ var keys = []key{
 		global: func(s *Settings, v setting) error { s.registerSetting = v; return nil }},
 	{name: "metrics-addr", arg: "HOST:PORT", usage: "serve Prometheus /metrics and /healthz at this address",
 		global: func(s *Settings, v setting) error { return v.address(&s.MetricsAddr) }},
-	{name: "retain", arg: "DURATION", usage: "delete events older than this, unless they are queued (default: keep all)",
+	{name: "retain", arg: "DURATION", usage: "delete events older than this, unless they are queued or have a note (default: keep all)",
 		global: func(s *Settings, v setting) error { return v.duration(&s.Retain) }},
 
 	{name: "forward-to", short: "f", arg: "TARGET", list: true,

@@ -174,7 +174,7 @@ func (c *Client) Record(ctx context.Context, o storage.Outcome) error {
 
 // Import implements inspector.Service.
 func (c *Client) Import(ctx context.Context, events []storage.Imported) (event.ID, error) {
-	return invoke(ctx, c, importCall, events, c.file.Import)
+	return invoke(ctx, c, importCall.needing(importProtocol(events)), events, c.file.Import)
 }
 
 // Do implements inspector.Service.

@@ -79,6 +79,16 @@ func orderProtocol(o inspector.Order) int {
 	}
 }
 
+// importProtocol returns the lowest protocol that stores all of the events.
+func importProtocol(events []storage.Imported) int {
+	for i := range events {
+		if events[i].Event.Note != "" {
+			return typedErrorsProtocol
+		}
+	}
+	return firstProtocol
+}
+
 // queryProtocol returns the lowest protocol that understands all of a query.
 func queryProtocol(q storage.Query) int {
 	if len(q.Mentions) > 0 {
@@ -99,9 +109,9 @@ func protocolOf(header http.Header) int {
 }
 
 // filterProtocol returns the lowest protocol that reads a filter as this version does.
-// The first takes OR for a word, and has no subjects.
+// The first takes OR for a word, and has no subjects or notes.
 func filterProtocol(text string) int {
-	if f, err := filter.Parse(text, time.Now()); err == nil && (len(f.Alternatives()) > 1 || f.NeedsSubject()) {
+	if f, err := filter.Parse(text, time.Now()); err == nil && (len(f.Alternatives()) > 1 || f.NeedsSubject() || f.NamesNote()) {
 		return typedErrorsProtocol
 	}
 	return firstProtocol

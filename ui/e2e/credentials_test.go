@@ -83,6 +83,7 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		"send":      {{target, "--provider", "stripe"}, {down, "--provider", "stripe"}},
 		"check":     {{"1", "-f", target, "--yes", "--junit", "junit.xml"}, {"1", "-f", down, "--yes"}},
 		"export":    {{}, {"--format", "har"}, {"--format", "curl"}},
+		"note":      {{"1", "sent with token=" + planted}, {"1"}, {"1", "again, token=" + planted}},
 		"import":    {{"revealed.jsonl"}},
 		"poll":      {{statusURL + "/?token=" + planted, "--until", "body.done:true", "-H", "Authorization: " + planted}},
 		"status":    {{}},

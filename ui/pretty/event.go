@@ -31,7 +31,8 @@ func Facts(e *event.Event) []Line {
 	if e.Deadline > 0 {
 		lines = append(lines, Fact("Deadline", deadline(&e.Summary)))
 	}
-	return append(lines, Fact("Body", Text(Plain, Size(e.Size))))
+	lines = append(lines, Fact("Body", Text(Plain, Size(e.Size))))
+	return append(lines, noteFacts(e.Note)...)
 }
 
 // deadline compares the handler's time with the time that an interactive request's sender waits.

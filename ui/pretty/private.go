@@ -22,6 +22,7 @@ func Private(e event.Event) event.Event {
 	raw := e.Request()
 	e.URL = privateURL(e.URL)
 	e.Reason = privateText(e.Reason)
+	e.Note = privateText(e.Note)
 	e.EventID = maskPatterns(e.EventID)
 	e.Subject = privateSubject(e.Subject)
 	e.Body, e.Headers = privateBody(e.Headers, e.Body), privateHeaders(e.Headers)

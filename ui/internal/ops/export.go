@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 
-	"hookloupe/capture/inspector"
 	"hookloupe/storage"
 	"hookloupe/storage/archive"
 	"hookloupe/storage/event"
@@ -62,14 +61,14 @@ func (sel *Selection) Export(ctx context.Context, options ExportOptions) (Export
 	return Exported{report.Events, report.Notes()}, nil
 }
 
-// Curl returns a command that sends an event's exact request, and the names of
-// the credentials that were left out of it.
-func (s *Session) Curl(ctx context.Context, id event.ID) (command string, leftOut []string, err error) {
-	e, err := inspector.Event(ctx, s.service, id)
+// Curl returns a command that sends the first selected event's exact request, and the
+// names of the credentials that were left out of it.
+func (sel *Selection) Curl(ctx context.Context) (command string, leftOut []string, err error) {
+	e, err := sel.first(ctx)
 	if err != nil {
 		return "", nil, err
 	}
-	if s.view != Revealed {
+	if sel.session.view != Revealed {
 		*e, leftOut = e.WithoutCredentials()
 	}
 	return archive.Curl(e.Request()), leftOut, nil

@@ -92,12 +92,19 @@ func sortRanges(ranges []idRange) []idRange {
 
 // ResolveID returns the one event that arg names: an id, or "last".
 func (s *Session) ResolveID(ctx context.Context, arg string) (event.ID, error) {
-	sel, err := s.Select(ctx, Selector{IDs: []string{arg}})
+	sel, err := s.SelectOne(ctx, arg, "")
 	if err != nil {
 		return 0, err
 	}
-	if len(sel.ranges) != 1 || !sel.ranges[0].single {
-		return 0, fmt.Errorf("%s is more than one event; give one id, or last", arg)
-	}
 	return sel.ranges[0].from, nil
+}
+
+// SelectOne selects the one event that arg names, in the archive file if that is not empty.
+func (s *Session) SelectOne(ctx context.Context, arg, file string) (*Selection, error) {
+	sel, err := s.Select(ctx, Selector{IDs: []string{arg}, File: file})
+	if err == nil && (len(sel.ranges) != 1 || !sel.ranges[0].single) {
+		sel.Close()
+		return nil, fmt.Errorf("%s is more than one event; give one id, or last", arg)
+	}
+	return sel, err
 }

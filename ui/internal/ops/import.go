@@ -14,9 +14,15 @@ import (
 // Progress is told what is being done, and the share of it that is complete.
 type Progress func(doing string, share float64)
 
+// Imported is the result of an import. The counts of notes are those of inspector.Importer.
+type Imported struct {
+	inspector.ImportCount
+	NotesAdded, NotesKept int
+}
+
 // Import adds the events of the named files, or of standard input for "-". It
 // checks every file to its end before it stores anything.
-func (s *Session) Import(ctx context.Context, names []string, progress Progress) (inspector.ImportCount, error) {
+func (s *Session) Import(ctx context.Context, names []string, progress Progress) (Imported, error) {
 	importer := inspector.NewImporter(s.service)
 	step := func(doing string) func(float64) {
 		return func(share float64) { progress(doing, share) }
@@ -25,12 +31,12 @@ func (s *Session) Import(ctx context.Context, names []string, progress Progress)
 	for _, name := range names {
 		file, err := openArchive(name)
 		if err != nil {
-			return importer.ImportCount, err
+			return Imported{}, err
 		}
 		defer file.close()
 		for e, err := range file.events(step("checking " + file.name)) {
 			if err != nil {
-				return importer.ImportCount, fmt.Errorf("%w\nnothing was imported", err)
+				return Imported{}, fmt.Errorf("%w\nnothing was imported", err)
 			}
 			importer.Expect(e)
 		}
@@ -38,10 +44,10 @@ func (s *Session) Import(ctx context.Context, names []string, progress Progress)
 	}
 	for _, file := range files {
 		if err := importer.Add(ctx, file.events(step("importing "+file.name))); err != nil {
-			return importer.ImportCount, fmt.Errorf("%w\n%d were imported; run it again to add the rest", err, importer.Added)
+			return Imported{}, fmt.Errorf("%w\n%d were imported; run it again to add the rest", err, importer.Added)
 		}
 	}
-	return importer.ImportCount, nil
+	return Imported{importer.ImportCount, importer.NotesAdded, importer.NotesKept}, nil
 }
 
 // OpenFile returns a session on the named file. If that is no database, its

@@ -81,8 +81,8 @@ func (sel *Selection) Retry(ctx context.Context) (Retried, error) {
 
 // Deletion is a fixed set of events that is about to be deleted.
 type Deletion struct {
-	// Events counts them all, and Queued those that still wait for a target.
-	Events, Queued int
+	// Events counts them all, Queued those that still wait for a target, and Noted those with a note.
+	Events, Queued, Noted int
 
 	service inspector.Service
 	ids     []event.ID
@@ -98,6 +98,9 @@ func (sel *Selection) PrepareDelete(ctx context.Context) (*Deletion, error) {
 		d.ids = append(d.ids, e.ID)
 		if e.Waiting() {
 			d.Queued++
+		}
+		if e.Note != "" {
+			d.Noted++
 		}
 	}
 	d.Events = len(d.ids)

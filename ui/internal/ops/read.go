@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -19,6 +20,22 @@ func (s *Session) Event(ctx context.Context, id event.ID) (*event.Event, error) 
 		return nil, err
 	}
 	return s.view.event(e), nil
+}
+
+// First returns the first selected event with its request and its deliveries.
+func (sel *Selection) First(ctx context.Context) (*event.Event, error) {
+	e, err := sel.first(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return sel.session.view.event(e), nil
+}
+
+func (sel *Selection) first(ctx context.Context) (*event.Event, error) {
+	for e, err := range sel.events(ctx, storage.Query{Whole: true}) {
+		return e.Event, err
+	}
+	return nil, fmt.Errorf("%w to show; it may just have been deleted", inspector.ErrNoEvent)
 }
 
 // Summaries gives the selected events in arrival order. A limit above zero
@@ -39,11 +56,16 @@ func (sel *Selection) Summaries(ctx context.Context, limit int) iter.Seq2[event.
 				continue
 			}
 			newest = append(newest, e.Summary)
-			if len(newest) == limit {
+			if sel.archive != nil { // a file is only read forward
+				newest = newest[max(len(newest)-limit, 0):]
+			} else if len(newest) == limit {
 				break
 			}
 		}
-		for _, s := range slices.Backward(newest) {
+		if sel.archive == nil {
+			slices.Reverse(newest)
+		}
+		for _, s := range newest {
 			if !yield(view.summary(s), nil) {
 				return
 			}

@@ -34,7 +34,9 @@ type Selection struct {
 	session *Session
 	// archive is nil for events in the database.
 	archive *archiveFile
-	ranges  []idRange
+	// archiveCauses is set once the causes have been read from the archive.
+	archiveCauses Causes
+	ranges        []idRange
 	// marked replaces ranges when it is not nil. It is ascending.
 	marked []event.ID
 	// story is set if the ranges are those of a story.

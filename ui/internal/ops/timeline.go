@@ -154,6 +154,9 @@ func (sel *Selection) Causes(ctx context.Context, rows []event.Summary) (Causes,
 	if sel.archive == nil {
 		return sel.session.Causes(ctx, rows)
 	}
+	if sel.archiveCauses != nil { // a list asks for each batch of its rows
+		return sel.archiveCauses, nil
+	}
 	causes := Causes{}
 	for e, err := range sel.archiveEvents {
 		if err != nil {
@@ -163,6 +166,7 @@ func (sel *Selection) Causes(ctx context.Context, rows []event.Summary) (Causes,
 			causes[e.ID] = finding
 		}
 	}
+	sel.archiveCauses = causes
 	return causes, nil
 }
 
