@@ -179,6 +179,9 @@ func (s *Story) Lines(causes ops.Causes) []pretty.Line {
 				lines = append(lines, margin.Join(row))
 			}
 		}
+		if step.Note != "" {
+			under(pretty.NoteLine(step.Note))
+		}
 		if step.ArrivedAfter != 0 {
 			under(lateness(step).Add(pretty.Dim, ", which happened later"))
 		}

@@ -95,13 +95,25 @@ func (c *cause) lines() []pretty.Line {
 // maxNoteRows is the most rows that a cause takes from a pane, with its rule.
 func (m *Model) maxNoteRows() int { return m.paneHeight() * 2 / 5 }
 
-// note is the current row's cause for a pane of the given outer width, cut to leave room for the rest.
-func (m *Model) note(width int) (rows []pretty.Line) {
-	c, most := m.currentCause(), m.maxNoteRows()-1
-	if c == nil || most < 1 {
+// note is the current row's note and a cause, which may be nil, for a pane of the given outer
+// width. They are cut to leave room for the rest.
+func (m *Model) note(c *cause, width int) (rows []pretty.Line) {
+	most := m.maxNoteRows() - 1
+	if s := m.list.current(); s != nil && s.Note != "" {
+		rows = wrapWithin([]pretty.Line{pretty.NoteLine(s.Note)}, width, (most+1)/2)
+	}
+	if c != nil {
+		rows = append(rows, wrapWithin(c.lines(), width, most-len(rows))...)
+	}
+	return rows
+}
+
+// wrapWithin wraps lines for a pane of the given outer width, and keeps the first rows.
+func wrapWithin(lines []pretty.Line, width, most int) (rows []pretty.Line) {
+	if most < 1 {
 		return nil
 	}
-	for _, line := range c.lines() {
+	for _, line := range lines {
 		for _, row := range line.Wrap(width-4, 2) {
 			rows = append(rows, pretty.Space(1).Join(row))
 		}
@@ -113,21 +125,25 @@ func (m *Model) note(width int) (rows []pretty.Line) {
 	return rows
 }
 
-// listNote is the cause under the list. It is there only while the detail, which has it too, is hidden.
+// listNote is the note and the cause under the list. It is there only while the detail, which has it too, is hidden.
 func (m *Model) listNote() []pretty.Line {
 	if list, detail := m.paneWidths(); detail == 0 {
-		return m.note(list)
+		return m.note(m.currentCause(), list)
 	}
 	return nil
 }
 
-// detailNote is the cause above a tab. Deliveries has all of it in its own text.
+// detailNote is the note and the cause above a tab. Deliveries has the whole cause in its own text.
 func (m *Model) detailNote() []pretty.Line {
 	_, width := m.paneWidths()
-	if width == 0 || m.detail.tab == deliveriesTab || m.detail.tab == signatureTab && m.tabForCause() == signatureTab {
+	switch {
+	case width == 0:
 		return nil
+	case m.detail.tab == deliveriesTab || m.detail.tab == signatureTab && m.tabForCause() == signatureTab:
+		return m.note(nil, width)
+	default:
+		return m.note(m.currentCause(), width)
 	}
-	return m.note(width)
 }
 
 // tabForCause is the tab that has the evidence for the current row's cause.

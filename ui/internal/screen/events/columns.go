@@ -30,6 +30,7 @@ const (
 	pathColumn
 	verdictColumn
 	outcomeColumn
+	noteColumn
 	columnCount
 )
 
@@ -42,6 +43,7 @@ var cells = [columnCount]func(row) pretty.Line{
 	pathColumn:     pathCell,
 	verdictColumn:  func(r row) pretty.Line { return pretty.Verdict(r.Verdict) },
 	outcomeColumn:  outcomeCell,
+	noteColumn:     func(r row) pretty.Line { return pretty.NoteLine(r.Note) },
 }
 
 // claim widens a column, as far as its text needs.
@@ -68,10 +70,12 @@ var claims = []claim{
 	{column: typeColumn, upTo: 60},
 	{column: outcomeColumn, upTo: 60},
 	{column: subjectColumn, upTo: 32, extra: true},
+	{column: noteColumn, upTo: 40, extra: true},
 	{column: verdictColumn, extra: true},
 	{column: pathColumn, extra: true},
 	{column: outcomeColumn, upTo: math.MaxInt, extra: true},
 	{column: typeColumn, upTo: math.MaxInt, extra: true},
+	{column: noteColumn, upTo: math.MaxInt, extra: true},
 }
 
 func typeCell(r row) pretty.Line {

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"hookloupe/storage/event"
 	"hookloupe/ui/pretty"
 )
 
@@ -45,7 +46,7 @@ func (m *Model) copyCurl() tea.Cmd {
 	session := m.session()
 	id := m.list.current().ID
 	return func() tea.Msg {
-		command, leftOut, err := session.Curl(ctx, id)
+		command, leftOut, err := session.SelectMarked([]event.ID{id}, "").Curl(ctx)
 		if err != nil {
 			return showResult(nil, err)
 		}

@@ -57,17 +57,18 @@ type detailContent struct {
 	cause string
 }
 
-// deliveryProgress is the part of an event that changes as it is delivered.
+// deliveryProgress is the part of an event that changes as it is delivered, or gets a note.
 type deliveryProgress struct {
 	state    event.State
 	reason   string
+	note     string
 	attempts int
 	// sendingFor counts the seconds of a delivery in flight, from 1.
 	sendingFor int
 }
 
 func (m *Model) progressOf(s *event.Summary) deliveryProgress {
-	p := deliveryProgress{state: s.State, reason: s.Reason, attempts: s.Attempts}
+	p := deliveryProgress{state: s.State, reason: s.Reason, note: s.Note, attempts: s.Attempts}
 	if !s.SendingSince.IsZero() {
 		p.sendingFor = 1 + int(m.now().Sub(s.SendingSince)/time.Second)
 	}

@@ -224,6 +224,11 @@ func keyTable() []section {
 				unless: noMatches, run: (*Model).markAll,
 			},
 			{
+				keys: keys("#"), label: "#", help: "Write or edit its note",
+				where: onEvents, word: "note", footer: onEvents,
+				unless: cannotNote, run: (*Model).promptNote,
+			},
+			{
 				keys: keys("y"), label: "y", help: "Copy the body",
 				where: onEvents, word: "copy", footer: onEvents,
 				unless: noEvent, run: (*Model).copyBody,

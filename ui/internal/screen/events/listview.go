@@ -54,7 +54,10 @@ func (m *Model) fillList(f *widget.Frame, rows []pretty.Line, width int) {
 		f.Content = append(f.Content, row)
 	}
 	if f.Note = m.listNote(); f.Note != nil {
-		f.NoteTitle = pretty.Textf(pretty.Title, "#%d ", l.current().ID).Add(pretty.Dim, string(m.currentCause().Cause))
+		f.NoteTitle = pretty.Textf(pretty.Title, "#%d ", l.current().ID)
+		if c := m.currentCause(); c != nil {
+			f.NoteTitle = f.NoteTitle.Add(pretty.Dim, string(c.Cause))
+		}
 	}
 }
 
@@ -91,10 +94,11 @@ func (m *Model) listFootnote() pretty.Line {
 	}
 }
 
-// gutter shows the cursor or the line from a duplicate to its original, then the mark.
+// gutter shows the cursor or the line from a duplicate to its original, then the mark or
+// the sign of a note.
 func (m *Model) gutter(at int) pretty.Line {
 	l := &m.list
-	mark := pretty.Space(1)
+	mark := pretty.NoteSign(l.rows[at].Note).Fit(1)
 	if m.marks[l.rows[at].ID] {
 		mark = pretty.Text(pretty.Warn, "•")
 	}
