@@ -27,10 +27,14 @@ type Config struct {
 	Endpoints []capture.Endpoint
 	Project   Project
 	// Tunnel is nil to stay local; TunnelNote then says why, if there is a reason to show.
+	// With a Tunnel, TunnelNote is a warning.
 	Tunnel     tunnel.Tunnel
 	TunnelNote string
 	// NeedTunnel ends the run when the tunnel fails before it was ever online.
 	NeedTunnel bool
+	// QuickTunnel returns a tunnel for OpenQuickTunnel and the third parties that it may
+	// use, or why these endpoints get none. It must contact nobody, and may be nil.
+	QuickTunnel func([]capture.Endpoint) (tunnel.Tunnel, []string, error)
 	// PublicURL is the public origin of the user's own proxy, which forwards to Addr.
 	PublicURL string
 	// From lists the brokers to take events from.
@@ -56,6 +60,7 @@ type Inspector struct {
 	handler    *capture.Handler
 	listener   net.Listener
 	monitor    *monitor
+	tunnels    tunnelRunner
 	sources    []*runningSource
 	metrics    *metrics
 	// metricsListener is nil unless metrics are wanted.
@@ -74,6 +79,7 @@ type Inspector struct {
 // Open opens the database and binds the address. Nothing is served before Run.
 func Open(config Config) (_ *Inspector, err error) {
 	in := &Inspector{config: config, monitor: newMonitor(config), servers: map[*http.Server]bool{}, failed: make(chan error, 1)}
+	in.tunnels.next = make(chan tunnel.Tunnel, 1)
 	if config.MetricsAddr != "" {
 		in.metrics = newMetrics(in)
 		in.monitor.subscribers = append(in.monitor.subscribers, in.metrics.notice)
@@ -181,14 +187,7 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 
 	// The tunnel outlives stop: replies in flight still travel through it.
 	tunnelCtx, closeTunnel := context.WithCancel(context.WithoutCancel(stop))
-	if in.config.Tunnel != nil {
-		tunnelling.Go(func() {
-			err := in.config.Tunnel.Run(tunnelCtx, tunnel.Hooks{Serve: in.serveTunnel, Report: in.monitor.tunnelChanged})
-			if err != nil && in.config.NeedTunnel && !in.monitor.wasOnline() {
-				in.fail(err)
-			}
-		})
-	}
+	tunnelling.Go(func() { in.runTunnels(tunnelCtx) })
 	var failure error
 	select {
 	case <-stop.Done():

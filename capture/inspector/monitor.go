@@ -26,9 +26,7 @@ type monitor struct {
 	started     time.Time
 
 	mu             sync.Mutex
-	tunnel         tunnel.State
-	online         bool   // the tunnel has been up
-	previousURL    string // the public URL before its last change
+	tunnel         tunnelWatch
 	traffic        [trafficSlots]struct{ slot, count int }
 	rejections     int64
 	storageError   string // why requests are being rejected, or deliveries wait
@@ -43,10 +41,7 @@ func newMonitor(config Config) *monitor {
 	if config.Notify != nil {
 		m.subscribers = append(m.subscribers, config.Notify)
 	}
-	m.tunnel = tunnel.State{Phase: tunnel.Off, URL: config.PublicURL, Since: m.started, Reason: config.TunnelNote}
-	if config.Tunnel != nil {
-		m.tunnel = tunnel.State{Phase: tunnel.Connecting, Since: m.started}
-	}
+	m.tunnel = newTunnelWatch(config, m.started)
 	return m
 }
 
@@ -82,31 +77,6 @@ func (m *monitor) attempted(s event.Summary, o storage.Outcome) {
 }
 
 func (m *monitor) targetChanged(state replay.TargetState) { m.notify(Notice{Target: &state}) }
-
-func (m *monitor) tunnelChanged(state tunnel.State) {
-	notice := TunnelNotice{State: state}
-	m.mu.Lock()
-	if state.Phase == tunnel.Online && m.tunnel.URL != "" && m.tunnel.URL != state.URL {
-		notice.PreviousURL = m.tunnel.URL
-		m.previousURL = m.tunnel.URL
-	}
-	m.tunnel = state
-	m.online = m.online || state.Phase == tunnel.Online
-	m.mu.Unlock()
-	m.notify(Notice{Tunnel: &notice})
-}
-
-func (m *monitor) tunnelState() tunnel.State {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.tunnel
-}
-
-func (m *monitor) wasOnline() bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.online
-}
 
 func (m *monitor) rejected(cause error) {
 	m.mu.Lock()
@@ -191,7 +161,7 @@ func (m *monitor) fillStatus(status *Status) {
 	now := m.slot()
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	status.Tunnel = m.tunnel
+	status.Tunnel = m.tunnel.State
 	status.TurnedAway = m.rejections
 	for _, counter := range m.traffic {
 		if age := now - counter.slot; age < trafficSlots {
@@ -212,8 +182,9 @@ func (m *monitor) fillStatus(status *Status) {
 	if time.Since(m.adviceAt) < adviceLifetime {
 		status.Warnings = append(status.Warnings, m.advice)
 	}
-	if m.previousURL != "" {
-		warning := fmt.Sprintf("the public URL changed from %s; give your provider the new one", m.previousURL)
+	if m.tunnel.previousURL != "" {
+		warning := fmt.Sprintf("the public URL changed from %s; give your provider the new one", m.tunnel.previousURL)
 		status.Warnings = append(status.Warnings, warning)
 	}
+	status.Warnings = append(status.Warnings, m.tunnel.warnings...)
 }

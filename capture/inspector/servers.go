@@ -25,7 +25,7 @@ func (in *Inspector) Supervise(name string, server *http.Server, l net.Listener)
 
 // serveLocal captures the requests that arrive on the local address.
 func (in *Inspector) serveLocal() {
-	if server := in.addServer(func() string { return in.config.PublicURL }); server != nil {
+	if server := in.addServer(in.localOrigin); server != nil {
 		in.Supervise("the server on "+in.listener.Addr().String(), server, in.listener)
 	}
 }

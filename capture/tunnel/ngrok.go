@@ -1,6 +1,7 @@
 package tunnel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -18,6 +19,8 @@ const (
 	// The wait before a new agent doubles from minBackoff up to maxBackoff.
 	minBackoff = 250 * time.Millisecond
 	maxBackoff = 30 * time.Second
+	// lostSessionTimeout is how long ngrok may take to notice that an agent is gone.
+	lostSessionTimeout = time.Minute
 )
 
 var errNotResumed = errors.New("the endpoint did not come back with the connection")
@@ -31,13 +34,21 @@ type Ngrok struct {
 	URL string
 	// Options are given to the SDK. Tests point it at a stand-in with them.
 	Options []ngrok.AgentOption
+
+	// dialer, if set, replaces a net.Dialer.
+	dialer ngrok.Dialer
+	// proxy, if set, is the proxy through which the dialer reaches ngrok.
+	proxy *url.URL
+	// warning is about a config file that was skipped.
+	warning string
+	// lostSessionTimeout, if set, replaces the constant.
+	lostSessionTimeout time.Duration
 }
 
 // Run implements Tunnel. It calls Serve once, when it first comes online.
 //
-// Until then, any refusal by ngrok is final. Afterwards only a rejected token
-// is: "too many agents" and "domain in use" may then be caused by our own lost
-// connection, and are temporary. Network failures are always retried.
+// A rejected token is always final, and until then so are most other refusals.
+// Network failures are always retried.
 func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
 	state := &status{report: hooks.Report}
 	n.Token = strings.TrimSpace(n.Token)
@@ -49,7 +60,13 @@ func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
 	if !ok {
 		return state.fail("ngrok takes only a domain as its public URL; give one such as https://example.ngrok.app, without a path")
 	}
-	run := ngrokRun{config: n, serve: hooks.Serve, state: state, public: newMergedListener(state.origin)}
+	if hooks.Warn == nil {
+		hooks.Warn = func(string) {}
+	}
+	if n.warning != "" {
+		hooks.Warn(n.warning)
+	}
+	run := ngrokRun{config: n, serve: hooks.Serve, warn: hooks.Warn, state: state, public: newMergedListener(state.origin)}
 	defer func() { _ = run.public.Close() }()
 
 	state.connecting()
@@ -59,7 +76,7 @@ func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
 		if ctx.Err() != nil {
 			return nil
 		}
-		if code := errorCode(err); rejectsToken(code) || code != "" && !run.wasOnline {
+		if run.isFinal(errorCode(err)) {
 			return state.fail(n.finalReason(err))
 		}
 		state.down(n.temporaryReason(err))
@@ -93,9 +110,29 @@ func fixedOrigin(domain string) (string, bool) {
 type ngrokRun struct {
 	config    Ngrok
 	serve     func(net.Listener, func() string)
+	warn      func(string)
 	state     *status
 	public    *mergedListener
 	wasOnline bool
+	// busySince is when ngrok first said that another agent is in the way.
+	busySince time.Time
+}
+
+// isFinal reports whether to give up after an error with the given code.
+func (r *ngrokRun) isFinal(code string) bool {
+	switch {
+	case rejectsToken(code):
+		return true
+	case code == "" || code == codeTryLater || r.wasOnline:
+		return false
+	case code == codeDomainInUse || code == codeTooManyAgents:
+		// The other agent may be our own, from a process that was killed or lost its network.
+		if r.busySince.IsZero() {
+			r.busySince = time.Now()
+		}
+		return time.Since(r.busySince) >= cmp.Or(r.config.lostSessionTimeout, lostSessionTimeout)
+	}
+	return true
 }
 
 // useAgent connects a new agent and serves its endpoint. It returns the reason
@@ -109,8 +146,10 @@ func (r *ngrokRun) useAgent(ctx context.Context) error {
 
 	// Unbuffered, so that events and the result of the bind keep their order.
 	events := make(chan ngrok.Event)
-	binds := new(bindWatcher)
-	agent, err := r.config.newAgent(binds, func(event ngrok.Event) {
+	log := &sdkLog{warn: func(text string) {
+		r.warn("ngrok's SDK, which is built into hookloupe, warns: " + r.config.quote(errors.New(text)))
+	}}
+	agent, err := r.config.newAgent(log, func(event ngrok.Event) {
 		select {
 		case events <- event:
 		case <-ctx.Done():
@@ -149,7 +188,7 @@ func (r *ngrokRun) useAgent(ctx context.Context) error {
 			r.online(endpoint.URL().String())
 			go func() { ended <- r.public.acceptFrom(endpoint) }()
 		case event := <-events:
-			if err := r.handleEvent(event, endpoint, binds.latest()); err != nil {
+			if err := r.handleEvent(event, endpoint, log.latest()); err != nil {
 				return err
 			}
 		}
@@ -194,8 +233,12 @@ func (r *ngrokRun) online(origin string) {
 
 // newAgent returns an agent that logs to log alone, whatever the Options say.
 func (n Ngrok) newAgent(log slog.Handler, handle ngrok.EventHandler) (ngrok.Agent, error) {
+	dialer := cmp.Or[ngrok.Dialer](n.dialer, &net.Dialer{Timeout: dialTimeout})
+	if n.proxy != nil {
+		dialer = proxyDialer{proxy: n.proxy, direct: dialer}
+	}
 	return ngrok.NewAgent(slices.Concat(
-		[]ngrok.AgentOption{ngrok.WithDialer(&net.Dialer{Timeout: dialTimeout})},
+		[]ngrok.AgentOption{ngrok.WithDialer(dialer)},
 		n.Options,
 		[]ngrok.AgentOption{
 			ngrok.WithAuthtoken(n.Token),

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
 // The codes of ngrok's refusals that have their own message.
@@ -14,6 +12,7 @@ const (
 	codeMalformedToken = "ERR_NGROK_105"
 	codeInvalidToken   = "ERR_NGROK_107"
 	codeTooManyAgents  = "ERR_NGROK_108"
+	codeTryLater       = "ERR_NGROK_128"
 	codeDomainInUse    = "ERR_NGROK_334"
 	codeNoToken        = "ERR_NGROK_4018"
 )
@@ -21,8 +20,6 @@ const (
 const (
 	tokenStep     = "set NGROK_AUTHTOKEN to the token at https://dashboard.ngrok.com/get-started/your-authtoken"
 	noTokenReason = "ngrok needs an authtoken; " + tokenStep
-	// maxQuoteLength is how many characters of an error a reason includes.
-	maxQuoteLength = 200
 )
 
 var codePattern = regexp.MustCompile(`(?i)ERR_NGROK_\d+`)
@@ -40,13 +37,13 @@ func rejectsToken(code string) bool {
 // finalReason explains a refusal after which the tunnel gives up.
 func (n Ngrok) finalReason(err error) string {
 	cause, step := n.explain(err)
-	return cause + "; " + step
+	return (&failure{cause: cause, step: step, permanent: true}).Error()
 }
 
 // temporaryReason explains an error after which the tunnel tries again.
 func (n Ngrok) temporaryReason(err error) string {
 	cause, step := n.explain(err)
-	return cause + "; retrying, and if this lasts, " + step
+	return (&failure{cause: cause, step: step}).Error()
 }
 
 func (n Ngrok) explain(err error) (cause, step string) {
@@ -68,7 +65,10 @@ func (n Ngrok) explain(err error) (cause, step string) {
 		step = "stop one at https://dashboard.ngrok.com/agents"
 	case codeDomainInUse:
 		cause = cmp.Or(n.URL, "the ngrok domain") + " is already in use"
-		step = "stop the agent that holds it, or name another domain with --public-url"
+		step = "stop the agent that holds it at https://dashboard.ngrok.com/agents, or use --tunnel quick"
+	case codeTryLater:
+		cause = "ngrok has a problem of its own"
+		step = "see https://status.ngrok.com"
 	default:
 		cause = "ngrok refused the tunnel: " + n.quote(err)
 		step = "see https://ngrok.com/docs/errors/" + strings.ToLower(code)
@@ -79,13 +79,5 @@ func (n Ngrok) explain(err error) (cause, step string) {
 // quote returns the first line of err, made short and printable, without the
 // token.
 func (n Ngrok) quote(err error) string {
-	text := strings.ReplaceAll(err.Error(), n.Token, "[token]")
-	text, _, _ = strings.Cut(strings.TrimSpace(text), "\n")
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool {
-		return r == ' ' || r == utf8.RuneError || !unicode.IsPrint(r)
-	}), " ")
-	if runes := []rune(text); len(runes) > maxQuoteLength {
-		return string(runes[:maxQuoteLength]) + "…"
-	}
-	return strings.TrimSuffix(text, ".")
+	return quote(strings.ReplaceAll(err.Error(), n.Token, "[token]"))
 }

@@ -1,16 +1,14 @@
 package tunnel
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
-	"os/exec"
+	"os"
 	"regexp"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -43,115 +41,131 @@ func ParseSSH(text string) (*SSH, error) {
 	return s, nil
 }
 
-// permanentError is a failure that a retry cannot fix.
-type permanentError struct{ error }
+func newSSH(text, publicURL string) (Tunnel, error) {
+	s, err := ParseSSH(text)
+	if err != nil {
+		return nil, err
+	}
+	s.URL = publicURL
+	return s, nil
+}
 
 // Run implements Tunnel.
 func (s *SSH) Run(ctx context.Context, hooks Hooks) error {
-	state := State{Phase: Connecting, Since: time.Now()}
-	report := func(phase Phase, reason string) {
-		if phase != state.Phase {
-			state.Since = time.Now()
-		} else if reason == state.Reason {
-			return
-		}
-		state.Phase = phase
-		state.Reason = reason
-		hooks.Report(state)
-	}
-	hooks.Report(state)
-	local, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		report(Failed, err.Error())
-		return err
-	}
-	defer local.Close()
-	hooks.Serve(local, func() string { return s.URL })
-	for backoff := time.Duration(0); ; backoff = min(2*backoff+500*time.Millisecond, 5*time.Second) {
-		select {
-		case <-time.After(backoff):
-		case <-ctx.Done():
-			return nil
-		}
-		err := s.connect(ctx, local.Addr().String(), state.URL == "", func() {
-			host := s.destination[strings.LastIndexByte(s.destination, '@')+1:]
-			state.URL = cmp.Or(s.URL, "http://"+net.JoinHostPort(host, s.remotePort))
-			backoff = 0
-			report(Online, "")
-		})
-		switch {
-		case ctx.Err() != nil:
-			return nil
-		case errors.As(err, new(permanentError)):
-			state.URL = ""
-			report(Failed, err.Error())
-			return err
-		}
-		report(Down, err.Error())
-	}
+	// Without a URL from the user, only the server's reverse proxy knows the public name.
+	return supervisor{connect: s.connect, maxBackoff: 5 * time.Second, origin: func() string { return s.URL }}.Run(ctx, hooks)
 }
 
-// routineOutput matches what ssh -v prints when nothing is wrong.
-var routineOutput = regexp.MustCompile(`^(debug\d|OpenSSH_|Authenticated to|Transferred:|Bytes per second|Killed by|$)`)
+func (s *SSH) connect(ctx context.Context, l *link) *failure {
+	args, login := []string{"-N", "-o", "StrictHostKeyChecking=yes"}, "ssh "+s.destination
+	if s.port != "" {
+		args, login = append(args, "-p", s.port), "ssh -p "+s.port+" "+s.destination
+	}
+	process, f := startSSH(ctx, s.remotePort+":"+l.local, append(args, "--", s.destination)...)
+	if f != nil {
+		return f
+	}
+	defer process.stop()
+	log := sshLog{local: l.local}
+	for line := range process.lines {
+		switch log.read(line) {
+		case forwardOpened:
+			host := s.destination[strings.LastIndexByte(s.destination, '@')+1:]
+			l.online(cmp.Or(s.URL, "http://"+net.JoinHostPort(host, s.remotePort)))
+		case forwardRefused:
+			return &failure{
+				cause: fmt.Sprintf("the server did not open port %s: it is in use, perhaps by our own lost session, or forwarding is off", s.remotePort),
+				step:  "set 'ClientAliveInterval 10' in the server's sshd_config, so that it ends lost sessions",
+			}
+		}
+	}
+	if f := log.loginFailure(login, !l.wasOnline); f != nil {
+		return f
+	}
+	return &failure{cause: "ssh: " + log.lastMessage("the connection ended"), step: "try '" + login + "'"}
+}
 
-// connect runs ssh until it ends, and returns the reason. first is true until the
-// tunnel has been online once.
-func (s *SSH) connect(ctx context.Context, local string, first bool, online func()) error {
-	args := []string{"-v", "-N", "-T", "-R", s.remotePort + ":" + local}
+var sshProgram = program{name: "ssh", install: "install OpenSSH's client, such as the package openssh-client"}
+
+// startSSH runs an ssh that never prompts, with a remote forward and further arguments.
+func startSSH(ctx context.Context, forward string, more ...string) (*child, *failure) {
+	args := []string{"-v", "-T", "-R", forward}
 	for _, option := range []string{
-		"BatchMode=yes", "StrictHostKeyChecking=yes", "ExitOnForwardFailure=yes", "ConnectTimeout=10",
+		"BatchMode=yes", "ConnectTimeout=10",
 		"ServerAliveInterval=5", "ServerAliveCountMax=3", // a dead connection is detected within 20 s
 		"ControlMaster=no", "ControlPath=none", // a shared connection would outlive us
+		// Otherwise any busy forward in the user's config would end the tunnel, and
+		// ClearAllForwardings would clear ours too. sshLog watches ours.
+		"ExitOnForwardFailure=no",
 	} {
 		args = append(args, "-o", option)
 	}
-	if s.port != "" {
-		args = append(args, "-p", s.port)
-	}
-	runtime.LockOSThread() // Linux signals the child when the thread that started it exits
-	defer runtime.UnlockOSThread()
-	cmd := exec.CommandContext(ctx, "ssh", append(args, "--", s.destination)...)
-	configureChildProcess(cmd)
-	stderr, err := cmd.StderrPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return permanentError{fmt.Errorf("cannot run ssh (%w); install OpenSSH's client", err)}
-	}
-	defer context.AfterFunc(ctx, func() { _ = stderr.Close() })() // a proxy command may hold it open
-	var lastLine string
-	hostKeyChanged := false
-	for lines := bufio.NewScanner(stderr); lines.Scan(); {
-		switch line := strings.TrimSpace(lines.Text()); {
-		case strings.HasPrefix(line, "debug1: remote forward success") && strings.Contains(line, "connect "+local):
-			lastLine = ""
-			online()
-		case !routineOutput.MatchString(line):
-			lastLine = line
-			hostKeyChanged = hostKeyChanged || strings.Contains(line, "HAS CHANGED") || strings.Contains(line, "REVOKED")
-		}
-	}
-	_ = cmd.Wait() // its last line of output explains more than its exit status
-	return s.explain(lastLine, hostKeyChanged, first)
+	// The ssh for a jump host gets none of these options, but it gets the
+	// environment. This sends its prompts to a program that declines them.
+	env := append(os.Environ(), "SSH_ASKPASS_REQUIRE=force", "SSH_ASKPASS=false")
+	return sshProgram.start(ctx, env, append(args, more...)...)
 }
 
-func (s *SSH) explain(lastLine string, hostKeyChanged, first bool) error {
-	login := "ssh " + s.destination
-	if s.port != "" {
-		login = "ssh -p " + s.port + " " + s.destination
-	}
+// sshRoutine matches what ssh -v prints when nothing is wrong, what it prints about the
+// user's own forwards, and what only repeats that a jump host's ssh has ended.
+var sshRoutine = regexp.MustCompile(`^(debug\d|OpenSSH_|Authenticated to|Transferred:|Bytes per second|Killed by|` +
+	`Warning: Permanently added|bind \[|channel_setup_fwd|Could not request local|Connection closed by UNKNOWN)`)
+
+// forwardResult is what a line of ssh's log says about our remote forward.
+type forwardResult int
+
+const (
+	forwardUnchanged forwardResult = iota
+	forwardOpened
+	forwardRefused
+)
+
+// sshLog collects what ssh -v prints. The lines of a jump host's ssh are among them.
+type sshLog struct {
+	// local is the address that our remote forward leads to.
+	local string
+
+	last                                    string
+	hostKeyChanged, hostKeyUnknown, refused bool
+}
+
+func (g *sshLog) read(line string) forwardResult {
+	ours := strings.HasSuffix(line, "connect "+g.local)
 	switch {
-	case hostKeyChanged:
-		return permanentError{fmt.Errorf("the server's host key has changed, which can mean an attack; "+
-			"run '%s' to see what to do", login)}
-	case strings.Contains(lastLine, "Host key verification failed"):
-		return permanentError{fmt.Errorf("the server's host key is unknown; run '%s' once, and check its fingerprint", login)}
-	case strings.Contains(lastLine, "Permission denied") && first:
-		return permanentError{fmt.Errorf("the server refused your keys; '%s' must work without a password or a prompt", login)}
-	case strings.Contains(lastLine, "port forwarding failed"):
-		return fmt.Errorf("the server did not open port %s; it is in use, or forwarding is off there", s.remotePort)
+	case ours && strings.HasPrefix(line, "debug1: remote forward success"):
+		*g = sshLog{local: g.local}
+		return forwardOpened
+	case ours && strings.HasPrefix(line, "debug1: remote forward failure"):
+		return forwardRefused
+	case sshRoutine.MatchString(line):
+	case strings.HasPrefix(line, "kex_exchange_identification") && g.last != "": // the jump host's error says more
 	default:
-		return errors.New("ssh: " + strings.TrimPrefix(cmp.Or(lastLine, "the connection ended"), "ssh: "))
+		g.last = line
+		g.hostKeyChanged = g.hostKeyChanged || strings.Contains(line, "HAS CHANGED") || strings.Contains(line, "REVOKED")
+		g.hostKeyUnknown = g.hostKeyUnknown || strings.Contains(line, "Host key verification failed")
+		g.refused = g.refused || strings.Contains(line, ": Permission denied (")
 	}
+	return forwardUnchanged
+}
+
+// lastMessage returns the last line that may explain why ssh ended, or else fallback.
+func (g *sshLog) lastMessage(fallback string) string {
+	return quote(strings.TrimPrefix(cmp.Or(g.last, fallback), "ssh: "))
+}
+
+// loginFailure returns the failure that only the user can fix, or nil if there was
+// none. login is the command that shows it. A refused key is final only at first.
+func (g *sshLog) loginFailure(login string, first bool) *failure {
+	f := &failure{permanent: true}
+	switch {
+	case g.hostKeyChanged:
+		f.cause, f.step = "the server's host key has changed, which can mean an attack", "run '"+login+"' to see what to do"
+	case g.hostKeyUnknown:
+		f.cause, f.step = "the server's or a jump host's host key is unknown", "run '"+login+"' once, and check its fingerprint"
+	case g.refused && first:
+		f.cause, f.step = "the server or a jump host refused your keys", "'"+login+"' must work without a password or a prompt"
+	default:
+		return nil
+	}
+	return f
 }

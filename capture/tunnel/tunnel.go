@@ -32,8 +32,8 @@ type State struct {
 	Reason string
 }
 
-// Hooks is how a tunnel passes its listeners and states to the caller. Both hooks are required, are
-// called on the goroutine of Run, and must not block.
+// Hooks is how a tunnel passes its listeners and states to the caller. No hook
+// may block. Serve and Report are required, and are called on the goroutine of Run.
 type Hooks struct {
 	// Serve is called for each listener that carries public requests, before
 	// Online is reported. origin gives the current public URL, on any
@@ -43,6 +43,9 @@ type Hooks struct {
 	Serve func(l net.Listener, origin func() string)
 	// Report is called for each change of state, in order.
 	Report func(State)
+	// Warn, if set, is called on any goroutine with one line about something that
+	// does not stop the tunnel yet. The same line can come again.
+	Warn func(string)
 }
 
 // Tunnel carries public requests to a local listener.

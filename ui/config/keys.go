@@ -1,6 +1,11 @@
 package config
 
-import "hookloupe/capture"
+import (
+	"strings"
+
+	"hookloupe/capture"
+	"hookloupe/capture/tunnel"
+)
 
 // key is one setting: a flag, a HOOKLOUPE_ variable and a config key at once.
 // Exactly one of global and endpoint is set.
@@ -30,7 +35,7 @@ var keys = []key{
 		global: func(s *Settings, v setting) error { return v.flag(&s.Notify) }},
 	{name: "addr", arg: "HOST:PORT", usage: "the address to listen on; port 0 picks a free port (default 127.0.0.1:4141)",
 		global: func(s *Settings, v setting) error { return v.address(&s.Addr) }},
-	{name: "tunnel", arg: "KIND", usage: "auto, ngrok, none or ssh://USER@HOST[:PORT]/REMOTE_PORT (default auto)",
+	{name: "tunnel", arg: "KIND", usage: "how to get a public URL: " + strings.Join(tunnel.Names(), ", ") + " or none (default auto: ngrok, if it has a token)",
 		global: func(s *Settings, v setting) error { return v.tunnel(&s.Tunnel) }},
 	{name: "public-url", arg: "URL", usage: "ngrok's fixed domain, or the public address of your own proxy",
 		global: func(s *Settings, v setting) error { return v.origin(&s.PublicURL) }},

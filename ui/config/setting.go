@@ -121,15 +121,11 @@ func (v setting) address(to *string) error {
 
 func (v setting) tunnel(to *string) error {
 	*to = strings.ToLower(v.one())
-	switch *to {
-	case "auto", "ngrok", "none":
+	if *to == "auto" || *to == "none" {
 		return nil
 	}
-	*to = v.one()
-	if !strings.HasPrefix(*to, "ssh:") {
-		return fmt.Errorf("%q is not a tunnel; use auto, ngrok, none or ssh://USER@HOST/REMOTE_PORT", *to)
-	}
-	_, err := tunnel.ParseSSH(*to)
+	kind, err := tunnel.Lookup(v.one())
+	*to = kind.Name
 	return err
 }
 

@@ -193,3 +193,19 @@ func (c *Client) Endpoints(ctx context.Context) ([]capture.Endpoint, error) {
 		return c.file.Endpoints(ctx)
 	})
 }
+
+// QuickTunnelParties implements inspector.TunnelOpener.
+func (c *Client) QuickTunnelParties(ctx context.Context) ([]string, error) {
+	return invoke(ctx, c, tunnelPartiesCall, none{}, needsListener[[]string])
+}
+
+// OpenQuickTunnel implements inspector.TunnelOpener.
+func (c *Client) OpenQuickTunnel(ctx context.Context) error {
+	_, err := invoke(ctx, c, openTunnelCall, none{}, needsListener[none])
+	return err
+}
+
+// needsListener is the direct form of a call that the file cannot serve.
+func needsListener[Out any](context.Context, none) (out Out, err error) {
+	return out, fmt.Errorf("%w on this database; start 'hookloupe listen' first", inspector.ErrNotListening)
+}

@@ -106,6 +106,14 @@ func newHandler(closing context.Context, service inspector.Service) http.Handler
 	if service, ok := service.(committer); ok {
 		handleCommits(closing, mux, service)
 	}
+	if opener, ok := service.(inspector.TunnelOpener); ok {
+		handle(mux, tunnelPartiesCall, func(ctx context.Context, _ none) ([]string, error) {
+			return opener.QuickTunnelParties(ctx)
+		})
+		handle(mux, openTunnelCall, func(ctx context.Context, _ none) (none, error) {
+			return none{}, opener.OpenQuickTunnel(ctx)
+		})
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setProtocol(w.Header())
 		mux.ServeHTTP(w, r)

@@ -22,7 +22,7 @@ func Tunnel(s *inspector.Status) Line {
 	case t.Phase == tunnel.Down:
 		return Text(Bad, "✗ down since "+Clock(t.Since, time.Now())+" ").Add(Dim, s.URL())
 	case t.Phase == tunnel.Failed:
-		return Text(Bad, "✗ no tunnel ").Add(Plain, s.LocalURL)
+		return Text(Bad, "✗ no tunnel ").Add(Plain, s.URL())
 	case t.URL != "":
 		return Text(Dim, "○ ").Add(Bold, t.URL)
 	default:

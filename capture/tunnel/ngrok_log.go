@@ -13,26 +13,30 @@ type bindResponse struct {
 	URL string
 }
 
-// bindWatcher is the SDK's log handler. It writes nothing, and remembers the
+// sdkLog is the SDK's log handler. It passes on warnings, and remembers the
 // latest bindResponse.
 //
 // When the SDK binds again after a reconnection it discards the response, and its
 // endpoint goes on naming the first URL. The response shows only in a debug
 // record. If a later SDK drops that record, latest stays empty and every
 // reconnection falls back to a new agent, whose URL is right.
-type bindWatcher struct {
+type sdkLog struct {
+	warn     func(string)
 	response atomic.Pointer[bindResponse]
 }
 
 // latest returns the last response that granted an endpoint, or the zero value.
-func (w *bindWatcher) latest() bindResponse {
+func (w *sdkLog) latest() bindResponse {
 	if response := w.response.Load(); response != nil {
 		return *response
 	}
 	return bindResponse{}
 }
 
-func (w *bindWatcher) Handle(_ context.Context, record slog.Record) error {
+func (w *sdkLog) Handle(_ context.Context, record slog.Record) error {
+	if record.Level == slog.LevelWarn {
+		w.warn(record.Message)
+	}
 	if record.Message != "decoded response" {
 		return nil
 	}
@@ -56,10 +60,10 @@ func (w *bindWatcher) Handle(_ context.Context, record slog.Record) error {
 	return nil
 }
 
-func (w *bindWatcher) Enabled(_ context.Context, level slog.Level) bool {
-	return level == slog.LevelDebug
+func (w *sdkLog) Enabled(_ context.Context, level slog.Level) bool {
+	return level == slog.LevelDebug || level == slog.LevelWarn
 }
 
-func (w *bindWatcher) WithAttrs([]slog.Attr) slog.Handler { return w }
+func (w *sdkLog) WithAttrs([]slog.Attr) slog.Handler { return w }
 
-func (w *bindWatcher) WithGroup(string) slog.Handler { return w }
+func (w *sdkLog) WithGroup(string) slog.Handler { return w }
