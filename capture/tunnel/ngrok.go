@@ -35,9 +35,7 @@ type Ngrok struct {
 	// Options are given to the SDK. Tests point it at a stand-in with them.
 	Options []ngrok.AgentOption
 
-	// dialer, if set, replaces a net.Dialer.
-	dialer ngrok.Dialer
-	// proxy, if set, is the proxy through which the dialer reaches ngrok.
+	// proxy, if set, is the proxy through which to reach ngrok.
 	proxy *url.URL
 	// warning is about a config file that was skipped.
 	warning string
@@ -48,7 +46,7 @@ type Ngrok struct {
 // Run implements Tunnel. It calls Serve once, when it first comes online.
 //
 // A rejected token is always final, and until then so are most other refusals.
-// Network failures are always retried.
+// Network failures are always retried, and a domain that is in use for a minute.
 func (n Ngrok) Run(ctx context.Context, hooks Hooks) error {
 	state := &status{report: hooks.Report}
 	n.Token = strings.TrimSpace(n.Token)
@@ -114,7 +112,7 @@ type ngrokRun struct {
 	state     *status
 	public    *mergedListener
 	wasOnline bool
-	// busySince is when ngrok first said that another agent is in the way.
+	// busySince is when ngrok first said that another agent holds the domain.
 	busySince time.Time
 }
 
@@ -125,7 +123,7 @@ func (r *ngrokRun) isFinal(code string) bool {
 		return true
 	case code == "" || code == codeTryLater || r.wasOnline:
 		return false
-	case code == codeDomainInUse || code == codeTooManyAgents:
+	case code == codeDomainInUse:
 		// The other agent may be our own, from a process that was killed or lost its network.
 		if r.busySince.IsZero() {
 			r.busySince = time.Now()
@@ -233,7 +231,7 @@ func (r *ngrokRun) online(origin string) {
 
 // newAgent returns an agent that logs to log alone, whatever the Options say.
 func (n Ngrok) newAgent(log slog.Handler, handle ngrok.EventHandler) (ngrok.Agent, error) {
-	dialer := cmp.Or[ngrok.Dialer](n.dialer, &net.Dialer{Timeout: dialTimeout})
+	var dialer ngrok.Dialer = &net.Dialer{Timeout: dialTimeout}
 	if n.proxy != nil {
 		dialer = proxyDialer{proxy: n.proxy, direct: dialer}
 	}

@@ -21,8 +21,7 @@ func emptyHome(t *testing.T) (current, legacy string) {
 		t.Setenv(name, "")
 	}
 	paths := ngrokConfigPaths(runtime.GOOS, os.Getenv)
-	require.Len(t, paths, 2)
-	return paths[0], paths[1]
+	return paths[0], paths[len(paths)-1]
 }
 
 func write(t *testing.T, path, text string) {
@@ -88,9 +87,12 @@ func TestUnreadableTokenFile(t *testing.T) {
 func TestConfigPaths(t *testing.T) {
 	root := t.TempDir()
 	for goos, folders := range map[string][]string{
-		"linux":   {"XDG_CONFIG_HOME/ngrok", "HOME/.config/ngrok", "HOME/.ngrok2"},
-		"darwin":  {"HOME/Library/Application Support/ngrok", "HOME/.ngrok2"},
-		"windows": {"LOCALAPPDATA/ngrok", "USERPROFILE/AppData/Local/ngrok", "USERPROFILE/.ngrok2"},
+		"linux":  {"XDG_CONFIG_HOME/ngrok", "HOME/.config/ngrok", "HOME/snap/ngrok/current/.config/ngrok", "HOME/.ngrok2"},
+		"darwin": {"HOME/Library/Application Support/ngrok", "HOME/.ngrok2"},
+		"windows": {
+			"LOCALAPPDATA/ngrok", "USERPROFILE/AppData/Local/ngrok",
+			"LOCALAPPDATA/Packages/ngrok.ngrok_1g87z0zv29zzc/LocalCache/Local/ngrok", "USERPROFILE/.ngrok2",
+		},
 	} {
 		var want []string
 		for _, folder := range folders {

@@ -84,7 +84,6 @@ func TestRefusalsAtStartAreFinal(t *testing.T) {
 		{auth: "ERR_NGROK_4018", want: "verified account"},
 		{auth: "ERR_NGROK_108", want: "too many agents"},
 		{auth: "ERR_NGROK_9999", want: "[token] is not accepted (ERR_NGROK_9999); see https://ngrok.com/docs/errors/err_ngrok_9999"},
-		{bind: "ERR_NGROK_334", want: "https://owl.ngrok.test is already in use"},
 		{bind: "ERR_NGROK_9998", want: "cannot be started (ERR_NGROK_9998)"},
 	} {
 		t.Run(c.auth+c.bind, func(t *testing.T) {
@@ -96,6 +95,36 @@ func TestRefusalsAtStartAreFinal(t *testing.T) {
 			assert.Contains(t, r.failed(r.next(Failed)), c.want)
 		})
 	}
+}
+
+func TestPassingRefusalsAtStartAreRetried(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ auth, bind, want string }{
+		{auth: "ERR_NGROK_128", want: "a problem of its own (ERR_NGROK_128); retrying"},
+		{bind: "ERR_NGROK_128", want: "a problem of its own (ERR_NGROK_128); retrying"},
+		{bind: "ERR_NGROK_334", want: "already in use (ERR_NGROK_334); retrying"},
+	} {
+		standIn := ngroktest.Start(t, testToken)
+		standIn.FailAuth(c.auth)
+		standIn.FailBind(c.bind)
+		r := start(t, standIn, Ngrok{Token: testToken})
+		r.next(Connecting)
+		down := r.next(Down)
+		assert.Contains(t, down.Reason, c.want)
+		standIn.FailAuth("")
+		standIn.FailBind("")
+		r.recovers(down, ngroktest.DefaultURL)
+	}
+}
+
+func TestDomainThatStaysInUseIsFinal(t *testing.T) {
+	t.Parallel()
+	standIn := ngroktest.Start(t, testToken)
+	standIn.FailBind("ERR_NGROK_334")
+	r := start(t, standIn, Ngrok{Token: testToken, URL: "owl.ngrok.test", lostSessionTimeout: minBackoff})
+	r.next(Connecting)
+	assert.Equal(t, "https://owl.ngrok.test is already in use (ERR_NGROK_334); "+
+		"stop the agent that holds it at https://dashboard.ngrok.com/agents, or use --tunnel quick", r.failed(r.after(r.next(Down))))
 }
 
 func TestNoNetworkAtStart(t *testing.T) {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -62,8 +61,6 @@ func (p program) start(ctx context.Context, env []string, args ...string) (*chil
 }
 
 func (c *child) run(cmd *exec.Cmd, started chan<- error) {
-	runtime.LockOSThread() // Linux signals the child when the thread that started it exits
-	defer runtime.UnlockOSThread()
 	defer close(c.lines)
 	var readers sync.WaitGroup
 	defer readers.Wait()
@@ -77,11 +74,17 @@ func (c *child) run(cmd *exec.Cmd, started chan<- error) {
 	if err == nil {
 		err = cmd.Start()
 	}
-	started <- err
-	if err == nil {
-		_ = cmd.Wait()
-		c.exit = cmd.ProcessState.String()
+	if err != nil {
+		started <- err
+		return
 	}
+	release, err := watch(cmd)
+	if err == nil {
+		defer release()
+	}
+	started <- err
+	_ = cmd.Wait()
+	c.exit = cmd.ProcessState.String()
 }
 
 // readLines passes on the lines of r that are not blank, and cuts those that are very long.

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !unix
 
 package tunnel
 
@@ -6,3 +6,6 @@ import "os/exec"
 
 // configureChildProcess leaves cmd in our process group, so that it ends with the terminal.
 func configureChildProcess(*exec.Cmd) {}
+
+// watch does nothing here, so cmd outlives this process if that is killed.
+func watch(*exec.Cmd) (release func(), err error) { return func() {}, nil }

@@ -93,7 +93,8 @@ func (s supervisor) Run(ctx context.Context, hooks Hooks) error {
 }
 
 // programTunnel returns a tunnel that, on each attempt, takes the first of the
-// kinds that connects. It fails only if all of them fail permanently.
+// kinds that connects, starting with the one that last did. It fails only if all
+// of them fail permanently.
 func programTunnel(candidates []Kind) Tunnel {
 	connectors := make([]connector, len(candidates))
 	for i := range candidates {
@@ -102,12 +103,13 @@ func programTunnel(candidates []Kind) Tunnel {
 	return supervisor{maxBackoff: maxBackoff, connect: func(ctx context.Context, l *link) *failure {
 		all := failure{permanent: true}
 		var reasons []string
-		for _, connect := range connectors {
+		for i, connect := range connectors {
 			f := connect(ctx, l)
 			if ctx.Err() != nil {
 				return f
 			}
 			if !l.connectedAt.IsZero() {
+				connectors[0], connectors[i] = connect, connectors[0]
 				f.permanent = f.permanent && len(connectors) == 1
 				return f
 			}

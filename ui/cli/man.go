@@ -11,7 +11,7 @@ import (
 
 const (
 	manEnvironment = "HOOKLOUPE_<FLAG> sets a flag, such as HOOKLOUPE_DB. A flag overrides it, and it overrides the config file.\n" +
-		"NGROK_AUTHTOKEN opens a public tunnel."
+		"NGROK_AUTHTOKEN opens a public tunnel. --tunnel quick opens one without an account."
 	manExitStatus = "0 means success. 1 means that it ran and found something, such as a failed signature. " +
 		"2 means that it could not run."
 )
