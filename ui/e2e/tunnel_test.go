@@ -182,7 +182,9 @@ func TestNoTunnelExposesAWholeAppUnchecked(t *testing.T) {
 
 // tunnelOpener reaches the user's listener through its control socket, as a screen does.
 func (u *user) tunnelOpener() inspector.TunnelOpener {
-	return control.NewClient(u.db())
+	client, err := control.Connect(u.db())
+	require.NoError(u.t, err)
+	return client
 }
 
 func TestAutoOpensAQuickTunnelOnlyWhenAsked(t *testing.T) {
