@@ -28,7 +28,42 @@ async function voice({ trustProxy = false, options = {} }) {
   });
 }
 
+// billing verifies each event, skips those that it has seen, and keeps the subscriptions.
+// GET /subscriptions lists them.
+async function billing() {
+  const { default: express } = await import("express");
+  const { default: Stripe } = await import("stripe");
+  const seen = new Set();
+  const subscriptions = {};
+  const subscription = (id) => (subscriptions[id] ??= { paid: [] });
+  const app = express();
+  app.post("/stripe", express.raw({ type: "*/*" }), (req, res) => {
+    let event;
+    try {
+      event = Stripe.webhooks.constructEvent(req.body, req.headers["stripe-signature"], secret);
+    } catch (error) {
+      return res.status(400).send(error.message);
+    }
+    if (seen.has(event.id)) return res.send("seen");
+    seen.add(event.id);
+    const object = event.data.object;
+    if (event.type === "checkout.session.completed") {
+      subscription(object.subscription).checkout = object.id;
+    } else if (event.type.startsWith("customer.subscription.")) {
+      Object.assign(subscription(object.id), { status: object.status, customer: object.customer, price: object.items.data[0].price.id });
+    } else if (event.type === "invoice.paid") {
+      subscription(object.parent.subscription_details.subscription).paid.push(object.id);
+    }
+    res.send("processed");
+  });
+  app.get("/subscriptions", (req, res) => res.json(subscriptions));
+  return new Promise((resolve) => {
+    const server = app.listen(address, () => resolve(server));
+  });
+}
+
 const apps = {
+  billing,
   slack,
   voice: () => voice({}),
   "voice-trust-proxy": () => voice({ trustProxy: true }),

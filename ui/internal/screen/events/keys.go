@@ -170,6 +170,11 @@ func keyTable() []section {
 				unless: noEvent, run: (*Model).promptTarget,
 			},
 			{
+				keys: keys("F"), label: "F", help: "Replay with fresh ids: the marked events, else the story, else this event",
+				where: onEvents, word: "fresh ids", footer: inList,
+				unless: noEvent, run: (*Model).replayFresh,
+			},
+			{
 				keys: keys("e"), label: "e", help: "Edit the body, then replay",
 				where: onEvents, word: "edit", footer: onEvents,
 				unless: noEvent, run: (*Model).edit,
@@ -354,6 +359,9 @@ func (m *Model) footer() pretty.Line {
 		for _, b := range section.bindings {
 			if b.footer&m.place() == 0 || b.blocked(m) != "" {
 				continue
+			}
+			if b.word == "fresh ids" && m.story == nil && len(m.marks) == 0 {
+				continue // it is seldom wanted for one event
 			}
 			if b.word == "pause" && m.status.Paused {
 				b.word = "resume"

@@ -138,7 +138,7 @@ func (m *Model) togglePrivate() tea.Cmd {
 	if m.polling.pane != nil {
 		m.polling.pane.SetPrivate(m.private)
 	}
-	if m.private && m.viewer != nil && m.viewer.isProbe { // its text cannot be masked afterwards
+	if m.private && m.viewer != nil && m.viewer.cannotMask {
 		m.closeViewer()
 	}
 	if m.viewer != nil && m.viewer.comparison != nil {

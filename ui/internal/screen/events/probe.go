@@ -44,7 +44,7 @@ func (m *Model) planProbe() tea.Cmd {
 		return func(m *Model) tea.Cmd {
 			p.result = report.ProbePlan(plan)
 			p.viewer = newViewer(pretty.Textf(pretty.Title, "Why #%d fails", p.id), p.lines)
-			p.viewer.isProbe = true
+			p.viewer.cannotMask = true
 			m.openViewer(p.viewer)
 			m.question = &question{
 				text: "An accepted variant runs your handler, with its side effects. Send them?",

@@ -37,7 +37,9 @@ func (m *Model) send(ids []event.ID, target string, edit ops.Edit) tea.Cmd {
 		})
 		switch {
 		case errors.Is(err, ops.ErrNoTarget) && len(ids) == 1:
-			return func(m *Model) tea.Cmd { return m.askTarget(ids, edit) }
+			return func(m *Model) tea.Cmd {
+				return m.askTarget(func(m *Model, target string) tea.Cmd { return m.send(ids, target, edit) })
+			}
 		case len(ids) > 1 || totals.Events == 0:
 			line = tally(totals.Events, totals.Failed, totals.Skipped)
 		}
@@ -58,9 +60,12 @@ func tally(sent, failed, skipped int) pretty.Line {
 	return line
 }
 
-func (m *Model) promptTarget() tea.Cmd { return m.askTarget(m.chosen(), nil) }
+func (m *Model) promptTarget() tea.Cmd {
+	ids := m.chosen()
+	return m.askTarget(func(m *Model, target string) tea.Cmd { return m.send(ids, target, nil) })
+}
 
-func (m *Model) askTarget(ids []event.ID, edit ops.Edit) tea.Cmd {
+func (m *Model) askTarget(send func(m *Model, target string) tea.Cmd) tea.Cmd {
 	m.ask(&prompt{
 		label: "replay to", hint: "a port, localhost:3000/hooks, a URL, or exec:COMMAND",
 		accepted: func(m *Model, target string) (tea.Cmd, error) {
@@ -68,7 +73,7 @@ func (m *Model) askTarget(ids []event.ID, edit ops.Edit) tea.Cmd {
 				return nil, err
 			}
 			m.lastTarget = target
-			return m.send(ids, target, edit), nil
+			return send(m, target), nil
 		},
 	}, m.lastTarget)
 	return nil

@@ -13,10 +13,12 @@ type viewer struct {
 	title, corner pretty.Line
 	text          *widget.TextPager
 	// comparison is set for a diff, and poll for a poll's log.
-	comparison      *comparison
-	poll            *poll.Pane
-	isHelp, isProbe bool
-	under           *viewer
+	comparison *comparison
+	poll       *poll.Pane
+	isHelp     bool
+	// cannotMask is set for a text that cannot be masked afterwards, so that * closes it.
+	cannotMask bool
+	under      *viewer
 }
 
 // newViewer returns a viewer of the text that lines lays out for a width.
