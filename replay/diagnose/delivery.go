@@ -158,7 +158,8 @@ func (x exchange) apply(rule *rule, r *reading) Finding {
 		f.Fix = strings.TrimSpace(r.lookAt() + " " + strings.TrimPrefix(f.Fix, readLog))
 	case f.Cause == Signature:
 		f.Candidates, f.Fix = x.signatureCandidates(), x.signatureFix()
-	case f.Cause == Unknown && r.quote() == "" && slices.Contains(refusals, x.d.Status) && x.signature() != nil:
+	case f.Cause == Unknown && x.d.Status == http.StatusBadRequest && r.quote() != "": // its words are likely about the body
+	case f.Cause == Unknown && slices.Contains(refusals, x.d.Status) && x.signature() != nil:
 		f.Candidates, f.Fix = append(x.signatureCandidates(), f.Candidates...), x.signatureFix()
 	}
 	return f

@@ -109,6 +109,13 @@ func TestCandidatesFitTheSignature(t *testing.T) {
 	assert.NotContains(t, candidates(old, later), "--probe")
 }
 
+func TestA403InUnknownWordsHasCandidates(t *testing.T) {
+	f := diagnose.Delivery(signedBy("github"), responded(403, "go away"))
+	assert.Equal(t, diagnose.Unknown, f.Cause)
+	assert.Contains(t, f.Candidates, "The handler uses another secret.")
+	assert.Empty(t, diagnose.Delivery(signedBy("github"), responded(400, "no such plan")).Candidates)
+}
+
 func TestABare401IsAuthOnlyWithoutASignature(t *testing.T) {
 	assert.Equal(t, diagnose.Auth, diagnose.Delivery(signedBy(""), responded(401, "Unauthorized")).Cause)
 	assert.Equal(t, diagnose.Unknown, diagnose.Delivery(signedBy("github"), responded(401, "Unauthorized")).Cause)

@@ -128,7 +128,7 @@ var (
 	fillerWords   = map[string]bool{"http": true, "error": true, "status": true, "code": true, "oops": true, "an": true, "occurred": true}
 	emptyMessages = map[string]bool{
 		"server": true, "internal": true, "fail": true, "failed": true, "false": true, "no": true, "response": true, "unknown": true,
-		"invalid": true, "invalid request": true, "bad": true, "rejected": true, "denied": true, "access denied": true,
+		"invalid": true, "invalid request": true, "bad": true, "rejected": true, "denied": true, "access denied": true, "not allowed": true,
 		"page not found": true, "payload too large": true, "content too large": true, "unprocessable content": true,
 		"something went wrong": true, "internal server": true, "no message available": true, "whitelabel page": true, "report": true,
 		"nginx": true, "nginx ubuntu": true, "openresty": true, "cloudflare": true, "forbidden resource": true, "authorization required": true,

@@ -60,7 +60,7 @@ func (x exchange) signatureFix() string {
 	case x.e.ID == 0:
 		return "Check that the handler has the same secret as hookloupe, and that it verifies the raw body."
 	case x.e.Verdict == verify.Valid:
-		return fmt.Sprintf("Run 'hookloupe explain %d --probe' to find out which.", x.e.ID)
+		return fmt.Sprintf("Run 'hookloupe explain %d --probe' to find the reason.", x.e.ID)
 	}
 	return fmt.Sprintf("Run 'hookloupe verify %d' with the handler's secret, to see whether the signature is right.", x.e.ID)
 }

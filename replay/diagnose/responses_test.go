@@ -82,6 +82,8 @@ var responseCases = []struct {
 	{"size", 413, "", "Payload Too Large", "body-limit | body too large"},
 	{"type", 415, "", "", "content-type | content type refused"},
 	{"signature", 400, jsonType, `{"error":{"message":"HMAC differs"}}`, "signature | signature refused: HMAC differs"},
+	{"a secret", 403, "", "Hook secret differs", "signature | signature refused: Hook secret differs"},
+	{"nginx's 405", 405, htmlType, "<h1>405 Not Allowed</h1><hr>nginx/1.0", "method | POST is not allowed on /hooks/pay"},
 	{"parsed body", 400, "", "payload must be a string", "parsed-body | body parsed before verifying: payload must be a string"},
 	{"proxy", 502, htmlType, "<h1>502 Bad Gateway</h1><hr>nginx/1.0", "proxy | a proxy got no response from the handler (502 Bad Gateway)"},
 	{"the handler's 502", 502, jsonType, `{"error":"the bank is closed"}`, "exception | the bank is closed"},

@@ -138,6 +138,7 @@ var responseRules = []rule{
 	authFailure.on(401, 403).where(hasHeader("WWW-Authenticate")),
 	authFailure.on(refusals...).saying("authenticat", "authorization", "credentials", "api key", "api-key", "api_key", "apikey", "access token",
 		"login required", "logged in", "please log in", "please sign in", "need to sign in"),
+	signatureFailure.on(401, 403).saying("secret"),
 	typeFailure.saying("content-type", "content type", "media type", "mediatype", "unsupported charset"),
 	sizeFailure.saying("too large", "too big"),
 	invalidBody.on(400, 422).saying("validat", "required", "missing", "must ", "should ", "expected ", "cannot be", "can't be", "not allowed",

@@ -16,7 +16,11 @@ func ProbePlan(p *ops.Probe) []pretty.Line {
 
 // ProbeStep renders one request of a running probe.
 func ProbeStep(step ops.ProbeStep) pretty.Line {
-	return pretty.Textf(pretty.Dim, "%2d  ", step.Number).Add(pretty.Plain, step.Delivery.Probe+": ").Join(pretty.Answer(&step.Delivery))
+	line := pretty.Textf(pretty.Dim, "%2d  ", step.Number).Add(pretty.Plain, step.Delivery.Probe+": ")
+	if step.Delivery.Error != "" { // it may end with advice, which a duration would garble
+		return line.Add(pretty.Bad, step.Delivery.Error)
+	}
+	return line.Join(pretty.Answer(&step.Delivery))
 }
 
 // Probed renders what a probe showed. c may be nil.
