@@ -26,6 +26,23 @@ var subjectDescriptions = map[string]subjectDescription{
 	"discord":  discordSubjects,
 	"square":   squareSubjects,
 	"linear":   linearSubjects,
+
+	"adyen":             adyenSubjects,
+	"bitbucket":         bitbucketSubjects,
+	"cloudflare-stream": cloudflareStreamSubjects,
+	"hubspot":           hubspotSubjects,
+	"intercom":          intercomSubjects,
+	"lemonsqueezy":      lemonsqueezySubjects,
+	"line":              lineSubjects,
+	"mailgun":           mailgunSubjects,
+	"pagerduty":         pagerdutySubjects,
+	"razorpay":          razorpaySubjects,
+	"telegram":          telegramSubjects,
+	"twitch":            twitchSubjects,
+	"typeform":          typeformSubjects,
+	"woocommerce":       woocommerceSubjects,
+	"xero":              xeroSubjects,
+	"zendesk":           zendeskSubjects,
 }
 
 // converters change a field's value in a template. One that returns "" drops the name.
@@ -37,7 +54,7 @@ var converters = map[string]func(string) string{
 	"pull":      pullOfURL,
 	"resource":  resourceOfTopic,
 	"snowflake": timeOfSnowflake,
-	"message":   func(id string) string { id, _, _ = strings.Cut(id, "."); return id },
+	"stem":      func(id string) string { id, _, _ = strings.Cut(id, "."); return id },
 	"number": func(id string) string {
 		if isDigits(id) {
 			return id
@@ -118,6 +135,9 @@ var shopifySubjects = subjectDescription{
 			on: "orders/*", name: "order/{.id}", ids: list(".id", ".admin_graphql_api_id", ".order_number", ".token"),
 			parts: list("checkout/{.checkout_id}", "refund/{.refunds.*.id}", "fulfillment/{.fulfillments.*.id}"),
 		},
+		{on: "customers/data_request", name: "data_request/{.data_request.id}", ids: list(".data_request.id")},
+		{on: "customers/redact", name: "customer/{.customer.id}", ids: list(".customer.id")},
+		{on: "shop/* app/uninstalled", name: "shop/{.shop_id} or shop/{.id}"},
 		{object: "body.order_edit", name: "order_edit/{.id}", ids: list(".id"), parents: list("order/{.order_id}")},
 		{on: "inventory_levels/*", name: "inventory_level/{.inventory_item_id}@{.location_id}", related: list("inventory_item/{.inventory_item_id}")},
 		{
@@ -174,7 +194,7 @@ var svixSubjects = subjectDescription{
 
 var sendgridSubjects = subjectDescription{
 	// The part before the first dot is the X-Message-Id that the sending call returned.
-	rules: []subjectRule{{object: "body.*", name: "{.sg_message_id|message}", ids: list(".sg_message_id")}},
+	rules: []subjectRule{{object: "body.*", name: "{.sg_message_id|stem}", ids: list(".sg_message_id")}},
 	times: list("{body.*.timestamp}"),
 }
 
@@ -212,6 +232,7 @@ var slackSubjects = subjectDescription{
 			name:    "{.container.channel_id}/{.container.message_ts}/{.actions.*.action_id}",
 			parents: list("{.container.channel_id}/{.container.message_ts}"), times: list("{.actions.*.action_ts}"),
 		},
+		{name: "{.channel.id}/{.message_ts}/{.callback_id}", parents: list("{.channel.id}/{.message_ts}")},
 	},
 	related: list("{body.event.channel} or {body.event.item.channel} or {body.channel_id} or {body.channel.id}",
 		"{body.event.user} or {body.user_id} or {body.user.id}", "{body.team_id} or {body.team.id}"),
