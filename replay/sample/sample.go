@@ -5,6 +5,7 @@ package sample
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,16 +30,29 @@ func Types(provider string) []string {
 }
 
 // Nearest returns the provider's sample type that is most like kind, or "" if it has none.
-func Nearest(provider, kind string) string { return nearest(Types(provider), kind) }
+// An empty provider means every provider.
+func Nearest(provider, kind string) string {
+	if provider != "" {
+		return nearest(Types(provider), kind)
+	}
+	var types []string
+	for _, name := range slices.Sorted(maps.Keys(catalog())) {
+		types = append(types, Types(name)...)
+	}
+	return nearest(types, kind)
+}
 
 func nearest(choices []string, word string) string {
 	if len(choices) == 0 {
 		return ""
 	}
+	if slices.Contains(choices, word) {
+		return word
+	}
 	word = strings.ToLower(word)
 	distance := func(choice string) int {
 		choice = strings.ToLower(choice)
-		if strings.Contains(choice, word) { // a part was left out, as in subscription.deleted
+		if choice != word && strings.Contains(choice, word) { // a part was left out, as in subscription.deleted
 			return 1
 		}
 		return levenshtein.ComputeDistance(word, choice)

@@ -51,12 +51,15 @@ func (a *app) sendCommand() *cobra.Command {
 	cmd.Flags().StringVar(&s.scenario, "scenario", "", "send the sequence of events with this `NAME`, such as stripe/refund")
 	cmd.Flags().StringArrayVar(&s.sets, "set", nil, "change a field first, as `PATH=JSON`; repeatable")
 	cmd.Flags().BoolVar(&s.list, "list", false, "list the scenarios and the providers, or with --provider its types")
+	cmd.Flag("provider").Usage = "sign as the provider with this `NAME` (default: the endpoint's)"
+	cmd.Flag("sign-secret").Usage = "your handler's own `SECRET`, which a TARGET gets in place of --secret"
+	config.CommandLineOnly(cmd.Flags(), "scenario", "set", "list")
 	completeSamples(cmd)
 	return cmd
 }
 
 func (s *sampleSender) run(cmd *cobra.Command, args []string) error {
-	if s.list && cmd.Flags().Changed("list") {
+	if s.list {
 		return s.listSamples(givenProvider(cmd))
 	}
 	options, err := s.options(cmd)
@@ -90,19 +93,15 @@ func (s *sampleSender) run(cmd *cobra.Command, args []string) error {
 	return err
 }
 
-// options reads the flags. --scenario and --set count only on the command line:
-// a config's "set" is for replay.
 func (s *sampleSender) options(cmd *cobra.Command) (options ops.SendOptions, err error) {
 	given := cmd.Flags().Changed
 	options.Provider = givenProvider(cmd)
-	if given("set") {
-		for _, text := range s.sets {
-			assignment, err := editor.Parse(text)
-			if err != nil {
-				return options, fmt.Errorf("--set: %w", err)
-			}
-			options.Set = append(options.Set, assignment)
+	for _, text := range s.sets {
+		assignment, err := editor.Parse(text)
+		if err != nil {
+			return options, fmt.Errorf("--set: %w", err)
 		}
+		options.Set = append(options.Set, assignment)
 	}
 	if !given("scenario") {
 		options.Type = s.kind

@@ -107,6 +107,35 @@ func TestGitHubSamplesMatchGitHubsSchemas(t *testing.T) {
 	checkTypes(t, "github-schema.js", cases, func(r verify.Request) delivery { return delivery{r.Headers.Get("X-GitHub-Event"), r.Body} })
 }
 
+func TestSamplesReachAHandlerUnderItsOwnSecret(t *testing.T) {
+	t.Parallel()
+	h := newHandler(t, nil)
+	u := newUser(t)
+	u.run("send", h.URL, "--provider", "github", "--sign-secret", "handler")
+	u.run("send", h.URL, "--provider", "github", "--sign-secret", "handler", "--secret", "provider")
+	u.listen("-f", h.URL, "--secret", "provider", "--sign-secret", "handler")
+	assert.Contains(t, u.run("send", "--provider", "github", "--json"), `"verdict":"valid"`)
+
+	u = newUser(t)
+	u.listen("-f", h.URL, "--sign-secret", "handler")
+	assert.Contains(t, u.run("send", "--provider", "github", "--json"), `"signed":true`)
+	assert.Equal(t, []string{"handler", "handler", "handler", "handler"}, signedUnder(h.await(4), "provider", "handler"))
+}
+
+func TestSamplesGoUnsignedToAListenerWithoutASecret(t *testing.T) {
+	t.Parallel()
+	u, h := newUser(t), newHandler(t, nil)
+	u.listen("-f", h.URL)
+	stdout, stderr, status := u.try("send")
+	assert.Zero(t, status)
+	assert.Contains(t, stdout, "stored as #1")
+	assert.Contains(t, stderr, "unsigned")
+	assert.Empty(t, h.await(1)[0].header("X-Signature"))
+
+	// Only its signature header shows that an event is Stripe's.
+	assert.Contains(t, u.run("send", "--type", "invoice.paid", "--json"), `"provider":"stripe","type":"invoice.paid","signed":false,"id":2`)
+}
+
 func TestSamplesStopAtATargetThatCannotBeReached(t *testing.T) {
 	t.Parallel()
 	_, stderr, status := newUser(t).try("send", freeAddress(t), "--scenario", "shopify/order", "--secret", "s")

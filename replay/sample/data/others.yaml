@@ -66,7 +66,8 @@ values:
   hex_id: <hex 32>
   body:
     signature: {timestamp: "<unix>", token: <hex_id>, signature: ""}
-    event-data: {id: <id>, event: <type>, timestamp: <unix>, recipient: buyer@example.com}
+    event-data:
+      {id: <id>, event: <type>, timestamp: <unix>, recipient: buyer@example.com, message: {headers: {message-id: <hex 16>@mail.example.com}}}
 events: {delivered: {}}
 ---
 provider: standard-webhooks
@@ -248,13 +249,13 @@ values:
   body:
     event_id: <id>
     event_type: <type>
-    form_response: {form_id: sample, submitted_at: <iso>, answers: [{type: text, text: Very good}]}
+    form_response: {form_id: sample, token: <base32 32>, submitted_at: <iso>, answers: [{type: text, text: Very good}]}
 events: {form_response: {}}
 ---
 provider: woocommerce
 values:
   numeric_id: <number 9>
-  headers: {X-WC-Webhook-Topic: <type>, X-WC-Webhook-ID: "1"}
+  headers: {X-WC-Webhook-Topic: <type>, X-WC-Webhook-Resource: <family>, X-WC-Webhook-ID: "1"}
   body: {id: <numeric_id>, status: processing, currency: EUR, total: "25.00", date_created: <iso>}
 events: {order.created: {}}
 ---
@@ -327,7 +328,7 @@ values:
     Twitch-Eventsub-Subscription-Type: <type>
   body:
     subscription: {id: <guid>, type: <type>, version: "1"}
-    event: {broadcaster_user_id: "1", broadcaster_user_login: example, started_at: <iso>}
+    event: {id: "<number 11>", broadcaster_user_id: "1", broadcaster_user_login: example, started_at: <iso>}
 events: {stream.online: {}}
 ---
 provider: telegram
@@ -335,7 +336,7 @@ values:
   numeric_id: <number 9>
   body:
     update_id: <numeric_id>
-    <type>: {message_id: 1, date: <unix>, chat: {id: 1, type: private}, text: "/start"}
+    <type>: {message_id: <number 6>, date: <unix>, chat: {id: 1, type: private}, text: "/start"}
 events: {message: {}}
 ---
 provider: zendesk

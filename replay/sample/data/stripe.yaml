@@ -163,6 +163,7 @@ values:
     payment_method_configuration_details, payment_method_options: {}, payment_method_types: [card], payment_record, processing,
     receipt_email: <email>, review, setup_future_usage, shipping, source, statement_descriptor, statement_descriptor_suffix,
     status: requires_confirmation, transfer_data, transfer_group}
+  for_invoice: {customer_reference, order_reference: <invoice_id>}
   metadata: {order: "1042"}
   charge: {
     id: <charge_id>, object: charge, amount: <amount>, amount_captured: <amount>, amount_refunded: 0, application, application_fee,
@@ -395,7 +396,7 @@ scenarios:
     about: A customer subscribes, pays, and later cancels
     steps:
       - type: customer.subscription.created
-        keep: {invoice: {billing_reason: subscription_create}}
+        keep: {invoice: {billing_reason: subscription_create}, intent: {payment_details: <for_invoice>}}
         once: {subscription: {status: incomplete}}
       - {type: invoice.created}
       - {type: invoice.finalized, keep: {finalized: <unix>}}
@@ -416,7 +417,7 @@ scenarios:
     about: A renewal is declined, and a retry succeeds
     steps:
       - type: customer.subscription.updated
-        keep: {signed_up: <unix -30d>}
+        keep: {signed_up: <unix -30d>, intent: {payment_details: <for_invoice>}}
         once:
           previous:
             status: <omit>

@@ -38,7 +38,7 @@ type SendOptions struct {
 type Sent struct {
 	// Event has an ID only if it was sent to the listener, and stored there.
 	Event event.Summary
-	// Signed is false if the listener has no secret. The signature is then one that no handler accepts.
+	// Signed is false if the listener has no secret. A signature header is then only a placeholder.
 	Signed bool
 	replay.Result
 }
@@ -60,7 +60,11 @@ func (s *Session) Send(ctx context.Context, options SendOptions) error {
 	defer senders.Close()
 	sender := senders.For(handlerURL(senders[0].Targets[0]))
 	s.warn(replay.Senders{sender}, options.Warn)
-	return s.sendSamples(ctx, sender, options, func(_ *event.Event, sent *Sent) error {
+	events, err := sampleEvents(sender, options, nil)
+	if err != nil {
+		return err
+	}
+	return s.sendSamples(ctx, sender, events, options, func(_ *event.Event, sent *Sent) error {
 		sent.Signed = true
 		return nil
 	})
@@ -69,17 +73,9 @@ func (s *Session) Send(ctx context.Context, options SendOptions) error {
 // sendSamples sends the events in order to the sender's first target, and stops
 // if that cannot be reached. complete fills in each result before it is reported.
 func (s *Session) sendSamples(
-	ctx context.Context, sender *replay.Sender, options SendOptions, complete func(*event.Event, *Sent) error,
+	ctx context.Context, sender *replay.Sender, events []*event.Event, options SendOptions, complete func(*event.Event, *Sent) error,
 ) error {
-	requests, err := sampleRequests(sender, options)
-	if err != nil {
-		return err
-	}
-	for _, request := range requests {
-		e, err := signSample(sender, request)
-		if err != nil {
-			return err
-		}
+	for _, e := range events {
 		result := sender.Replay(ctx, sender.Targets[0], replay.Job{Event: e, Signing: replay.Verbatim})
 		sent := &Sent{Event: s.view.summary(e.Summary), Result: s.view.result(e, result)}
 		if err := complete(e, sent); err != nil {
@@ -150,8 +146,14 @@ func missingSample(provider, kind string) string {
 	if kind == "" || len(types) == 0 || slices.Contains(types, kind) {
 		return ""
 	}
-	if owners := providersOfType(kind); provider == "generic" && len(owners) > 0 {
-		return fmt.Sprintf("this is a generic sample; for a real %s, add --provider %s", kind, owners[0])
+	if provider == "generic" {
+		nearest := sample.Nearest("", kind)
+		switch owner := guessProvider(&verify.Config{}, nearest); {
+		case nearest == kind:
+			return fmt.Sprintf("this is a generic sample; for a real %s, add --provider %s", kind, owner)
+		case owner != provider:
+			return fmt.Sprintf("there is no sample of %s, so the body is a generic one; the nearest is %s, with --provider %s", kind, nearest, owner)
+		}
 	}
 	return fmt.Sprintf("%s has no sample of %s, so the body may not fit that type; the nearest is %s",
 		provider, kind, sample.Nearest(provider, kind))
@@ -167,13 +169,23 @@ func providersOfType(kind string) (names []string) {
 	return names
 }
 
-func signSample(sender *replay.Sender, request verify.Request) (*event.Event, error) {
-	scheme := sender.Verifier().Scheme(sender.Route.Verify.Provider)
-	request, err := sender.Verifier().SignAs(scheme.Name, request, time.Now())
+// sampleEvents returns the events to send. They are signed, except those for which
+// leaveUnsigned, which may be nil, returns true.
+func sampleEvents(sender *replay.Sender, options SendOptions, leaveUnsigned func(*verify.Request) bool) ([]*event.Event, error) {
+	requests, err := sampleRequests(sender, options)
 	if err != nil {
 		return nil, err
 	}
-	e := &event.Event{Summary: event.Summary{Provider: scheme.Name, Type: scheme.Identify(&request).Type, Verdict: verify.Valid}}
-	e.SetRequest(request)
-	return e, nil
+	scheme := sender.Verifier().Scheme(sender.Route.Verify.Provider)
+	events := make([]*event.Event, len(requests))
+	for i, request := range requests {
+		if leaveUnsigned == nil || !leaveUnsigned(&request) {
+			if request, err = sender.Verifier().SignAs(scheme.Name, request, time.Now()); err != nil {
+				return nil, err
+			}
+		}
+		events[i] = &event.Event{Summary: event.Summary{Provider: scheme.Name, Type: scheme.Identify(&request).Type, Verdict: verify.Valid}}
+		events[i].SetRequest(request)
+	}
+	return events, nil
 }

@@ -18,9 +18,9 @@ import (
 	"hookloupe/verify"
 )
 
-// standInSecret signs for a listener that has no secret, since a provider is
-// recognised by its signature header. Every scheme accepts its form.
-const standInSecret = "00000000000000000000000000000000"
+// placeholderSecret fills the signature header for a listener that has no secret, and
+// that recognises the provider only by that header. Every scheme accepts its form.
+const placeholderSecret = "00000000000000000000000000000000"
 
 // ListenerOptions says how to send to the listener. The zero value uses the
 // endpoint that suits the provider, and that endpoint's secret.
@@ -32,7 +32,8 @@ type ListenerOptions struct {
 	OwnSecret, OwnHeaders bool
 }
 
-// SendSample sends the running listener one sample that suits its settings.
+// SendSample sends the running listener one sample that suits its settings. If it has
+// no secret the sample goes unsigned, and the caller should say so: see Sent.Signed.
 // The error wraps inspector.ErrNotListening if the project has no listener.
 func (s *Session) SendSample(ctx context.Context) (sent *Sent, err error) {
 	err = s.SendToListener(ctx, SendOptions{Sent: func(result *Sent) { sent = result }}, ListenerOptions{})
@@ -43,21 +44,28 @@ func (s *Session) SendSample(ctx context.Context) (sent *Sent, err error) {
 // would, and reports each as it was stored. The error wraps
 // inspector.ErrNotListening if the project has no listener.
 func (s *Session) SendToListener(ctx context.Context, options SendOptions, how ListenerOptions) error {
-	route, err := s.routeToListener(ctx, options, how)
+	route, listener, err := s.routeToListener(ctx, options, how)
 	if err != nil {
 		return err
 	}
-	signed := len(route.Verify.Secrets) > 0
+	signed := len(route.Verify.Secrets) > 0 || route.Verify.SignSecret.Value != ""
 	if !signed {
-		route.Verify.Secrets = []verify.Secret{{Value: standInSecret}}
+		route.Verify.Secrets = []verify.Secret{{Value: placeholderSecret}}
 	}
 	sender, err := replay.NewSender(route)
 	if err != nil {
 		return err
 	}
 	defer sender.Close()
+	events, err := sampleEvents(sender, options, func(r *verify.Request) bool {
+		provider := route.Verify.Provider
+		return !signed && (provider == "generic" || strings.EqualFold(listener.Detect(r).Name, provider))
+	})
+	if err != nil {
+		return err
+	}
 	if !signed && options.Warn != nil {
-		options.Warn("the listener has no secret, so a handler that verifies signatures will refuse this; pass the handler's --secret")
+		options.Warn("the listener has no secret, so this goes unsigned; if your handler verifies signatures, pass its --secret")
 	}
 	newest, err := s.service.Page(ctx, storage.Query{Backward: true, Limit: 1})
 	if err != nil {
@@ -67,7 +75,7 @@ func (s *Session) SendToListener(ctx context.Context, options SendOptions, how L
 	if len(newest.Events) > 0 {
 		after = newest.Events[0].ID
 	}
-	return s.sendSamples(ctx, sender, options, func(e *event.Event, sent *Sent) error {
+	return s.sendSamples(ctx, sender, events, options, func(e *event.Event, sent *Sent) error {
 		sent.Signed = signed
 		// A reply comes only after the commit, and carries no id.
 		for stored, err := range inspector.Events(ctx, s.service, storage.Query{From: after + 1, Whole: true}) {
@@ -83,39 +91,42 @@ func (s *Session) SendToListener(ctx context.Context, options SendOptions, how L
 	})
 }
 
-// routeToListener returns a route whose one target is an endpoint of the listener.
-func (s *Session) routeToListener(ctx context.Context, options SendOptions, how ListenerOptions) (route replay.Route, err error) {
+// routeToListener returns a route whose one target is an endpoint of the listener,
+// and a verifier like that endpoint's.
+func (s *Session) routeToListener(
+	ctx context.Context, options SendOptions, how ListenerOptions,
+) (route replay.Route, listener *verify.Verifier, err error) {
 	const otherwise = "start one with 'hookloupe', or name your handler, as in 'hookloupe send localhost:3000/webhooks --secret S'"
 	status, err := s.service.Status(ctx)
 	if err != nil {
-		return route, err
+		return route, nil, err
 	}
 	running, err := s.service.Endpoints(ctx)
 	if err != nil {
-		return route, err
+		return route, nil, err
 	}
 	if !status.Listening || len(running) == 0 {
-		return route, fmt.Errorf("%w; %s", inspector.ErrNotListening, otherwise)
+		return route, nil, fmt.Errorf("%w; %s", inspector.ErrNotListening, otherwise)
 	}
 	if s.ownsListener != nil && !s.ownsListener(status.Project) {
-		return route, fmt.Errorf("%w for this project: the listener at %s is another project's; %s",
+		return route, nil, fmt.Errorf("%w for this project: the listener at %s is another project's; %s",
 			inspector.ErrNotListening, status.LocalURL, otherwise)
 	}
 	endpoint, err := chooseEndpoint(capture.Routes(running), options, how.Path)
 	if err != nil {
-		return route, err
+		return route, nil, err
 	}
 	path := cmp.Or(how.Path, "/"+strings.TrimPrefix(endpoint.Path, "/"))
 	route = replay.Route{Verify: endpoint.Verify, Targets: []string{status.LocalURL + path}}
-	route.Verify.SignSecret = verify.Secret{} // the listener verifies under the provider's secret, not the handler's
 
 	own, err := s.routes(ctx)
 	if err != nil {
-		return route, err
+		return route, nil, err
 	}
 	if settings := routeFor(own, path); settings != nil {
 		route.Options.Timeout = settings.Options.Timeout
 		route.Verify.SignURL = cmp.Or(settings.Verify.SignURL, route.Verify.SignURL)
+		route.Verify.SignSecret = cmp.Or(settings.Verify.SignSecret, route.Verify.SignSecret)
 		if how.OwnSecret {
 			route.Verify.Secrets = settings.Verify.Secrets
 		}
@@ -123,11 +134,17 @@ func (s *Session) routeToListener(ctx context.Context, options SendOptions, how 
 			route.Options.Headers = settings.HeadersFor(route.Targets[0])
 		}
 	}
+	// A listener with a secret verifies under it, and then signs for the handler itself.
+	// One without a secret passes the signature on, so the handler's own is the one to use.
+	if len(route.Verify.Secrets) > 0 {
+		route.Verify.SignSecret = verify.Secret{}
+	}
 	if status.Tunnel.Phase == tunnel.Off { // behind the user's own proxy, local requests count as sent to its URL
 		route.Verify.SignURL = cmp.Or(route.Verify.SignURL, status.Tunnel.URL)
 	}
-	route.Verify.Provider = cmp.Or(options.Provider, route.Verify.Provider, guessProvider(route.Verify.Secrets, options.Type))
-	return route, nil
+	route.Verify.Provider = cmp.Or(options.Provider, route.Verify.Provider, guessProvider(&route.Verify, options.Type))
+	listener, err = verify.New(endpoint.Verify)
+	return route, listener, err
 }
 
 // routeFor returns the route that takes a path, or nil.
@@ -180,9 +197,13 @@ func chooseEndpoint(endpoints []replay.Route, options SendOptions, path string) 
 }
 
 // guessProvider chooses a provider for an endpoint that names none.
-func guessProvider(secrets []verify.Secret, kind string) string {
+func guessProvider(config *verify.Config, kind string) string {
 	owners := providersOfType(kind)
-	looksLikeStripe := len(secrets) > 0 && strings.HasPrefix(secrets[0].Value, "whsec_")
+	secret := config.SignSecret
+	if len(config.Secrets) > 0 {
+		secret = config.Secrets[0]
+	}
+	looksLikeStripe := strings.HasPrefix(secret.Value, "whsec_")
 	switch {
 	case looksLikeStripe && (len(owners) == 0 || slices.Contains(owners, "stripe")):
 		return "stripe"
