@@ -137,3 +137,24 @@ func TestMentionsLeaveOutRefusedEventsUnlessAsked(t *testing.T) {
 	assert.Equal(t, []event.ID{2}, f.ids(Query{Mentions: []string{"o1"}}))
 	assert.Equal(t, []event.ID{1}, f.ids(Query{Mentions: []string{"o1"}, Filter: "state:refused"}))
 }
+
+func TestRecordsOfFormat1GetSubjects(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.importOrders(10)
+	_, err := f.updateEach(f.ids(Query{}), func(t *txn, rec *record) (bool, error) {
+		rec.subject = "" // format 1 has no such field
+		return true, t.save(rec, rec.State)
+	})
+	require.NoError(t, err)
+	for _, isStored := range []bool{false, true} {
+		require.NoError(t, f.view(func(tx *txn) error {
+			rec, err := tx.record(3)
+			assert.Equal(t, isStored, f.hasCurrentSubject(rec))
+			return err
+		}))
+		assert.Equal(t, "o3", f.get(3).Subject.Name)
+		assert.Equal(t, []event.ID{3}, f.ids(Query{Filter: "subject:o3"}))
+		assert.Equal(t, []event.ID{3, 10}, f.ids(Query{Mentions: []string{"c3"}}))
+		f.indexSubjects()
+	}
+}

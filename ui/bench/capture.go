@@ -120,8 +120,10 @@ func (b *bench) runUnderLoad(c receiver, l load) (result loadResult, err error) 
 	if err != nil {
 		return result, err
 	}
-	defer r.kill()
-	return l.run(r.address)
+	result, err = l.run(r.address)
+	r.kill()
+	result.receiverCPU = r.ProcessState.UserTime() + r.ProcessState.SystemTime()
+	return result, err
 }
 
 // process is a started receiver.

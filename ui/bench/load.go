@@ -41,6 +41,8 @@ type load struct {
 type loadResult struct {
 	perSecond float64
 	latencies []float64 // in microseconds
+	// receiverCPU is the processor time that the receiver used. Only runUnderLoad sets it.
+	receiverCPU time.Duration
 }
 
 const idPlaceholder = "################################"
@@ -83,7 +85,7 @@ func (l load) run(address string) (loadResult, error) {
 	}
 	err := group.Wait()
 	all := slices.Concat(latencies...)
-	return loadResult{float64(len(all)) / time.Since(start).Seconds(), all}, err
+	return loadResult{perSecond: float64(len(all)) / time.Since(start).Seconds(), latencies: all}, err
 }
 
 func exchange(conn net.Conn, replies *bufio.Reader, request []byte, want int) error {

@@ -45,7 +45,7 @@ func loadPayloads(folder string) (*payloads, error) {
 
 // generate makes a body that repeats itself about as much as GitHub's do.
 func generate(random *rand.Rand, size int) []byte {
-	body := []byte(`{"action":"created","repository":{`)
+	body := []byte(`{"action":"created","ref":"refs/heads/main","after":"6113728f27ae","repository":{"full_name":"example/project",`)
 	for i := 0; len(body) < size-60; i++ {
 		body = fmt.Appendf(body, `"field%d_url":"https://api.example.com/repos/example/project/items/%x",`, i, random.Uint32())
 	}
