@@ -96,6 +96,8 @@ func (v View) fieldChange(found diff.Change) (c FieldChange, telling bool) {
 		return c, false
 	case found.Kind == diff.Removed && !isElement: // types of event differ in the fields that they include
 		return c, false
+	case found.Kind == diff.Added && !isElement && brief(to) == unnamedObject:
+		return c, false
 	case statusName.MatchString(name) && value.Type != gjson.JSON:
 		c.rank = rankStatus
 	case to.Type == gjson.Null && !isElement:
@@ -136,6 +138,8 @@ func snakeCase(name string) string {
 	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}_$2"))
 }
 
+const unnamedObject = "{…}"
+
 // brief returns a scalar's text, or what an object or an array is known by.
 func brief(value gjson.Result) string {
 	switch {
@@ -150,7 +154,7 @@ func brief(value gjson.Result) string {
 				return member.String()
 			}
 		}
-		return "{…}"
+		return unnamedObject
 	case value.Type == gjson.String && value.Str != "":
 		return value.Str
 	default:

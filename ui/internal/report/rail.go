@@ -1,8 +1,6 @@
 package report
 
 import (
-	"slices"
-
 	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 )
@@ -10,8 +8,8 @@ import (
 // maxLanes bounds the rail's width. Further objects share the last lane.
 const maxLanes = 6
 
-// rail is the graph beside a timeline. Each object has a lane, which branches from the
-// lane of the object that it hangs from, and ends when the object is last needed.
+// rail is the graph beside a timeline. Each object has a lane, which branches from that of
+// the nearest object above it that has appeared, and ends when the object is last needed.
 type rail struct {
 	*ops.Timeline
 	objects []railObject
@@ -19,29 +17,35 @@ type rail struct {
 }
 
 type railObject struct {
-	// first and last are rows. They are -1 until the object has a lane.
+	// first and last are rows. They are -1 until the object appears.
 	first, last int
+	// parent is the object whose lane this one's branches from.
+	parent      int
 	lane, depth int
 }
 
 func newRail(t *ops.Timeline) *rail {
 	r := &rail{Timeline: t, objects: make([]railObject, len(t.Above)), lanes: 1}
 	for i := 1; i < len(r.objects); i++ {
-		r.objects[i] = railObject{first: -1, last: -1, depth: r.objects[t.Above[i]].depth + 1}
+		r.objects[i] = railObject{first: -1, last: -1}
 	}
-	var opened []int // in the order in which their lanes begin
+	var appeared []*railObject
 	for row := range t.Steps {
-		object, n := t.Steps[row].Object, len(opened)
-		for ; r.objects[object].first < 0; object = t.Above[object] {
-			r.objects[object].first, r.objects[object].last = row, row
-			opened = slices.Insert(opened, n, object)
+		object := t.Steps[row].Object
+		o := &r.objects[object]
+		if o.first < 0 {
+			for o.parent = t.Above[object]; r.objects[o.parent].first < 0; {
+				o.parent = t.Above[o.parent]
+			}
+			parent := &r.objects[o.parent]
+			o.first, o.depth, parent.last = row, parent.depth+1, row
+			appeared = append(appeared, o)
 		}
-		r.objects[object].last = row
+		o.last = row
 	}
 	var freeFrom [maxLanes]int
-	for _, i := range opened {
-		o := &r.objects[i]
-		o.lane = min(r.objects[t.Above[i]].lane+1, maxLanes-1)
+	for _, o := range appeared {
+		o.lane = min(r.objects[o.parent].lane+1, maxLanes-1)
 		for o.lane < maxLanes-1 && freeFrom[o.lane] > o.first {
 			o.lane++
 		}
@@ -85,16 +89,16 @@ func (r *rail) row(row int) pretty.Line {
 		return lines
 	})
 	step := &r.Steps[row]
-	for object := step.Object; object != 0 && r.objects[object].first == row; object = r.Above[object] {
-		from, to := 2*r.objects[r.Above[object]].lane, 2*r.objects[object].lane
-		for i := from; i < to; i++ {
+	if o := &r.objects[step.Object]; step.Object != 0 && o.first == row {
+		from := 2 * r.objects[o.parent].lane
+		for i := from; i < 2*o.lane; i++ {
 			cells[i].lines |= right
 			cells[i+1].lines |= left
 			if cells[i+1].lines&(up|down) == 0 {
-				cells[i+1].role = r.role(object)
+				cells[i+1].role = r.role(step.Object)
 			}
 		}
-		cells[from].role = r.role(r.Above[object])
+		cells[from].role = r.role(o.parent)
 	}
 	node, at := "●", 2*r.objects[step.Object].lane
 	if step.RepeatOf != 0 {

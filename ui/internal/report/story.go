@@ -261,10 +261,25 @@ func (s *Story) changes(i, room int) (line pretty.Line) {
 func changeLine(c ops.FieldChange) pretty.Line {
 	line := pretty.Text(pretty.Dim, c.Field+": ")
 	if c.From != "" {
+		c.From, c.To = fromFirstDifference(c.From, c.To)
 		line = line.Join(pretty.Text(pretty.Plain, c.From).Cut(maxChangedValue)).Add(pretty.Dim, " → ")
 		return line.Join(pretty.Text(pretty.Bold, c.To).Cut(maxChangedValue))
 	}
 	return line.Join(pretty.Text(pretty.Plain, c.To).Cut(maxChangedValue))
+}
+
+// fromFirstDifference drops most of a long start that two values share, so that they still differ when they are cut.
+func fromFirstDifference(from, to string) (string, string) {
+	const kept = 6
+	a, b := []rune(from), []rune(to)
+	shared := 0
+	for shared < min(len(a), len(b)) && a[shared] == b[shared] {
+		shared++
+	}
+	if shared < maxChangedValue-kept || max(len(a), len(b)) <= maxChangedValue {
+		return from, to
+	}
+	return "…" + string(a[shared-kept:]), "…" + string(b[shared-kept:])
 }
 
 // result is the handler's result in the fewest columns.
@@ -313,6 +328,8 @@ func elapsed(d time.Duration) string {
 		return fmt.Sprintf("%d%s", d/large, largeName)
 	}
 	switch {
+	case d >= 10*day:
+		return fmt.Sprintf("%dd", d/day)
 	case d >= day:
 		return two(day, time.Hour, "d", "h")
 	case d >= time.Hour:
