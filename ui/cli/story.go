@@ -75,7 +75,7 @@ func (a *app) drawStory(ctx context.Context, selection *ops.Selection, timeline 
 	if err != nil {
 		return err
 	}
-	title, totals, width := report.StoryTitle(timeline), report.StoryTotals(timeline), a.out.width()
+	title, totals, width := report.StoryTitle(timeline), report.StoryTotals(timeline, 0), a.out.width()
 	if heading := title.Join(pretty.Space(3), totals); width == 0 || heading.Width() <= width {
 		a.out.lines(heading, nil)
 	} else {

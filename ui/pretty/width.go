@@ -96,6 +96,20 @@ func (l Line) Cut(columns int) Line {
 	return head.push(Dim, "…")
 }
 
+// CutStart is Cut with the "…" in front: it keeps the line's end.
+func (l Line) CutStart(columns int) Line {
+	if l.Width() <= columns || columns < 1 {
+		return l.Cut(columns)
+	}
+	tail, _ := l.head(l.Width()) // a copy, which drop changes
+	skipped, _ := tail.head(tail.Width() - columns)
+	for tail = tail.drop(skipped.size()); tail.Width() >= columns; {
+		_, size := utf8.DecodeRuneInString(tail[0].text)
+		tail = tail.drop(size)
+	}
+	return Text(Dim, "…").Join(tail)
+}
+
 // Fit returns the line cut or padded to exactly the given columns.
 func (l Line) Fit(columns int) Line {
 	return l.Cut(columns).Pad(columns)

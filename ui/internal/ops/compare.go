@@ -104,7 +104,11 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 	c.To, after = s.view.side(to, toAttempt)
 	c.Result = diff.Compare(before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
 	if firstOfSubject {
-		c.Notes = append(c.Notes, fmt.Sprintf("Event %d is the first about its subject, so it is compared with the previous of its type.", id))
+		earlier := "event"
+		if options.Filter != "" {
+			earlier = "match of the filter"
+		}
+		c.Notes = append(c.Notes, fmt.Sprintf("No earlier %s is about the subject of event %d, so it is compared with the previous of its type.", earlier, id))
 	}
 	return c, nil
 }

@@ -120,7 +120,7 @@ func mentionsAny(subject *verify.Subject, names ...string) bool {
 func (sel *Selection) rootOfEvent(ctx context.Context, reader *story.Reader, arg string) (story.Root, error) {
 	id, err := parseID(arg, sel.last)
 	if err != nil {
-		return story.Root{}, err
+		return sel.rootNumbered(ctx, reader, arg, err)
 	}
 	for e, err := range sel.unfiltered(idRange{from: id, to: id}).events(ctx, storage.Query{}) {
 		if err != nil {
@@ -138,9 +138,17 @@ func (sel *Selection) rootOfEvent(ctx context.Context, reader *story.Reader, arg
 		}
 	}
 	if sel.archive != nil {
-		return story.Root{}, fmt.Errorf("%s has no event %d", sel.archive.name, id)
+		return sel.rootNumbered(ctx, reader, arg, fmt.Errorf("%s has no event %d", sel.archive.name, id))
 	}
-	return story.Root{}, fmt.Errorf("%w, and %s%d names an object", inspector.NoEvent(id), namePrefix, id)
+	return sel.rootNumbered(ctx, reader, arg, inspector.NoEvent(id))
+}
+
+// rootNumbered returns the object whose name is a number that is no event's id, or else noEvent.
+func (sel *Selection) rootNumbered(ctx context.Context, reader *story.Reader, number string, noEvent error) (story.Root, error) {
+	if candidates, err := reader.Named(number); err != nil || len(candidates) == 0 {
+		return story.Root{}, cmp.Or(err, noEvent)
+	}
+	return sel.rootNamed(ctx, reader, number)
 }
 
 func (sel *Selection) rootNamed(ctx context.Context, reader *story.Reader, name string) (story.Root, error) {

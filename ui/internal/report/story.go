@@ -17,8 +17,9 @@ func StoryTitle(t *ops.Timeline) pretty.Line {
 	return pretty.Text(pretty.Bold, "Story of ").Add(pretty.Title, t.Name)
 }
 
-// StoryTotals counts a story's events, and what went wrong with them.
-func StoryTotals(t *ops.Timeline) pretty.Line {
+// StoryTotals counts a story's events, and what went wrong with them. It leaves out the
+// counts that do not fit in room; 0 is no limit.
+func StoryTotals(t *ops.Timeline, room int) pretty.Line {
 	var failed, late, repeats int
 	for i := range t.Steps {
 		step := &t.Steps[i]
@@ -34,8 +35,9 @@ func StoryTotals(t *ops.Timeline) pretty.Line {
 	}
 	line := pretty.Text(pretty.Dim, pretty.Count(len(t.Steps), "event"))
 	add := func(n int, role pretty.Role, text string) {
-		if n > 0 {
-			line = line.Add(pretty.Dim, " · ").Add(role, text)
+		longer := line.Join(pretty.Text(pretty.Dim, " · ").Add(role, text))
+		if n > 0 && (room == 0 || longer.Width() <= room) {
+			line = longer
 		}
 	}
 	add(failed, pretty.Bad, fmt.Sprint(failed, " failed"))
@@ -160,8 +162,8 @@ func (s *Story) Row(i int, cause pretty.Line) pretty.Line {
 	if notes != nil {
 		notes = notes.Join(pretty.Space(2))
 	}
-	if cause == nil {
-		cause = s.changes(i, s.room-notes.Width())
+	if room := s.room - notes.Width(); cause == nil && (notes == nil || room >= notesWidth/2) {
+		cause = s.changes(i, room)
 	}
 	return s.columns(i).Join(notes.Join(cause).Cut(max(s.room, 0)))
 }
@@ -250,9 +252,9 @@ func (s *Story) changes(i, room int) (line pretty.Line) {
 	if whole := line.Join(rest(listed)); whole.Width() <= room {
 		return whole
 	}
-	if line.Width() > room && listed == 1 && step.State != event.Duplicate {
+	if line.Width() > room && listed == 1 && step.Changes[0].From != "" && step.State != event.Duplicate {
 		change := step.Changes[0] // the new value tells more than the old
-		change.From = ""
+		change.From = "…"
 		line = changeLine(change)
 	}
 	return line.Cut(room)
@@ -310,12 +312,21 @@ func shortName(name, root string) string {
 	return name
 }
 
-// cutName shortens a long name. A random id is known by its start, so less of it is kept.
+// CutSubject shortens a subject to a width. A random id is known by its start, and a path
+// such as acme/shop#12 by its end.
+func CutSubject(name pretty.Line, width int) pretty.Line {
+	if strings.Contains(name.String(), "/") {
+		return name.CutStart(width)
+	}
+	return name.Cut(width)
+}
+
+// cutName shortens a long subject in a story. Little of a random id is needed to know it again.
 func cutName(name pretty.Line) pretty.Line {
 	if name.Width() > maxStorySubjectWidth && !strings.Contains(name.String(), "/") {
 		return name.Cut(12)
 	}
-	return name.Cut(maxStorySubjectWidth)
+	return CutSubject(name, maxStorySubjectWidth)
 }
 
 // elapsed writes a span in at most two units.

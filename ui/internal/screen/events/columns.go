@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"hookloupe/storage/event"
+	"hookloupe/ui/internal/report"
 	"hookloupe/ui/pretty"
 	"hookloupe/verify"
 )
@@ -51,6 +52,8 @@ type claim struct {
 	column column
 	// upTo is the most that it widens the column to. Zero means the whole text or nothing.
 	upTo int
+	// atLeast is the width below which a shortened text says nothing.
+	atLeast int
 	// extra marks a column that is shown where there is room, but that the pane does not grow for.
 	extra bool
 }
@@ -63,13 +66,13 @@ var claims = []claim{
 	{column: typeColumn, upTo: 16},
 	{column: outcomeColumn, upTo: 16},
 	{column: typeColumn, upTo: 36},
+	{column: subjectColumn, upTo: 12, atLeast: 8},
 	{column: clockColumn},
 	{column: outcomeColumn, upTo: 32},
-	{column: subjectColumn, upTo: 14},
 	{column: providerColumn},
 	{column: typeColumn, upTo: 60},
 	{column: outcomeColumn, upTo: 60},
-	{column: subjectColumn, upTo: 32, extra: true},
+	{column: subjectColumn, upTo: 32, atLeast: 8, extra: true},
 	{column: noteColumn, upTo: 40, extra: true},
 	{column: verdictColumn, extra: true},
 	{column: pathColumn, extra: true},
@@ -146,7 +149,7 @@ func (t *table) share(width int) (widths [columnCount]int, needed int) {
 		if claim.upTo > 0 {
 			wants = min(wants, claim.upTo, has+room-gap)
 		}
-		if cost := wants - has + gap; wants > has && cost <= room {
+		if cost := wants - has + gap; wants > has && cost <= room && wants >= min(claim.atLeast, t.widest[claim.column]) {
 			widths[claim.column] = wants
 			room -= cost
 		}
@@ -166,6 +169,9 @@ func (t *table) lines(width int) []pretty.Line {
 		for c, cell := range row {
 			if column(c) == verdictColumn && widths[c] == 1 {
 				cell = cell[:1] // the mark without its word
+			}
+			if column(c) == subjectColumn {
+				cell = report.CutSubject(cell, widths[c])
 			}
 			if widths[c] > 0 {
 				lines[i] = lines[i].Join(cell.Fit(widths[c]), pretty.Space(1))

@@ -21,7 +21,9 @@ import (
 )
 
 // fill makes a database of n events.
-func fill(t testing.TB, n int, body func(i int) string) string {
+func fill(t testing.TB, n int, body func(i int) string) string { return fillFrom(t, "", n, body) }
+
+func fillFrom(t testing.TB, provider string, n int, body func(i int) string) string {
 	path := filepath.Join(t.TempDir(), "events.db")
 	store, err := storage.Open(path, storage.Options{})
 	require.NoError(t, err)
@@ -32,7 +34,7 @@ func fill(t testing.TB, n int, body func(i int) string) string {
 			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
 				e := event.Event{Body: []byte(body(i))}
 				e.Summary = event.Summary{
-					ReceivedAt: time.Now(), Method: "POST", URL: "http://hooks.test/in",
+					ReceivedAt: time.Now(), Method: "POST", URL: "http://hooks.test/in", Provider: provider,
 					Type: fmt.Sprint("طلب.🎬.", i%3), Size: int64(len(e.Body)),
 				}
 				_, err := store.Append(&storage.Arrival{Event: e})

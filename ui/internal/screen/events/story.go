@@ -97,7 +97,7 @@ func (m *Model) storyFrame(width int, now time.Time) widget.Frame {
 		f.Title = f.Title.Add(pretty.Warn, "  /"+filter)
 	}
 	if !m.inDetail {
-		f.Corner = report.StoryTotals(l.timeline)
+		f.Corner = report.StoryTotals(l.timeline, width/2-2)
 	}
 	if len(l.rows) == 0 {
 		f.Content = widget.Centered([]pretty.Line{
