@@ -20,7 +20,7 @@ var cloudflaredProgram = program{
 
 // cloudflaredReconnectTimeout is how long cloudflared gets to regain a lost
 // connection. It is long, because a new process has a new URL.
-var cloudflaredReconnectTimeout = 2 * time.Minute
+const cloudflaredReconnectTimeout = 2 * time.Minute
 
 var (
 	// Other lines have URLs too: the disclaimer, and an error that quotes https://api.trycloudflare.com.

@@ -102,3 +102,43 @@ func TestConfigPaths(t *testing.T) {
 		assert.Empty(t, ngrokConfigPaths(goos, func(string) string { return "relative" }))
 	}
 }
+
+func TestProxyChoice(t *testing.T) {
+	for name, c := range map[string]struct{ config, httpProxy, noProxy, want string }{
+		"none":            {},
+		"version 3":       {config: "agent:\n  proxy_url: socks5://a.test", httpProxy: "http://b.test", want: "socks5://a.test:1080"},
+		"version 2":       {config: "proxy_url: http://a.test:3128", want: "http://a.test:3128"},
+		"the environment": {httpProxy: "b.test:3128", want: "http://b.test:3128"},
+		"excluded":        {httpProxy: "b.test:3128", noProxy: ".ngrok-agent.com"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path, _ := emptyHome(t)
+			write(t, path, c.config)
+			t.Setenv("NGROK_AUTHTOKEN", testToken)
+			for variable, value := range map[string]string{"HTTP_PROXY": "", "NO_PROXY": "", "http_proxy": c.httpProxy, "no_proxy": c.noProxy} {
+				t.Setenv(variable, value)
+			}
+			made, err := newNgrok("", "")
+			require.NoError(t, err)
+			if proxy := made.(Ngrok).proxy; c.want == "" {
+				assert.Nil(t, proxy)
+			} else {
+				assert.Equal(t, c.want, proxy.String())
+			}
+		})
+	}
+}
+
+func TestBadConnectionSettingsAreNamed(t *testing.T) {
+	path, _ := emptyHome(t)
+	for setting, want := range map[string]string{
+		"proxy_url: ftp://me:hush@a.test": "proxy_url in ngrok's config is not a proxy's URL",
+		"connect_cas: " + path:            "has no certificate; give trusted, host or a PEM file",
+		"connect_cas: " + path + ".pem":   "connect_cas in ngrok's config: open ",
+	} {
+		write(t, path, "agent:\n  authtoken: hush\n  "+setting)
+		_, err := newNgrok("", "")
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hush")
+	}
+}

@@ -7,8 +7,7 @@ import (
 	"time"
 )
 
-// These are variables so that tests can shorten them.
-var (
+const (
 	// connectTimeout is how long a program gets to connect.
 	connectTimeout = 20 * time.Second
 	// checkInterval is the time between two questions to a program about its connection.

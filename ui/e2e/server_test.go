@@ -124,10 +124,7 @@ func TestSSHTunnel(t *testing.T) {
 	assert.Equal(t, []string{"https://hooks.example.org/stripe", "valid"}, []string{s.list()[1].URL, s.list()[1].Verdict})
 
 	l.kill()
-	require.Eventually(t, func() bool {
-		state, err := os.ReadFile("/proc/" + strings.TrimSpace(s.read("ssh.pid")) + "/stat")
-		return err != nil || strings.Contains(string(state), ") Z ")
-	}, waitTimeout, pollInterval, "ssh is still running")
+	awaitExit(s.user, s.pidIn("ssh.pid"))
 }
 
 func get(t *testing.T, url string) (int, string) {

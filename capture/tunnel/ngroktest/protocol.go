@@ -40,7 +40,12 @@ type response struct {
 	Proto    string   `json:",omitempty"`
 	Opts     *options `json:",omitempty"`
 	Error    string   `json:",omitempty"`
+	Extra    extra    `json:",omitzero"`
 }
+
+type extra struct{ DeprecationWarning *deprecation }
+
+type deprecation struct{ NextDate time.Time }
 
 type options struct{ URL string }
 
@@ -116,7 +121,7 @@ func (s *Server) login(token string) response {
 	if code != "" {
 		return refusal(code, "The authtoken "+token+" is not accepted.\nYour authtoken: "+token)
 	}
-	return response{Version: "3", ClientID: "agent"}
+	return response{Version: "3", ClientID: "agent", Extra: extra{s.deprecation}}
 }
 
 func (s *Server) bind(session muxado.TypedStreamSession, call request) response {

@@ -6,10 +6,12 @@ import (
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"fmt"
 	"net"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.ngrok.com/ngrok/v2"
@@ -27,15 +29,16 @@ type Server struct {
 	public net.Listener
 	tasks  sync.WaitGroup
 
-	mu        sync.Mutex
-	conns     map[net.Conn]bool // those of agents
-	endpoint  *endpoint         // the one bound last, or nil
-	binds     int
-	refusing  bool
-	url       string
-	authError string
-	bindError string
-	resume    Resume
+	mu          sync.Mutex
+	conns       map[net.Conn]bool // those of agents
+	endpoint    *endpoint         // the one bound last, or nil
+	binds       int
+	refusing    bool
+	url         string
+	authError   string
+	bindError   string
+	resume      Resume
+	deprecation *deprecation
 }
 
 // Resume is how the stand-in responds to an agent that has reconnected and asks
@@ -102,6 +105,19 @@ func (s *Server) Options() []ngrok.AgentOption {
 		ngrok.WithAgentConnectCAs(s.roots),
 		ngrok.WithDialer(onlyDialer(addr)),
 	}
+}
+
+// AgentAddr is the host:port that agents connect to, for connect_url in ngrok's config.
+func (s *Server) AgentAddr() string { return s.agents.Addr().String() }
+
+// CertificatePEM is the certificate that agents must trust, for connect_cas in ngrok's config.
+func (s *Server) CertificatePEM() []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: s.tls.Certificates[0].Certificate[0]})
+}
+
+// Deprecate tells agents that log in later to update by the deadline.
+func (s *Server) Deprecate(deadline time.Time) {
+	s.change(func() { s.deprecation = &deprecation{NextDate: deadline} })
 }
 
 // Addr is the public side, a loopback host:port. Each TCP connection to it is
