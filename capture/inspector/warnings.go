@@ -2,9 +2,11 @@ package inspector
 
 import (
 	"fmt"
+	"net"
 	"slices"
 
 	"hookloupe/capture"
+	"hookloupe/capture/tunnel"
 	"hookloupe/replay"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
@@ -13,12 +15,13 @@ import (
 // persistentWarnings returns the warnings that follow from the settings and the backlog.
 func (in *Inspector) persistentWarnings(status *Status) []string {
 	warnings := in.senders.Warnings()
+	strangers := in.strangers(status)
 	for _, endpoint := range in.endpoints() {
 		if len(endpoint.Targets) > 0 && endpoint.Verify.SignSecret.Value == "" && slices.ContainsFunc(endpoint.Verify.Secrets, capture.IsRegistered) {
 			warnings = append(warnings, "your handler cannot know the registered webhook's secret; "+
 				"if it verifies signatures, give its own secret with --sign-secret")
 		}
-		if !endpoint.Unguarded() || len(endpoint.Targets) == 0 {
+		if !endpoint.Unguarded() || len(endpoint.Targets) == 0 || strangers == "" {
 			continue
 		}
 		cause := "no secret"
@@ -28,7 +31,7 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 		if endpoint.Path != "" {
 			cause += " for " + endpoint.Path
 		}
-		warnings = append(warnings, cause+": anyone with the public URL can reach the handler")
+		warnings = append(warnings, cause+": "+strangers+" can reach the handler")
 	}
 	for _, source := range status.Sources {
 		if source.Health == replay.Down {
@@ -43,6 +46,17 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 		}
 	}
 	return append(warnings, foreignWarnings(status.Foreign)...)
+}
+
+// strangers says who can send requests from outside this machine, or "" if nobody can.
+func (in *Inspector) strangers(status *Status) string {
+	if t := status.Tunnel; t.URL != "" || t.Phase != tunnel.Off && t.Phase != tunnel.Failed {
+		return "anyone with the public URL"
+	}
+	if address, ok := in.listener.Addr().(*net.TCPAddr); ok && !address.IP.IsLoopback() {
+		return "anyone on the network"
+	}
+	return ""
 }
 
 func foreignWarnings(backlogs []storage.Backlog) (warnings []string) {

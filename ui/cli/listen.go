@@ -20,7 +20,8 @@ func (a *app) listenCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "listen", Short: "Capture, verify, queue and deliver webhooks, and show the inspector", Args: takes(0, 0),
 		Example: "  hookloupe -f localhost:3000/webhooks\n" +
-			"  hookloupe -f 3000 --secret env:STRIPE_WEBHOOK_SECRET\n" +
+			"  hookloupe -f 3000 --tunnel quick --secret env:STRIPE_WEBHOOK_SECRET\n" +
+			"  hookloupe -f 3000 --from stripe:// --sign-secret env:STRIPE_WEBHOOK_SECRET\n" +
 			"  hookloupe --tunnel none --headless --json",
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.listen(cmd.Context()) },
 	}

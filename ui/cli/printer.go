@@ -7,7 +7,6 @@ import (
 	"os"
 
 	"github.com/charmbracelet/colorprofile"
-	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
 	"hookloupe/storage/archive"
@@ -51,5 +50,3 @@ func (p *printer) width() int {
 	width, _, _ := term.GetSize(int(p.file.Fd()))
 	return max(width, 0)
 }
-
-func hide(flag *pflag.Flag) { flag.Hidden = true }

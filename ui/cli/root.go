@@ -74,7 +74,19 @@ func Main() int {
 	return 2
 }
 
+// firstFlags are the listener's flags that the root's help shows.
+var firstFlags = []string{"forward-to", "addr", "tunnel", "from", "register", "secret", "sign-secret", "provider", "events", "headless"}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
+	}
+}
+
 func (a *app) root() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := a.listenCommand()
 	root.Use = "hookloupe"
 	root.Short = "A self-hosted webhook inspector for the terminal"
@@ -92,20 +104,26 @@ func (a *app) root() *cobra.Command {
 			"flagList .InheritedFlags",
 		).Replace(root.UsageTemplate()),
 	)
-	root.Flags().VisitAll(hide) // 'listen --help' shows them
+	root.SetUsageTemplate(root.UsageTemplate() + `{{if not .HasParent}}Use "hookloupe listen --help" for all the flags of the listener.` + "\n{{end}}")
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = !slices.Contains(firstFlags, flag.Name) })
 
 	flags := root.PersistentFlags()
 	config.AddFlags(flags, "db", "json", "env-file")
 	flags.String("config", "", "the config `FILE` (default ./hookloupe.toml, then a project's in a parent folder, then your config folder)")
 	flags.BoolVar(&a.reveal, "reveal", false, "show, copy and export credentials")
 
-	root.AddCommand(
-		a.listenCommand(), a.browseCommand(), a.listCommand(), a.showCommand(), a.storyCommand(), a.diffCommand(),
+	addGroup(root, "Capture", a.listenCommand(), a.statusCommand(), a.queueCommand(), a.initCommand())
+	addGroup(root, "Look at events",
+		a.browseCommand(), a.listCommand(), a.showCommand(), a.storyCommand(), a.diffCommand(),
 		a.explainCommand(), a.verifyCommand(),
-		a.replayCommand(), a.sendCommand(), a.noteCommand(), a.exportCommand(), a.importCommand(), a.checkCommand(),
-		a.pollCommand(), a.demoCommand(), a.statusCommand(), a.queueCommand(), a.pruneCommand(), a.compactCommand(),
-		a.initCommand(), a.providersCommand(), a.manCommand(), a.versionCommand(),
 	)
+	addGroup(root, "Test a handler", a.sendCommand(), a.replayCommand(), a.checkCommand())
+	addGroup(root, "Share", a.noteCommand(), a.exportCommand(), a.importCommand())
+	addGroup(root, "Push against poll", a.pollCommand(), a.demoCommand())
+	addGroup(root, "Keep the database", a.pruneCommand(), a.compactCommand())
+	addGroup(root, "Reference", a.providersCommand(), a.manCommand(), a.versionCommand())
+	root.SetHelpCommandGroupID("Reference")
+	root.SetCompletionCommandGroupID("Reference")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
