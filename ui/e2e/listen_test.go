@@ -125,7 +125,13 @@ func TestJSONLogHasEachEventBeforeItsDelivery(t *testing.T) {
 			Type: "x", Verdict: "unchecked", State: "queued"},
 		{Kind: "delivery", ID: 1, Status: 200, State: "delivered"},
 	}, parseLines[logLine](t, l.stdout.String()))
-	assert.Contains(t, l.stderr.String(), "anyone with the public URL can reach the handler")
+	assert.NotContains(t, l.stderr.String(), "public URL", "there is none to warn of")
+}
+
+func TestAPublicURLWithoutASecretGetsAWarning(t *testing.T) {
+	t.Parallel()
+	l := newUser(t).listen("-f", newHandler(t, nil).URL, "--public-url", "https://hooks.example.com")
+	l.stderr.await(t, "no secret: anyone with the public URL can reach the handler")
 }
 
 func TestBareCommandCapturesWithoutAToken(t *testing.T) {

@@ -27,7 +27,7 @@ func (u *user) onScreen(width, height int, args ...string) (*termtest.Terminal, 
 // listenOnScreen runs a listener in a terminal, and also returns its local URL.
 func (u *user) listenOnScreen(width, height int, args ...string) (*termtest.Terminal, *exec.Cmd, string) {
 	term, cmd := u.onScreen(width, height, listenArgs(args...)...)
-	term.See("Waiting for the first webhook", "curl http://127.0.0.1:")
+	term.See("Waiting for the first webhook", "Copy the ")
 	return term, cmd, u.status().LocalURL
 }
 
@@ -106,7 +106,6 @@ func TestQueueAndEventActionsFromTheScreen(t *testing.T) {
 	t.Parallel()
 	u, h, other := newUser(t), newHandler(t, nil), newHandler(t, nil)
 	term, cmd, url := u.listenOnScreen(80, 24, "-f", h.URL)
-	term.See("anyone with the public URL can reach the handler")
 	term.Type("p")
 	term.See("PAUSED", "events wait")
 	for i := range 3 {

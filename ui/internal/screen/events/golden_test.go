@@ -140,6 +140,7 @@ func TestGoldenEmptyScreens(t *testing.T) {
 		// A real listener's port would differ from run to run.
 		r.status.Listening = true
 		r.status.LocalURL = "http://127.0.0.1:4141"
+		r.setup = ops.Setup{Endpoints: 1, Parties: []string{"Cloudflare", "localhost.run"}}
 		return r.Model
 	})
 }

@@ -155,6 +155,11 @@ func keyTable() []section {
 		}},
 		{"Send", []binding{
 			{
+				keys: keys("n"), label: "n", help: "In the list: send a new sample event",
+				where:  inList,
+				unless: notListening, run: (*Model).sendSample,
+			},
+			{
 				keys: keys("w"), label: "w", help: "Prove why it failed, by sending variants; asks first",
 				where: onEvents, word: "probe", footer: onEvents,
 				unless: cannotProbe, run: (*Model).planProbe,
@@ -299,6 +304,11 @@ func keyTable() []section {
 			},
 		}},
 		{"Program", []binding{
+			{
+				keys: keys("T"), label: "T", help: "Open a public URL that needs no account; asks first",
+				where:  onEvents,
+				unless: cannotOpenTunnel, run: (*Model).askOpenTunnel,
+			},
 			{
 				keys: keys("?"), label: "?", help: "Help",
 				where: everywhere, run: (*Model).toggleHelp,

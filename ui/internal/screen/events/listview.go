@@ -5,7 +5,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"hookloupe/capture/tunnel"
 	"hookloupe/ui/internal/widget"
 	"hookloupe/ui/pretty"
 )
@@ -114,26 +113,4 @@ func (m *Model) gutter(at int) pretty.Line {
 	default:
 		return pretty.Space(1).Join(mark)
 	}
-}
-
-// welcome explains how to get a first event while the list is empty.
-func (m *Model) welcome(width int) []pretty.Line {
-	text := []pretty.Line{
-		pretty.Text(pretty.Bold, "No events here yet."), nil,
-		pretty.Text(pretty.Plain, "Start ").Add(pretty.Accent, "hookloupe listen").
-			Add(pretty.Plain, " on this database, and they appear as they arrive."),
-	}
-	if m.status.Listening {
-		text = []pretty.Line{
-			pretty.Text(pretty.Bold, "Waiting for the first webhook."), nil,
-			pretty.Text(pretty.Plain, "Point your provider at"), nil,
-			pretty.Text(pretty.Title, "    "+m.status.URL()), nil,
-			pretty.Text(pretty.Plain, "or try it from another terminal:"), nil,
-			pretty.Text(pretty.Accent, "    curl "+m.status.LocalURL+`/hello -d '{"type":"greeting"}'`),
-		}
-		if t := m.status.Tunnel; t.Reason != "" && t.Phase != tunnel.Online {
-			text = append(text, nil, pretty.Text(pretty.Dim, t.Reason))
-		}
-	}
-	return widget.Centered(text, width, m.paneHeight())
 }

@@ -54,6 +54,8 @@ type Model struct {
 	statusErr error
 	// statusRead is set once the first refresh has ended.
 	statusRead bool
+	// setup describes the listener, if there is one.
+	setup ops.Setup
 	// down has the cause for each target that is down.
 	down map[string]*cause
 
@@ -164,15 +166,18 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 // Nothing is pushed to the screen, so capture never waits for it.
 func (m *Model) refreshStatus() tea.Cmd {
 	ctx := m.ctx
-	session := m.session()
+	session, before, setup := m.session(), m.status, m.setup
 	return func() tea.Msg {
 		status, err := session.Status(ctx)
+		if err == nil && changesSetup(&before, &status) {
+			setup, err = session.Setup(ctx)
+		}
 		down := downTargets(status.Targets)
 		return change(func(m *Model) tea.Cmd {
 			m.statusErr, m.statusRead = err, true
 			if err == nil {
 				m.list.stale = m.list.stale || status.Revision != m.status.Revision || status.Last != m.status.Last
-				m.status, m.down = status, down
+				m.status, m.setup, m.down = status, setup, down
 			}
 			return tea.Tick(widget.RefreshInterval, func(time.Time) tea.Msg { return change((*Model).refreshStatus) })
 		})

@@ -134,7 +134,7 @@ func (m *Model) messageLine(now time.Time) pretty.Line {
 		return line.Addf(pretty.Warn, "! %d/%d %s", turn+1, len(warnings), warnings[turn])
 	case len(warnings) == 1:
 		return line.Add(pretty.Warn, "! "+warnings[0])
-	case m.status.Tunnel.Phase == tunnel.Off && len(m.list.rows) > 0:
+	case m.status.Tunnel.Phase == tunnel.Off:
 		return line.Add(pretty.Dim, m.status.Tunnel.Reason)
 	default:
 		return nil
