@@ -1,6 +1,8 @@
 package capture
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"hookloupe/storage"
@@ -13,10 +15,20 @@ import (
 // each as of the time when it first arrived. A message that cannot be read as an
 // archive line is stored as a refused event of source; unreadable counts those.
 func (h *Handler) Ingest(source string, messages [][]byte) (unreadable int, err error) {
+	return h.ingest(source, messages, false)
+}
+
+// IngestTrusted is Ingest for a broker that only the user's own listeners publish to. A
+// message that verified at capture is trusted.
+func (h *Handler) IngestTrusted(source string, messages [][]byte) (unreadable int, err error) {
+	return h.ingest(source, messages, true)
+}
+
+func (h *Handler) ingest(source string, messages [][]byte, trust bool) (unreadable int, err error) {
 	now := time.Now().UTC().Truncate(time.Microsecond)
 	arrivals := make([]*storage.Arrival, len(messages))
 	for i, message := range messages {
-		arrivals[i], err = h.decideMessage(message, now)
+		arrivals[i], err = h.decideMessage(message, trust, now)
 		if err != nil {
 			e := event.Event{Summary: event.Summary{ReceivedAt: now}}
 			e.SetRequest(verify.Request{Method: "MESSAGE", URL: source, Body: message[:min(len(message), MaxBody)]})
@@ -36,18 +48,27 @@ func (h *Handler) Ingest(source string, messages [][]byte) (unreadable int, err 
 
 // decideMessage parses a message and decides what to store for it. A panic is
 // returned as an error, or the broker would redeliver the message after each crash.
-func (h *Handler) decideMessage(message []byte, now time.Time) (_ *storage.Arrival, err error) {
+func (h *Handler) decideMessage(message []byte, trust bool, now time.Time) (_ *storage.Arrival, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = panicError(cause)
 		}
 	}()
-	parsed, err := archive.Parse(message)
+	parsed, vouched, err := archive.ParseVouched(message)
 	if err != nil {
 		return nil, err
 	}
 	parsed.Hops++
-	return &h.decideFetched(parsed, fromSource, now).arrival, nil
+	if !trust || !vouched {
+		return &h.decideFetched(parsed, fromSource, now).arrival, nil
+	}
+	// A signature that is the secret itself, such as GitLab's token, must not stay on this reader.
+	for _, signature := range h.detector.Scheme(parsed.Provider).Signatures {
+		parsed.Headers = slices.DeleteFunc(parsed.Headers, func(header verify.Header) bool {
+			return strings.EqualFold(header.Name, signature.Header) && event.IsCredential(header.Name)
+		})
+	}
+	return &h.decideFetched(parsed, fromTrustedSource, now).arrival, nil
 }
 
 // Fetched is an event that a source has read.

@@ -35,12 +35,13 @@ func (t *brokerTransport) close() { t.broker.Close() }
 
 func (t *brokerTransport) send(ctx context.Context, m *message) Result {
 	e := *m.event
+	e.Authentic = e.Authentic && m.request.Equal(e.Request()) // an edited copy did not verify at capture
 	e.SetRequest(m.request)
 	return t.publish(ctx, [][]byte{brokerMessage(&e)})[0]
 }
 
 // brokerMessage is the event as it arrived, credentials included: the node that
-// reads it verifies it as of that arrival.
+// reads it verifies it as of that arrival, or trusts its verdict.
 func brokerMessage(e *event.Event) []byte {
 	arrived := *e
 	arrived.Deliveries = nil
@@ -48,6 +49,7 @@ func brokerMessage(e *event.Event) []byte {
 	arrived.Status = 0
 	arrived.Reason = ""
 	arrived.Note = ""
+	arrived.Verdict = archive.VouchedVerdict(&e.Summary)
 	line := bytes.NewBuffer(make([]byte, 0, len(e.Body)*5/4+2048))
 	_ = archive.NewEncoder(line).Encode(archive.NewLine(&arrived)) // plain data always encodes
 	return bytes.TrimSuffix(line.Bytes(), []byte("\n"))

@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"errors"
+
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -76,7 +78,7 @@ func (s *Store) Admit(a *Arrival) (bool, error) {
 		if err := t.accept(rec, a.Claim); err != nil {
 			return false, err
 		}
-		return true, t.save(rec, event.Refused)
+		return true, errors.Join(t.noteAdmission(rec.ID), t.save(rec, event.Refused))
 	})
 	return n == 1, err
 }

@@ -28,7 +28,8 @@ type search struct {
 	*txn
 	cursor   *summaryCursor
 	filter   *filter.Filter
-	mentions nameSet // nil unless the query has any
+	mentions nameSet            // nil unless the query has any
+	wants    func(*record) bool // nil wants every event
 	deadline time.Time
 
 	scanned  int
@@ -110,6 +111,9 @@ func (s *search) refill() error {
 		}
 		if err := c.decode(s.cursor.id, s.cursor.value); err != nil {
 			return err
+		}
+		if s.wants != nil && !s.wants(&c.record) {
+			continue
 		}
 		if s.mentions != nil || s.filter.NeedsSubject() {
 			if err := s.loadSubject(&c.record); err != nil {

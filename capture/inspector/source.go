@@ -2,10 +2,7 @@ package inspector
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
 	"fmt"
-	"os"
 	"sync/atomic"
 	"time"
 
@@ -13,7 +10,6 @@ import (
 	"hookloupe/capture/source"
 	"hookloupe/capture/tunnel"
 	"hookloupe/replay"
-	"hookloupe/replay/broker"
 	"hookloupe/storage"
 	"hookloupe/verify"
 )
@@ -29,6 +25,8 @@ type runningSource struct {
 	source.Source
 	in    *Inspector
 	state atomic.Pointer[replay.TargetState]
+	// warning is what the source last passed to Warn.
+	warning atomic.Pointer[string]
 	// maxWait caps the wait after an error, and failures counts the errors in a row.
 	maxWait  time.Duration
 	failures int
@@ -36,16 +34,11 @@ type runningSource struct {
 
 func (in *Inspector) openSources() error {
 	for _, address := range in.config.From {
-		b, name, err := broker.Open(address)
+		s, err := in.openBroker(address)
 		if err != nil {
-			return fmt.Errorf("--from: %w", err)
+			return err
 		}
-		for _, target := range in.dispatcher.Targets() {
-			if target.Name == name {
-				return fmt.Errorf("%s is both a source and a target, so events would loop; give each its own stream or queue", name)
-			}
-		}
-		in.addSource(&brokerSource{in: in, broker: b, name: name}, time.Second)
+		in.addSource(s, time.Second)
 	}
 	for _, s := range in.config.Sources {
 		in.addSource(s, maxSourceBackoff)
@@ -66,6 +59,7 @@ func (s *runningSource) run(stop, abort context.Context) {
 		if stop.Err() != nil {
 			break
 		}
+		s.Warn("")
 		s.report(replay.Down, err.Error())
 		s.failures++
 		select {
@@ -112,6 +106,17 @@ func (s *runningSource) Commit(events []capture.Fetched, bookmark storage.Bookma
 
 func (s *runningSource) Announce(message string) { s.in.monitor.announce(message) }
 
+func (s *runningSource) Warn(message string) {
+	if message == "" {
+		s.warning.Store(nil)
+		return
+	}
+	message = s.Name() + ": " + message
+	if old := s.warning.Swap(&message); old == nil || *old != message {
+		s.in.monitor.notify(Notice{Warning: message})
+	}
+}
+
 func (s *runningSource) LocalURL() string { return s.in.LocalURL() }
 
 func (s *runningSource) PublicURL() string {
@@ -123,40 +128,4 @@ func (s *runningSource) PublicURL() string {
 
 func (s *runningSource) AddSecret(path string, secret verify.Secret) error {
 	return s.in.addSecret(s.in.senders.For(path), secret)
-}
-
-// brokerSource reads a broker, which keeps the cursor itself.
-type brokerSource struct {
-	in     *Inspector
-	broker broker.Broker
-	name   string
-}
-
-func (s *brokerSource) Name() string { return s.name }
-
-func (s *brokerSource) Run(ctx context.Context, l source.Listener) error {
-	// The name is the same after a restart, so that unacknowledged messages are redelivered.
-	host, _ := os.Hostname()
-	reader := fmt.Sprintf("%s-%.4x", host, sha256.Sum256([]byte(s.in.config.DB)))
-	err := s.broker.Consume(ctx, reader, func(messages [][]byte) error {
-		l.Up()
-		if len(messages) == 0 {
-			return nil
-		}
-		unreadable, err := s.in.handler.Ingest(s.name, messages)
-		if unreadable > 0 && err == nil {
-			l.Announce(fmt.Sprintf("%d from %s cannot be read, and are kept as refused events", unreadable, s.name))
-		}
-		return err
-	})
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	reason, _ := replay.Describe(err)
-	return errors.New(reason)
-}
-
-func (s *brokerSource) Stop(context.Context, source.Listener) error {
-	s.broker.Close()
-	return nil
 }

@@ -38,6 +38,11 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 			warnings = append(warnings, sourceWarning(&source))
 		}
 	}
+	for _, source := range in.sources {
+		if warning := source.warning.Load(); warning != nil {
+			warnings = append(warnings, *warning)
+		}
+	}
 	for _, target := range status.Targets {
 		if !target.Configured {
 			backlog := fmt.Sprintf("%d queued for %s", target.Queued, target.Name)

@@ -33,6 +33,8 @@ type Listener interface {
 	Up()
 	// Announce tells the user of something that happened.
 	Announce(message string)
+	// Warn says what is wrong with a source that works. It stays in view until Warn("").
+	Warn(message string)
 	// LocalURL is the listener's own origin. PublicURL is empty unless requests can arrive at it now.
 	LocalURL() string
 	PublicURL() string

@@ -61,6 +61,9 @@ func Open(text string) (b Broker, name string, err error) {
 			shown.User = url.User(u.User.Username())
 		}
 	}
+	if u.Query().Has("trust") {
+		return nil, "", errors.New("?trust is for the reader; put it in the address of --from")
+	}
 	if u.Query().Has("password") {
 		return nil, "", errors.New("write a broker's password before its host, as in redis://:PASSWORD@HOST")
 	}

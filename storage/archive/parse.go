@@ -26,11 +26,8 @@ func unmarshal[T any](text []byte, into *T) error {
 
 // Parse reads one archive line.
 func Parse(text []byte) (*event.Event, error) {
-	var line Line
-	if err := unmarshal(text, &line); err != nil {
-		return nil, fmt.Errorf("not an archive line: %w", err)
-	}
-	return line.event()
+	e, _, err := ParseVouched(text)
+	return e, err
 }
 
 // event validates the line and converts it. It is the inverse of NewLine.

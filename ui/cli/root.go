@@ -118,7 +118,7 @@ func (a *app) root() *cobra.Command {
 		a.explainCommand(), a.verifyCommand(),
 	)
 	addGroup(root, "Test a handler", a.sendCommand(), a.replayCommand(), a.checkCommand())
-	addGroup(root, "Share", a.noteCommand(), a.exportCommand(), a.importCommand())
+	addGroup(root, "Share", a.noteCommand(), a.exportCommand(), a.importCommand(), a.feedCommand())
 	addGroup(root, "Push against poll", a.pollCommand(), a.demoCommand())
 	addGroup(root, "Keep the database", a.pruneCommand(), a.compactCommand())
 	addGroup(root, "Reference", a.providersCommand(), a.manCommand(), a.versionCommand())

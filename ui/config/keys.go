@@ -40,7 +40,7 @@ var keys = []key{
 	{name: "public-url", arg: "URL", usage: "ngrok's fixed domain, or the public address of your own proxy",
 		global: func(s *Settings, v setting) error { return v.origin(&s.PublicURL) }},
 	{name: "from", arg: "SOURCE", list: true,
-		usage:  "also fetch events from stripe://, github://OWNER/REPO or a broker (redis://, amqp://, sqs://); repeatable",
+		usage:  "also fetch events from stripe://, github://OWNER/REPO, a server (ssh://USER@HOST) or a broker (redis://, amqp://, sqs://); repeatable",
 		global: func(s *Settings, v setting) error { s.From, s.fromSetting = v.values, v; return nil }},
 	{name: "register", arg: "PROVIDER", list: true,
 		usage:  "keep a webhook at the public URL while listening: stripe:// or github://OWNER/REPO; repeatable",

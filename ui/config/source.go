@@ -28,7 +28,11 @@ func (s *Settings) Sources(endpoints []capture.Endpoint) (sources []source.Sourc
 		return nil
 	}
 	for _, address := range s.From {
-		if !source.IsProvider(address) {
+		if source.IsServer(address) {
+			if err := open(s.fromSetting, address, source.Follow); err != nil {
+				return nil, nil, err
+			}
+		} else if !source.IsProvider(address) {
 			brokers = append(brokers, address)
 		} else if err := open(s.fromSetting, address, source.Fetch); err != nil {
 			return nil, nil, err

@@ -114,6 +114,9 @@ func newHandler(closing context.Context, service inspector.Service) http.Handler
 			return none{}, opener.OpenQuickTunnel(ctx)
 		})
 	}
+	if service, ok := service.(feeder); ok {
+		handleFeed(closing, mux, service)
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setProtocol(w.Header())
 		mux.ServeHTTP(w, r)

@@ -1,0 +1,41 @@
+package inspector
+
+import (
+	"context"
+	"time"
+
+	"hookloupe/storage"
+)
+
+// feedPause is the least time between two reads for one follower. Without it, each commit
+// of a burst would cost a read for every follower.
+const feedPause = 20 * time.Millisecond
+
+// Feed returns a follower's next page as soon as that has news. When ctx ends first, it
+// returns a page without any, and no error.
+func (in *Inspector) Feed(ctx context.Context, q storage.FeedQuery) (storage.FeedPage, error) {
+	for {
+		committed, paused := in.store.NextCommit(), time.After(feedPause)
+		page, err := in.store.Feed(q)
+		if err != nil || page.HasNews() || !q.Cursor.Started {
+			return page, err
+		}
+		q.Cursor = page.Cursor
+		<-paused
+		select {
+		case <-committed:
+		case <-ctx.Done():
+			return page, nil
+		}
+	}
+}
+
+// Feed returns a follower's next page at once. If the file does not exist, the cursor stays.
+func (f *File) Feed(q storage.FeedQuery) (storage.FeedPage, error) {
+	page := storage.FeedPage{Cursor: q.Cursor}
+	err := f.read(func(store *storage.Store) (err error) {
+		page, err = store.Feed(q)
+		return err
+	})
+	return page, err
+}
