@@ -101,10 +101,7 @@ func (r *feedReader) wants(rec *record) bool {
 
 // read adds the events of q to the page, and returns the id at which the page became full, or 0.
 func (r *feedReader) read(q Query) (event.ID, error) {
-	search, err := r.newSearch(q, r.filter)
-	if err != nil {
-		return 0, err
-	}
+	search := r.newSearch(q, r.filter)
 	search.wants = r.wants
 	for {
 		rec, err := search.next()

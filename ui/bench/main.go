@@ -33,7 +33,8 @@ type part struct {
 var parts = []part{
 	{"capture", (*bench).capture}, {"lone", (*bench).lone}, {"screen", (*bench).screen}, {"heap", (*bench).heap},
 	{"drain", (*bench).drain}, {"interactive", (*bench).interactive}, {"search", (*bench).search},
-	{"million", (*bench).million}, {"brokers", (*bench).brokers}, {"subjects", (*bench).subjects}, {"soak", (*bench).soak},
+	{"million", (*bench).million}, {"brokers", (*bench).brokers}, {"subjects", (*bench).subjects},
+	{"follow", (*bench).follow}, {"soak", (*bench).soak},
 }
 
 func main() {

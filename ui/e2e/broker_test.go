@@ -98,6 +98,10 @@ func TestBrokers(t *testing.T) {
 			}
 			t.Run("two nodes feed a reader", func(t *testing.T) { on(t, "shared").twoNodesFeedAReader(load) })
 			t.Run("unusual messages", func(t *testing.T) { on(t, "unusual.fifo").unusualMessages() })
+			t.Run("a reader trusts what verified", func(t *testing.T) { on(t, "trusted.fifo").readerTrustsWhatVerified() })
+			if kind == "redis" {
+				t.Run("readers of one group are warned", func(t *testing.T) { on(t, "split").readersOfOneGroupAreWarned() })
+			}
 			if kind != "sqs" { // the emulator keeps nothing on disk
 				t.Run("each reader gets every event", func(t *testing.T) { on(t, "fanout").eachReaderGetsEveryEvent(kind) })
 				t.Run("a disconnect keeps the order", func(t *testing.T) { on(t, "ordered").disconnectKeepsTheOrder() })
