@@ -9,6 +9,8 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,13 +31,17 @@ const (
 // errPermanent marks a failure that another request cannot fix.
 var errPermanent = errors.New("cannot continue")
 
+var errRedirectLoop = fmt.Errorf("%w: more than %d redirects in a row; check the URL", errPermanent, maxRedirects)
+
 // client fetches the status, and remembers its current URL and its ETag.
 type client struct {
-	// initial is the user's URL. Only its origin gets user and headers.
+	// initial is the URL of the first request. Neither it nor current has a user.
 	initial, current *url.URL
-	user             *url.Userinfo
-	headers          verify.Headers
-	// originTransport is for the initial URL's origin, and takes its TLS server name
+	// named are the URLs that the user gave. Only their origins get headers, and
+	// each one's user goes to its own origin.
+	named   []*url.URL
+	headers verify.Headers
+	// originTransport is for the named origins, and takes its TLS server name
 	// from a Host header. otherTransport is for every other origin.
 	originTransport, otherTransport *http.Transport
 	// cached is the last response, if it had an ETag.
@@ -51,7 +57,22 @@ type pollResult struct {
 	// response is the cached response if the status is 304.
 	response *event.Delivery
 	// location is the new URL that a 202 named, if any.
-	location *url.URL
+	location  *url.URL
+	redirects []Redirect
+}
+
+// step describes the result of a request that was sent at the given time.
+func (r pollResult) step(at time.Time) Step {
+	step := Step{At: at, Took: time.Since(at), URL: r.url.String(), Status: r.status, Size: r.size, Truncated: r.truncated}
+	step.RateLimited = isRateLimit(r.status, r.header)
+	if len(r.redirects) > 0 {
+		step.Redirects = &r.redirects
+	}
+	return step
+}
+
+func (r pollResult) describe() string {
+	return strings.TrimSpace(fmt.Sprintf("%s responded with %d %s", r.url.Host, r.status, http.StatusText(r.status)))
 }
 
 func newClient(address string, o replay.Options) (c *client, err error) {
@@ -59,7 +80,7 @@ func newClient(address string, o replay.Options) (c *client, err error) {
 	if c.initial, err = ParseURL(address); err != nil {
 		return nil, err
 	}
-	c.user = c.initial.User
+	c.named = []*url.URL{new(*c.initial)}
 	c.initial.User = nil
 	c.current = c.initial
 	if c.originTransport, err = replay.NewWire(o); err != nil {
@@ -70,10 +91,16 @@ func newClient(address string, o replay.Options) (c *client, err error) {
 	return c, err
 }
 
+// headerFlag finds a header that was quoted together with the URL.
+var headerFlag = regexp.MustCompile(`\s(-H|--header)`)
+
 // ParseURL reads a status URL. Without a scheme it is http on this machine and
 // https elsewhere. No error quotes it, since it may hold a credential.
 func ParseURL(text string) (*url.URL, error) {
 	text = strings.TrimSpace(text)
+	if headerFlag.MatchString(text) {
+		return nil, errors.New("the URL contains -H; give the header as an argument of its own, outside the URL's quotes")
+	}
 	scheme, _, found := strings.Cut(text, "://")
 	bare := !found || strings.ContainsAny(scheme, "/?")
 	if bare {
@@ -108,6 +135,26 @@ func sameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && port(a) == port(b)
 }
 
+func (c *client) isNamed(to *url.URL) bool {
+	return slices.ContainsFunc(c.named, func(u *url.URL) bool { return sameOrigin(u, to) })
+}
+
+// withholds reports whether the user gave headers or a password that a request to this URL goes without.
+func (c *client) withholds(to *url.URL) bool {
+	return !c.isNamed(to) && (len(c.headers) > 0 || slices.ContainsFunc(c.named, func(u *url.URL) bool { return u.User != nil }))
+}
+
+// resolve reads a URL that a response named, and drops any user and password in it.
+func resolve(base *url.URL, reference string) (*url.URL, error) {
+	to, err := base.Parse(reference)
+	if reference == "" || err != nil || !isHTTP(to) {
+		return nil, fmt.Errorf("%w: the response's Location is not an http or https URL", errPermanent)
+	}
+	to.User = nil
+	normalize(to)
+	return to, nil
+}
+
 func (c *client) close() {
 	c.originTransport.CloseIdleConnections()
 	c.otherTransport.CloseIdleConnections()
@@ -120,18 +167,18 @@ func (c *client) get(ctx context.Context) (r pollResult, err error) {
 	defer cancel()
 	to := c.current
 	size := 0
+	var trail []Redirect
 	for range maxRedirects + 1 {
-		r, err = c.fetch(ctx, to)
+		r, err = c.fetch(ctx, newRequest(http.MethodGet, to))
+		r.redirects = trail
 		size += r.size
 		r.size = size
 		if err != nil || r.header.Get("Location") == "" || !isRedirect(r.status) && r.status != http.StatusAccepted {
 			return r, err
 		}
-		if to, err = to.Parse(r.header.Get("Location")); err != nil || !isHTTP(to) {
-			return r, fmt.Errorf("%w: the response's Location is not an http or https URL", errPermanent)
+		if to, err = resolve(to, r.header.Get("Location")); err != nil {
+			return r, err
 		}
-		to.User = nil
-		normalize(to)
 		if r.status == http.StatusAccepted {
 			if to.String() != c.current.String() {
 				c.current = to
@@ -139,24 +186,32 @@ func (c *client) get(ctx context.Context) (r pollResult, err error) {
 			}
 			return r, nil
 		}
+		trail = append(trail, Redirect{Status: r.status, To: to.String(), Withheld: c.withholds(to)})
 	}
-	return r, fmt.Errorf("%w: more than %d redirects in a row; check the URL", errPermanent, maxRedirects)
+	return r, errRedirectLoop
 }
 
 func isRedirect(status int) bool {
 	return 301 <= status && status <= 303 || status == 307 || status == 308
 }
 
-func (c *client) fetch(ctx context.Context, to *url.URL) (pollResult, error) {
+func newRequest(method string, to *url.URL) *http.Request {
 	header := http.Header{"User-Agent": {"hookloupe"}, "Accept": {"application/json, */*;q=0.8"}}
-	req := &http.Request{Method: "GET", URL: to, Header: header}
+	return &http.Request{Method: method, URL: to, Header: header}
+}
+
+// fetch sends one request. It is the only place that adds credentials.
+func (c *client) fetch(ctx context.Context, req *http.Request) (pollResult, error) {
+	to := req.URL
 	transport := c.otherTransport
-	if sameOrigin(to, c.initial) {
-		transport = c.originTransport
-		if c.user != nil {
-			password, _ := c.user.Password()
-			req.SetBasicAuth(c.user.Username(), password)
+	for _, named := range c.named {
+		if named.User != nil && sameOrigin(to, named) {
+			password, _ := named.User.Password()
+			req.SetBasicAuth(named.User.Username(), password)
 		}
+	}
+	if c.isNamed(to) {
+		transport = c.originTransport
 		replay.SetHeaders(req, c.headers)
 	}
 	conditional := c.cached.url != nil && c.cached.url.String() == to.String()
@@ -184,9 +239,9 @@ func (c *client) fetch(ctx context.Context, to *url.URL) (pollResult, error) {
 	switch {
 	case r.status == http.StatusNotModified && conditional:
 		r.response = c.cachedResponse(r.header)
-	case r.status < 300 && r.header.Get("ETag") != "":
+	case r.status < 300 && req.Method == http.MethodGet && r.header.Get("ETag") != "":
 		c.cached = r
-	case conditional && !isTransient(r.status):
+	case conditional && !isTransient(r.status, r.header):
 		c.cached = pollResult{}
 	}
 	return r, nil

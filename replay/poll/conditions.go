@@ -50,12 +50,13 @@ const (
 )
 
 // evaluate returns the outcome that the response causes, or "" if polling continues.
-func (c *conditions) evaluate(response *event.Delivery, followed bool) Outcome {
+func (c *conditions) evaluate(r pollResult) Outcome {
+	response := r.response
 	until, fail := anyTerm, anyTerm
 	switch status := response.Status; {
-	case isTransient(status), status == http.StatusUnauthorized, status == http.StatusForbidden:
+	case isTransient(status, r.header), status == http.StatusUnauthorized, status == http.StatusForbidden:
 		until, fail = namedStatus, namedStatus
-	case followed:
+	case r.location != nil:
 		until, fail = namedStatus, positiveTerm
 	case status >= 400:
 		until = namedStatus

@@ -19,7 +19,12 @@ const DefaultInterval = 2 * time.Second
 
 // Options describe one run.
 type Options struct {
-	URL      string
+	// URL is the status URL. With Start, it may name fields of the response to the
+	// POST, as in /jobs/{body.id} or {body.url}, and is the Location if it is empty.
+	URL string
+	// Start, if set, is the URL to which Data is posted to start the job.
+	Start    string
+	Data     []byte
 	Interval time.Duration
 	// Backoff doubles the interval after each request.
 	Backoff bool
@@ -54,11 +59,21 @@ type Tally struct {
 	Bytes int64
 }
 
-// Step is one poll: a request, with any redirects that it met.
+// Redirect is a redirect that a request followed.
+type Redirect struct {
+	Status int
+	To     string
+	// Withheld is set if the user's credentials were not sent there.
+	Withheld bool
+}
+
+// Step is one request, with any redirects that it met.
 type Step struct {
 	Tally
-	At   time.Time
-	Took time.Duration
+	// Start marks the POST that starts the job. It does not count as a poll.
+	Start bool
+	At    time.Time
+	Took  time.Duration
 	// URL is the address that responded, without user and password.
 	URL string
 	// Status is 0 without a response, and Error then says why.
@@ -68,11 +83,17 @@ type Step struct {
 	Truncated bool
 	// Trouble marks a temporary failure. It says nothing about the job, and polling continues.
 	Trouble bool
+	// RateLimited marks a response that says that there were too many requests.
+	RateLimited bool
+	// Redirects is nil if there were none. It is a pointer so that steps stay comparable.
+	Redirects *[]Redirect
 	// After is set where the response is new, and Before to the one it replaces,
 	// if any. They hold only the headers whose changes count.
 	Before, After *event.Delivery
-	// Follows is the address that a 202 named, which the next request goes to.
+	// Follows is the address that a 202 or the POST's response named, which the next request goes to.
 	Follows string
+	// Withheld is set if the user's credentials will not be sent to Follows.
+	Withheld bool
 	// Wait is the time to the next request, and Why its reason. The last step
 	// of a run may have neither.
 	Wait time.Duration
@@ -94,6 +115,9 @@ type Poller struct {
 	client     *client
 	conditions conditions
 	tally      Tally
+	// status gives the URL to poll, once the job has started.
+	status  template
+	started bool
 	// last is the latest response that was not a temporary failure.
 	last *event.Delivery
 }
@@ -108,13 +132,29 @@ func New(o Options) (p *Poller, err error) {
 	if p.conditions, err = newConditions(o.Until, o.Fail); err != nil {
 		return nil, err
 	}
-	if p.client, err = newClient(o.URL, o.Wire); err != nil {
+	if o.Start == "" {
+		if name := placeholder.FindString(o.URL); loneField.MatchString(name) {
+			return nil, fmt.Errorf("%s is a field of the response to --start; give --start URL too", name)
+		}
+		p.started = true
+		if p.client, err = newClient(o.URL, o.Wire); err != nil {
+			return nil, err
+		}
+		return p, nil
+	}
+	if p.client, err = newClient(o.Start, o.Wire); err != nil {
 		return nil, err
+	}
+	if p.status, err = parseTemplate(o.URL, p.client.initial); err != nil {
+		return nil, err
+	}
+	if p.status.origin != nil {
+		p.client.named = append(p.client.named, p.status.origin)
 	}
 	return p, nil
 }
 
-// URL is the address as given, without user and password.
+// URL is the address of the first request, without user and password.
 func (p *Poller) URL() string { return p.client.initial.String() }
 
 var errDeadline = errors.New("cut off by the deadline")
@@ -131,7 +171,11 @@ func (p *Poller) Run(ctx context.Context, report func(Step)) Summary {
 	}
 	for ctx.Err() == nil {
 		var step Step
-		step, s.Outcome, s.Err = p.step(ctx)
+		if p.started {
+			step, s.Outcome, s.Err = p.step(ctx)
+		} else {
+			step, s.Outcome, s.Err = p.start(ctx)
+		}
 		s.Tally = step.Tally
 		s.Ended = step.At.Add(step.Took)
 		report(step)
@@ -152,13 +196,9 @@ func (p *Poller) Run(ctx context.Context, report func(Step)) Summary {
 }
 
 func (p *Poller) step(ctx context.Context) (step Step, outcome Outcome, err error) {
-	step.At = time.Now()
+	at := time.Now()
 	r, err := p.client.get(ctx)
-	step.Took = time.Since(step.At)
-	step.URL = r.url.String()
-	step.Status = r.status
-	step.Size = r.size
-	step.Truncated = r.truncated
+	step = r.step(at)
 	switch {
 	case errors.Is(err, errPermanent):
 		step.Error = err.Error()
@@ -189,14 +229,15 @@ func (p *Poller) step(ctx context.Context) (step Step, outcome Outcome, err erro
 func (p *Poller) handleResponse(r pollResult, step *Step) (outcome Outcome, err error) {
 	if r.location != nil {
 		step.Follows = r.location.String()
+		step.Withheld = p.client.withholds(r.location)
 	}
-	outcome = p.conditions.evaluate(r.response, r.location != nil)
-	if outcome == "" && (r.status == http.StatusUnauthorized || r.status == http.StatusForbidden) {
-		outcome, err = Errored, p.authError(r)
-	}
-	if outcome == "" && isTransient(r.status) {
+	outcome = p.conditions.evaluate(r)
+	if outcome == "" && isTransient(r.status, r.header) {
 		step.Trouble = true
 		return "", nil
+	}
+	if outcome == "" && (r.status == http.StatusUnauthorized || r.status == http.StatusForbidden) {
+		outcome, err = Errored, p.authError(r)
 	}
 	if response := p.conditions.withWatchedHeaders(r.response); p.last == nil || !sameResponse(p.last, response) {
 		step.Before, step.After = p.last, response
@@ -207,14 +248,20 @@ func (p *Poller) handleResponse(r pollResult, step *Step) (outcome Outcome, err 
 
 func (p *Poller) authError(r pollResult) error {
 	advice := "check the credentials, which go in -H 'Authorization: …' or in the URL"
-	if !sameOrigin(r.url, p.client.initial) {
-		advice = "credentials are not sent to another origin; poll that address itself"
+	if !p.client.isNamed(r.url) {
+		advice = "credentials go only to a server that you name, so give that address as the URL to poll"
 	}
-	return fmt.Errorf("%s responded with %d %s; %s", r.url.Host, r.status, http.StatusText(r.status), advice)
+	return fmt.Errorf("%s; %s", r.describe(), advice)
 }
 
-func isTransient(status int) bool {
-	return status >= 500 || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout
+func isTransient(status int, header http.Header) bool {
+	return status >= 500 || status == http.StatusRequestTimeout || isRateLimit(status, header)
+}
+
+// isRateLimit includes the 403 with which some APIs, such as GitHub's, report one.
+func isRateLimit(status int, header http.Header) bool {
+	return status == http.StatusTooManyRequests ||
+		status == http.StatusForbidden && (header.Get("Retry-After") != "" || header.Get("X-RateLimit-Remaining") == "0")
 }
 
 func describe(ctx context.Context, err error) string {

@@ -188,3 +188,9 @@ func TestWaits(t *testing.T) {
 		assert.InDelta(t, least*11/10, wait, float64(least/10))
 	}
 }
+
+func (s *script) count() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.requests)
+}

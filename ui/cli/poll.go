@@ -11,7 +11,6 @@ import (
 
 	"hookloupe/capture/inspector"
 	"hookloupe/replay/poll"
-	"hookloupe/storage/event"
 	"hookloupe/ui/config"
 	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/internal/report"
@@ -26,22 +25,31 @@ type poller struct {
 	*app
 	job      ops.PollJob
 	interval string
+	data     string
 }
 
 func (a *app) pollCommand() *cobra.Command {
 	p := &poller{app: a}
 	cmd := &cobra.Command{
-		Use: "poll URL", Short: "Poll a status URL, and show what changes", Args: takes(1, 1),
+		Use: "poll [URL]", Short: "Poll a status URL, and show what changes", Args: takes(0, 1),
 		Long: "Polls a status URL, and shows each change as a diff. --until and --fail are\n" +
 			"filters on the response's body, headers and status; without them it polls until\n" +
-			"stopped. --header, --insecure and --timeout come from the command line only.",
+			"stopped.\n\n" +
+			"--start first posts the job, and then polls the response's Location. If the job's\n" +
+			"URL or id is elsewhere in the response, name that field in URL, in braces.\n\n" +
+			"--start, --data, --header, --insecure and --timeout come from the command line only.",
 		Example: "  hookloupe poll localhost:3000/jobs/1 --until body.status:completed --fail body.status:failed\n" +
 			"  hookloupe poll localhost:3000/jobs/1 --until body.done:true --backoff --timeout 10m\n" +
-			"  hookloupe poll localhost:3000/jobs/1 --until body.done:true --push type:job.completed",
+			"  hookloupe poll localhost:3000/jobs/1 --until body.done:true --push type:job.completed\n" +
+			"  hookloupe poll --start localhost:3000/jobs --data @job.json --until body.done:true\n" +
+			"  hookloupe poll --start localhost:3000/jobs '/jobs/{body.id}/status' --until body.done:true",
 		RunE: p.run,
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
+	flags.StringVar(&p.job.Options.Start, "start", "", "first start the job, with a POST to this `URL`")
+	flags.StringVarP(&p.data, "data", "d", "", "the body of that POST: `TEXT`, @FILE, or @- for standard input")
+	config.CommandLineOnly(flags, "start", "data")
 	flags.StringVar(&p.job.Options.Until, "until", "", "end as done when the response matches this `FILTER`")
 	flags.StringVar(
 		&p.job.Options.Fail, "fail", "",
@@ -64,7 +72,17 @@ func (p *poller) run(cmd *cobra.Command, args []string) (err error) {
 			return fmt.Errorf("--%s is empty; give a filter, such as body.status:completed", name)
 		}
 	}
-	if err := p.prepare(cmd.Context(), args[0]); err != nil {
+	switch start := strings.TrimSpace(p.job.Options.Start); {
+	case start == "" && cmd.Flags().Changed("start"):
+		return errors.New("--start is empty; give the URL that starts the job")
+	case start == "" && cmd.Flags().Changed("data"):
+		return errors.New("--data is the body of the POST that starts a job; give --start URL too")
+	case start == "" && len(args) == 0:
+		return errors.New("an argument is missing; give the URL to poll, or --start URL to start a job first")
+	case len(args) == 1:
+		p.job.Options.URL = args[0]
+	}
+	if err := p.prepare(cmd.Context()); err != nil {
 		return err
 	}
 	life := p.untilInterrupted(cmd.Context())
@@ -93,18 +111,17 @@ func (p *poller) run(cmd *cobra.Command, args []string) (err error) {
 	}
 }
 
-func (p *poller) prepare(ctx context.Context, url string) (err error) {
+func (p *poller) prepare(ctx context.Context) (err error) {
 	o := &p.job.Options
-	if o.Interval, err = event.ParseSpan(p.interval); err != nil {
-		return fmt.Errorf("--interval: %w", err)
-	}
-	if o.Interval <= 0 {
-		return errors.New("--interval must be longer than 0")
+	if o.Interval, err = ops.ParsePollInterval(p.interval); err != nil {
+		return err
 	}
 	if o.Wire, err = p.settings.PollOptions(); err != nil {
 		return err
 	}
-	o.URL = url
+	if o.Data, err = readData(p.data); err != nil {
+		return err
+	}
 	o.Timeout = o.Wire.Timeout
 	session := ops.WithoutDatabase(p.settings, p.view())
 	if p.job.Push != "" {
@@ -128,10 +145,12 @@ func (p *poller) stream(life *lifetime, write func(inspector.RaceNotice)) inspec
 
 func (p *poller) printLog(life *lifetime) inspector.RaceResult {
 	log := report.PollLog{View: p.view()}
-	p.out.lines(
-		pretty.Text(pretty.Title, "Polling ").Add(pretty.Plain, log.View.PollURL(p.job.Race.Poller.URL())+" ").
-			Join(report.PollTerms(p.job)),
-	)
+	url := log.View.PollURL(p.job.Race.Poller.URL())
+	title := pretty.Text(pretty.Title, "Polling ").Add(pretty.Plain, url+" ")
+	if p.job.Options.Start != "" {
+		title = pretty.Text(pretty.Title, "Starting a job at ").Add(pretty.Plain, url).Add(pretty.Dim, ", then polling ")
+	}
+	p.out.lines(title.Join(report.PollTerms(p.job)))
 	_ = p.out.flush() // Main reports a write error
 	// A log cannot rewrite a line, so the count is held back until it is final.
 	var held []pretty.Line

@@ -14,20 +14,26 @@ import (
 // The lines of poll --json. A field may be added, but never renamed or removed.
 
 type pollLine struct {
-	Kind       string        `json:"kind"`
-	N          int           `json:"n"`
-	At         time.Time     `json:"at"`
-	URL        string        `json:"url"`
-	Status     int           `json:"status,omitempty"`
-	Error      string        `json:"error,omitempty"`
-	DurationMS int64         `json:"duration_ms"`
-	Bytes      int           `json:"bytes"`
-	Truncated  bool          `json:"truncated,omitempty"`
-	Changed    bool          `json:"changed"`
-	Changes    []diff.Change `json:"changes,omitempty"`
-	Follows    string        `json:"follows,omitempty"`
-	WaitMS     int64         `json:"wait_ms,omitempty"`
-	WaitReason string        `json:"wait_reason,omitempty"`
+	Kind       string         `json:"kind"`
+	N          int            `json:"n"`
+	At         time.Time      `json:"at"`
+	URL        string         `json:"url"`
+	Status     int            `json:"status,omitempty"`
+	Error      string         `json:"error,omitempty"`
+	DurationMS int64          `json:"duration_ms"`
+	Bytes      int            `json:"bytes"`
+	Truncated  bool           `json:"truncated,omitempty"`
+	Changed    bool           `json:"changed"`
+	Changes    []diff.Change  `json:"changes,omitempty"`
+	Redirects  []redirectLine `json:"redirects,omitempty"`
+	Follows    string         `json:"follows,omitempty"`
+	WaitMS     int64          `json:"wait_ms,omitempty"`
+	WaitReason string         `json:"wait_reason,omitempty"`
+}
+
+type redirectLine struct {
+	Status int    `json:"status"`
+	URL    string `json:"url"`
 }
 
 type pollSummaryLine struct {
@@ -75,6 +81,14 @@ func newPollLine(log *report.PollLog, step *poll.Step) pollLine {
 		Kind: "poll", N: step.Polls, At: step.At.UTC(), URL: log.View.PollURL(step.URL), Status: step.Status, Error: step.Error,
 		DurationMS: step.Took.Milliseconds(), Bytes: step.Size, Truncated: step.Truncated, Changed: step.After != nil,
 		Follows: log.View.PollURL(step.Follows), WaitMS: step.Wait.Milliseconds(), WaitReason: strings.ToLower(string(step.Why)),
+	}
+	if step.Start {
+		line.Kind = "start"
+	}
+	if step.Redirects != nil {
+		for _, r := range *step.Redirects {
+			line.Redirects = append(line.Redirects, redirectLine{r.Status, log.View.PollURL(r.To)})
+		}
 	}
 	if step.Before != nil {
 		line.Changes = log.View.CompareResponses(step.Before, step.After).Changes

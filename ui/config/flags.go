@@ -9,7 +9,9 @@ import (
 )
 
 // commandLineOnly are flags that no variable or file can set.
-var commandLineOnly = []string{"yes", "reveal", "config", "help", "version", "force", "probe", "fresh-ids", "map", "now", "story", "subject"}
+var commandLineOnly = []string{
+	"yes", "reveal", "config", "help", "version", "force", "probe", "fresh-ids", "map", "now", "start", "story", "subject",
+}
 
 const commandLineAnnotation = "command-line-only"
 

@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 
+	"github.com/spf13/pflag"
+
 	"hookloupe/capture"
 	"hookloupe/replay"
 )
@@ -16,4 +18,9 @@ func (s *Settings) PollOptions() (replay.Options, error) {
 		return v.name != "ca-file" && v.where != "--"+v.name
 	}))
 	return e.Options, err
+}
+
+// PollFlags returns the request options in flags that were typed into a prompt.
+func PollFlags(flags *pflag.FlagSet) (replay.Options, error) {
+	return (&Settings{flags: fromFlags(flags, ".")}).PollOptions()
 }

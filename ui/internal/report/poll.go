@@ -3,8 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"hookloupe/capture/inspector"
 	"hookloupe/replay/poll"
@@ -23,7 +26,7 @@ const (
 type PollLog struct {
 	View ops.View
 
-	previous string // the last step's wait reason and error
+	previous string // the last step's wait reason, error and redirects
 	// folded and notModified count the consecutive steps that changed nothing.
 	folded, notModified int
 }
@@ -48,7 +51,11 @@ func (l *PollLog) Add(n inspector.RaceNotice) PollEntry {
 	if step.Trouble {
 		summary += fmt.Sprint(step.Status, step.Error)
 	}
-	unchanged := step.After == nil && summary == l.previous
+	for _, r := range redirects(step) {
+		address, _, _ := strings.Cut(r.To, "?") // a signed URL has a new query every time
+		summary += fmt.Sprint(r.Status, address)
+	}
+	unchanged := !step.Start && step.After == nil && summary == l.previous
 	l.previous = summary
 	if unchanged {
 		return l.fold(step)
@@ -56,6 +63,13 @@ func (l *PollLog) Add(n inspector.RaceNotice) PollEntry {
 	l.folded = 0
 	l.notModified = 0
 	return PollEntry{Lines: l.describeStep(step)}
+}
+
+func redirects(step *poll.Step) []poll.Redirect {
+	if step.Redirects == nil {
+		return nil
+	}
+	return *step.Redirects
 }
 
 func linePrefix(at time.Time, label string) pretty.Line {
@@ -102,19 +116,33 @@ func describeWait(step *poll.Step) pretty.Line {
 		return nil
 	}
 	role := pretty.Dim
-	if step.Why == poll.ByRetryAfter || step.Why == poll.ByPollInterval {
+	if step.Why != poll.ByInterval && step.Why != poll.ByBackoff {
 		role = pretty.Warn
 	}
 	return pretty.Text(pretty.Dim, " · ").Addf(role, "waits %s (%s)", pretty.Took(step.Wait), step.Why)
 }
 
 func (l *PollLog) describeStep(step *poll.Step) []pretty.Line {
-	head := linePrefix(step.At, fmt.Sprintf("#%d", step.Polls)).Join(describeResponse(step))
+	label := fmt.Sprintf("#%d", step.Polls)
+	if step.Start {
+		label = "POST"
+	}
+	head := linePrefix(step.At, label).Join(describeResponse(step))
 	var details []pretty.Line
 	switch {
 	case step.Error != "":
+	case step.Trouble && step.RateLimited:
+		head = head.Add(pretty.Warn, " rate limit; will retry")
 	case step.Trouble:
 		head = head.Add(pretty.Warn, " will retry")
+	case step.Start:
+		if step.Follows != "" {
+			head = head.Add(pretty.Plain, " job started")
+		}
+		details = l.body(step.After)
+		if location := l.View.Response(step.After).Headers.Get("Location"); location != "" && step.Follows == "" {
+			details = append(details, pretty.Text(pretty.Plain, "Location: "+l.View.PollURL(location)))
+		}
 	case step.After == nil:
 		head = head.Add(pretty.Dim, " unchanged")
 	case step.Before == nil:
@@ -132,13 +160,24 @@ func (l *PollLog) describeStep(step *poll.Step) []pretty.Line {
 		details = append(details, pretty.Text(pretty.Warn, "! only the first "+pretty.Size(poll.MaxAnswer)+" was read"))
 	}
 	if step.Follows != "" {
-		details = append(details, pretty.Text(pretty.Accent, "→ follows "+l.View.PollURL(step.Follows)))
+		details = append(details, l.describeAddress("follows", step.Follows, step.Withheld))
+	}
+	for i, r := range redirects(step) {
+		details = slices.Insert(details, i, l.describeAddress(fmt.Sprint(r.Status, " redirect to"), r.To, r.Withheld))
 	}
 	lines := []pretty.Line{head.Join(describeWait(step))}
 	for _, line := range details {
 		lines = append(lines, pretty.Space(14).Join(line.Cut(responseColumns)))
 	}
 	return lines
+}
+
+func (l *PollLog) describeAddress(verb, address string, withheld bool) pretty.Line {
+	line := pretty.Text(pretty.Accent, "→ "+verb+" "+l.View.PollURL(address))
+	if withheld {
+		line = line.Add(pretty.Warn, " (without your credentials)")
+	}
+	return line
 }
 
 func (l *PollLog) body(response *event.Delivery) (lines []pretty.Line) {
@@ -164,9 +203,9 @@ func clip(lines []pretty.Line, most int) []pretty.Line {
 
 // PollTally is what a poll has cost so far.
 func PollTally(t poll.Tally) pretty.Line {
-	line := pretty.Text(pretty.Bold, pretty.Count(t.Polls, "poll")).Addf(pretty.Plain, " · %d wasted", t.Wasted)
+	line := pretty.Text(pretty.Bold, pretty.Count(t.Polls, "poll")).Addf(pretty.Plain, " · %s wasted", humanize.Comma(int64(t.Wasted)))
 	if t.NotModified > 0 {
-		line = line.Addf(pretty.Plain, " · %d not modified", t.NotModified)
+		line = line.Addf(pretty.Plain, " · %s not modified", humanize.Comma(int64(t.NotModified)))
 	}
 	return line.Add(pretty.Plain, " · "+pretty.Size(t.Bytes))
 }

@@ -15,8 +15,9 @@ import (
 
 // polling is the inspector's poll, and the prompt values that the next one starts with.
 type polling struct {
-	url, until, push string
-	pane             *pollscreen.Pane
+	request     poll.Options
+	until, push string
+	pane        *pollscreen.Pane
 	// unseen is set where the poll ended while its view was closed.
 	unseen bool
 }
@@ -29,22 +30,20 @@ func (m *Model) promptPoll() tea.Cmd {
 		m.showPoll()
 		return nil
 	}
-	shown := m.session().View().PollURL(m.polling.url)
 	accepted := func(m *Model, text string) (tea.Cmd, error) {
-		if text == shown {
-			text = m.polling.url // with the credentials that the prompt masked
-		}
-		if _, err := poll.ParseURL(text); err != nil {
+		request, err := ops.ParsePollRequest(text, m.polling.request)
+		if err != nil {
 			return nil, err
 		}
-		m.polling.url = text
+		m.polling.request = request
 		m.askFilter(
 			"until", "The response that ends it, such as body.status:completed; empty never ends",
 			&m.polling.until, (*Model).promptPush,
 		)
 		return nil, nil
 	}
-	m.ask(&prompt{label: "poll", hint: "The status URL, such as https://api.example.com/jobs/1", accepted: accepted}, shown)
+	const hint = "The status URL, then optionally -H 'Authorization: Bearer …' and --interval 5s"
+	m.ask(&prompt{label: "poll", hint: hint, accepted: accepted}, m.session().View().PollRequest(m.polling.request))
 	return nil
 }
 
@@ -71,7 +70,8 @@ func (m *Model) beginPoll() (tea.Cmd, error) {
 		return nil, errors.New("nothing is listening, so no push can arrive; leave this empty")
 	}
 	ctx, session := m.ctx, m.options.Session // the pane keeps a private view of its own
-	options := poll.Options{URL: m.polling.url, Until: m.polling.until}
+	options := m.polling.request
+	options.Until = m.polling.until
 	push := m.polling.push
 	return func() tea.Msg {
 		job, err := session.PreparePoll(ctx, options, push)

@@ -34,6 +34,7 @@ type Pane struct {
 
 	// The log is kept in the job's view and in the private one, for the * key.
 	open, masked logText
+	view         ops.View
 	private      bool
 
 	terms      pretty.Line
@@ -61,7 +62,7 @@ func Start(ctx context.Context, job ops.PollJob) *Pane {
 	running, stop := context.WithCancel(ctx)
 	p := &Pane{
 		Stop: stop, updates: make(chan Update, 16), finished: make(chan struct{}), terms: report.PollTerms(job),
-		began: time.Now(), deadline: job.Options.Timeout,
+		began: time.Now(), deadline: job.Options.Timeout, view: job.View,
 	}
 	open := report.PollLog{View: job.View}
 	masked := report.PollLog{View: ops.Private}
@@ -110,6 +111,10 @@ func (p *Pane) Apply(u Update) {
 		p.tally = u.Step.Tally
 		p.due = u.Step.At.Add(u.Step.Took + u.Step.Wait)
 		p.why = string(u.Step.Why)
+		if u.Step.Follows != "" {
+			p.open.url = p.view.PollURL(u.Step.Follows)
+			p.masked.url = ops.Private.PollURL(u.Step.Follows)
+		}
 	case u.Grace > 0:
 		p.due = time.Now().Add(u.Grace)
 		p.why = ""
