@@ -1,6 +1,7 @@
 package inspector
 
 import (
+	"cmp"
 	"fmt"
 	"net"
 	"slices"
@@ -21,7 +22,7 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 			warnings = append(warnings, "your handler cannot know the registered webhook's secret; "+
 				"if it verifies signatures, give its own secret with --sign-secret")
 		}
-		if !endpoint.Unguarded() || len(endpoint.Targets) == 0 || strangers == "" {
+		if !endpoint.Unguarded() || len(endpoint.Targets) == 0 || strangers == "" && !endpoint.AcceptInvalid {
 			continue
 		}
 		cause := "no secret"
@@ -31,7 +32,7 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 		if endpoint.Path != "" {
 			cause += " for " + endpoint.Path
 		}
-		warnings = append(warnings, cause+": "+strangers+" can reach the handler")
+		warnings = append(warnings, cause+": "+cmp.Or(strangers, "a forged request")+" can reach the handler")
 	}
 	for _, source := range status.Sources {
 		if source.Health == replay.Down {

@@ -24,6 +24,7 @@ func TestEachSideOfORMustDescribeTheJobByItself(t *testing.T) {
 		{400, "an error page", ""},
 		{503, "an error page", ""},
 	} {
-		assert.Equal(t, test.want, c.evaluate(&event.Delivery{Status: test.status, Body: []byte(test.body)}, false), test)
+		response := &event.Delivery{Status: test.status, Body: []byte(test.body)}
+		assert.Equal(t, test.want, c.evaluate(pollResult{response: response}), test)
 	}
 }
