@@ -119,10 +119,7 @@ func proof(e *event.Event, first *event.Delivery, name string, seen Cause) Findi
 	public, target := verify.SplitURL(e.URL), verify.SplitURL(first.Target)
 	switch k {
 	case otherBody:
-		return Finding{
-			Cause: ParsedBody, Summary: "the handler verifies a re-serialised body: it accepts the JSON as " + detail + " writes it",
-			Fix: "Verify the raw bytes, before anything parses them: " + rawBodyAdvice(detail) + ".",
-		}
+		return parsedBodyProof(detail, first.Headers)
 	case otherSecret:
 		return Finding{
 			Cause: OtherSecret, Summary: "the handler uses another secret: it accepts the one in " + detail,

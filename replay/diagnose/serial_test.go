@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"hookloupe/verify"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -118,4 +120,17 @@ func FuzzGoDialectMatchesEncodingJSON(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAProofNamesOnlyTheLanguageThatTheResponseShows(t *testing.T) {
+	const writers = "Node, compact Python, PHP or Go"
+	express := parsedBodyProof(writers, verify.Headers{{Name: "X-Powered-By", Value: "Express"}})
+	assert.Contains(t, express.Summary, "as Node writes it")
+	assert.Contains(t, express.Fix, "express.raw")
+	assert.NotContains(t, express.Fix, "Flask")
+
+	for _, server := range []string{"nginx", "WEBrick/1.8 (Ruby/3.1)"} {
+		assert.Contains(t, parsedBodyProof(writers, verify.Headers{{Name: "Server", Value: server}}).Summary, "as "+writers+" writes it")
+	}
+	assert.Equal(t, ParsedBody, parsedBodyProof("COBOL", nil).Cause)
 }
