@@ -46,7 +46,7 @@ func TestDemoKeys(t *testing.T) {
 	term.See("100× speed", "one signed POST")
 	term.See("Polling is the right choice")
 	term.Type(termtest.Tab)
-	term.See("video.processed", "✗ invalid", "refused", "back to the demo")
+	term.See("video.processed", "✗ refused: the signature does not", "back to the demo")
 	term.Type("q", "c", "i")
 	term.See("10 clients", "every 5 s")
 	quit(t, term, cmd)

@@ -172,13 +172,14 @@ func TestAFeedsKeyCanRunNothingElse(t *testing.T) {
 		`ssh hooks 'touch "$HOME/made"'`:                  "this key only gets events",
 		`ssh hooks 'hookloupe queue pause'`:               "this key only gets events",
 		`ssh hooks 'hookloupe feed --filter "" --reveal'`: "this key only gets events",
-		`ssh -s hooks sftp`:                               "this key only gets events",
 		`echo 'touch "$HOME/made"' | ssh -T hooks`:        "not a follower's request",
 	} {
 		output, err := u.shell(script).CombinedOutput()
 		require.Error(t, err, script)
 		assert.Contains(t, string(output), want)
 	}
+	// sshd drops a subsystem's stderr, so only the status shows that the feed refused it.
+	require.EqualError(t, u.shell("ssh -s hooks sftp").Run(), "exit status 2")
 	assert.NoFileExists(t, filepath.Join(s.dir, "made"))
 	assert.NoFileExists(t, s.db())
 }

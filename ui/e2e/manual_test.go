@@ -70,7 +70,7 @@ func TestTheReadmesCommandAndOneKeyDeliverAnEvent(t *testing.T) {
 	term.See("none yet, so no provider can send here", "it goes unsigned", "Copy the local URL")
 	term.Lose("anyone with")
 	term.Type("n")
-	term.See("#1 unsigned", "✓ 200")
+	term.See("#1 unsigned", "unchecked 200")
 	got := h.await(1)[0]
 	assert.Equal(t, "/webhooks", got.URL)
 	for _, header := range got.Headers {

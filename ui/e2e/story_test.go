@@ -67,7 +67,7 @@ func TestEveryCommandThatTakesIDsTakesAStory(t *testing.T) {
 			assert.Contains(t, help, "--story ID", command)
 		}
 		for _, match := range regexp.MustCompile(`(?m)^  ([a-z]+) {2,}[A-Z]`).FindAllStringSubmatch(help, -1) {
-			if match[1] != "help" && strings.Contains(help, "Available Commands:") {
+			if match[1] != "help" && strings.Contains(help, " [command]") {
 				visit(append(slices.Clone(command), match[1])...)
 			}
 		}

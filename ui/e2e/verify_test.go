@@ -87,7 +87,7 @@ func TestFixingASecretWithoutARestart(t *testing.T) {
 		require.Equal(t, 401, send(t, url, signed(secret, "by "+secret)))
 	}
 	term.See("Events 3")
-	term.Type(termtest.Enter, "]", "]")
+	term.Type(termtest.Enter)
 	term.See("Proven: It matches without the white space")
 
 	save("first\n")

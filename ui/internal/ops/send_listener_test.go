@@ -24,7 +24,7 @@ func TestSendSampleSuitsTheListener(t *testing.T) {
 		publicURL, provider string
 		verdict             verify.Verdict
 	}{
-		{replay.Route{}, "", "unknown", verify.Unchecked},
+		{replay.Route{}, "", "", verify.Unchecked},
 		{replay.Route{Verify: verify.Config{Provider: "clerk"}}, "", "clerk", verify.Unchecked},
 		{route("", "", "mine"), "", "generic", verify.Valid},
 		{route("", "", "whsec_mine"), "", "stripe", verify.Valid},

@@ -37,6 +37,9 @@ func (m *Model) welcome(width int) []pretty.Line {
 
 	fact("Local URL", pretty.Text(pretty.Plain, m.status.LocalURL))
 	fact("Public URL", m.publicURL())
+	if t := m.status.Tunnel; t.URL != "" && (t.Phase == tunnel.Online || t.Phase == tunnel.Off) && !m.setup.Registers {
+		fact("", pretty.Text(pretty.Plain, "Give this to your provider."))
+	}
 	for _, source := range m.status.Sources {
 		fact("Source", pretty.Text(pretty.Plain, source.Name+"  ").Join(pretty.Health(&inspector.Target{TargetState: source, Configured: true})))
 	}
@@ -67,10 +70,8 @@ func (m *Model) publicURL() pretty.Line {
 		return pretty.Text(pretty.Warn, "connecting… ").Add(pretty.Dim, t.Reason)
 	case t.Phase == tunnel.Down:
 		return pretty.Text(pretty.Bad, "down: ").Add(pretty.Plain, t.Reason)
-	case t.URL != "" && m.setup.Registers:
-		return pretty.Text(pretty.Title, t.URL)
 	case t.URL != "":
-		return pretty.Text(pretty.Title, t.URL).Add(pretty.Plain, "  Give this to your provider.")
+		return pretty.Text(pretty.Title, t.URL)
 	case t.Phase == tunnel.Failed:
 		return pretty.Text(pretty.Bad, "none: ").Add(pretty.Plain, t.Reason)
 	case m.setup.NoTunnel != nil:
