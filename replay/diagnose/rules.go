@@ -120,7 +120,7 @@ var responseRules = []rule{
 
 	proxyFailure.on(502, 504).where(isStockResponse),
 	proxyFailure.on(5).saying("upstream connect", "no healthy upstream", "upstream request timeout", "upstream server", "no available server",
-		"no server is available", "error occurred while trying to proxy", "error occured while trying to proxy", "err_ngrok", "proxy error"),
+		"no server is available", "error occurred while trying to proxy", "error occured while trying to proxy", "err_ngrok", "proxy error"), //nolint:misspell // Older http-proxy-middleware spells it so.
 	proxyFailure.on(503).where(func(x exchange, r *reading) bool {
 		return isStockResponse(x, r) && containsAny(strings.ToLower(x.d.Headers.Get("Server")+r.context), proxyNames)
 	}),

@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"hookloupe/verify"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"hookloupe/verify"
 )
 
 func TestSerialisations(t *testing.T) {

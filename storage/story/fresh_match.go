@@ -26,7 +26,9 @@ func isDistinctive(id string) bool {
 	return !isDigits(strings.TrimPrefix(id, "-")) && (len(id) >= longID || longEnough && distinctiveShape.MatchString(id))
 }
 
-func isLongNumber(id string) bool { return len(id) >= longNumber && isDigits(strings.TrimPrefix(id, "-")) }
+func isLongNumber(id string) bool {
+	return len(id) >= longNumber && isDigits(strings.TrimPrefix(id, "-"))
+}
 
 // knownID is what the events say about an id.
 type knownID struct {

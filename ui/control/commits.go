@@ -122,7 +122,7 @@ func (w *changeWatcher) wait(ctx context.Context) error {
 	}
 	select {
 	case <-w.watcher.Events:
-	case <-w.watcher.Errors: // events were dropped
+	case <-w.watcher.Errors: //nolint:errcheck // Events were dropped, which counts as a change.
 	case <-time.After(w.recheck):
 	case <-ctx.Done():
 	}

@@ -224,7 +224,7 @@ func TestASourceThatCannotWorkIsRefusedAtStart(t *testing.T) {
 		{"rk_live_abc", "", "--from", "stripe://?live=0", "stripe://?live=1"},
 		{"pk_test_abc", "", "--from", "stripe://", "publishable"},
 		{"sk_test_abc", "", "--from", "stripe://sk_test_abc@x", "a key does not belong in the address"},
-		{"sk_test_abc", "", "--from", "stripe://?sinse=2h", "takes no ?sinse"},
+		{"sk_test_abc", "", "--from", "stripe://?snce=2h", "takes no ?snce"},
 		{"sk_test_abc", "", "--from", "stripe://?since=yesterday", "?since must be a duration"},
 		{"sk_test_abc", "", "--from", "stripe://?path=/a/../b", "?path must be"},
 		{"sk_test_abc", twoEndpoints, "--from", "stripe://", "?path=/a"},

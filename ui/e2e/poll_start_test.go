@@ -42,7 +42,7 @@ func jobAPI(t *testing.T) (url string, posted <-chan string) {
 			w.Header().Set("Retry-After", "0")
 			w.WriteHeader(403)
 		default:
-			http.Redirect(w, r, files.URL+"/7?token=hush", 303)
+			http.Redirect(w, r, files.URL+"/7?token=hush", http.StatusSeeOther)
 		}
 	}))
 	t.Cleanup(api.Close)
