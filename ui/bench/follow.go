@@ -60,7 +60,8 @@ func (t *team) follow(filter string, args ...string) (dir string, err error) {
 	}
 	follower, err := start(receiver{name: "follower", command: func(address, dir string) (*exec.Cmd, error) {
 		cmd := t.command(dir, append(args, "--addr", address, "--from", "ssh://server?since=1h", "--sign-secret", "own")...)
-		cmd.Env = append(cmd.Env, "PATH="+dir, "HOOKLOUPE_SECRET=")
+		cmd.Env = slices.DeleteFunc(cmd.Env, func(variable string) bool { return variable == "HOOKLOUPE_SECRET="+secret })
+		cmd.Env = append(cmd.Env, "PATH="+dir)
 		return cmd, nil
 	}}, dir)
 	if err == nil {
