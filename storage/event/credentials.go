@@ -15,16 +15,26 @@ import (
 // Mask replaces a credential's value in a view.
 const Mask = "********"
 
-// credentialName matches the names of headers and query parameters that carry
-// a credential. A signature is not one: it is useless for another request.
-var credentialName = regexp.MustCompile(`(?i)(^|[-_.])(authorization|cookie|(access|api|auth|refresh)?token|` +
-	`(app|client|webhook)?secret|password|passwd|api[-_]?key|` +
-	`(access|auth|functions|private|secret|subscription)[-_]?key)$`)
+// credentialEndings are the last words of the names of headers and query parameters that
+// carry a credential. A signature is not one: it is useless for another request. This is a
+// list because a regular expression would take a quarter of the time of a delivery.
+var credentialEndings = strings.Fields(`authorization cookie password passwd
+	token accesstoken apitoken authtoken refreshtoken
+	secret appsecret clientsecret webhooksecret
+	apikey api-key api_key accesskey access-key access_key authkey auth-key auth_key
+	functionskey functions-key functions_key privatekey private-key private_key
+	secretkey secret-key secret_key subscriptionkey subscription-key subscription_key`)
 
 // IsCredential reports whether a header or query parameter of this name is
 // masked in views and left out of exports.
 func IsCredential(name string) bool {
-	return credentialName.MatchString(name) && !strings.HasSuffix(strings.ToLower(name), "idempotency-token")
+	name = strings.ToLower(name)
+	for _, ending := range credentialEndings {
+		if start, found := strings.CutSuffix(name, ending); found && (start == "" || strings.ContainsAny(start[len(start)-1:], "-_.")) {
+			return !strings.HasSuffix(name, "idempotency-token")
+		}
+	}
+	return false
 }
 
 // MaskURL masks a URL's password and the credentials in its query, and leaves every other byte.
