@@ -44,6 +44,7 @@ type worker struct {
 	batchLimit atomic.Int64 // the largest load that nextBatch may have
 
 	queue      queueCursor
+	sends      chan func() // to the idle goroutines of earlier attempts
 	finished   chan *attempt
 	recorded   chan *attempt
 	inFlight   int
@@ -91,6 +92,8 @@ func (w *worker) notify() {
 }
 
 func (w *worker) run(stop, abort context.Context) {
+	w.sends = make(chan func())
+	defer close(w.sends)
 	w.finished = make(chan *attempt, w.concurrency)
 	w.recorded = make(chan *attempt, maxUnrecorded+w.concurrency+maxExpedited)
 	timer := time.NewTimer(time.Hour)
@@ -233,15 +236,30 @@ func (w *worker) start(abort context.Context, id event.ID, fromQueue, expedited 
 		w.nextBatch.add(a, e)
 		return true
 	}
-	go func() {
+	w.sendAsync(func() {
 		m, res := prepare(signer.Verifier(), Job{Event: e}, time.Now())
 		m.attempt = a.number
 		m.relayed = w.dispatcher.relay.used.Load()
 		res.Trigger = event.ByQueue
 		a.result = w.dispatcher.send(abort, sender, w.target, m, res)
 		w.finished <- a
-	}()
+	})
 	return true
+}
+
+// sendAsync runs send on an idle goroutine, or else on a new one. Growing a new goroutine's
+// stack for every attempt would slow a backlog's delivery by a twentieth.
+func (w *worker) sendAsync(send func()) {
+	select {
+	case w.sends <- send:
+	default:
+		go func() {
+			send()
+			for next := range w.sends {
+				next()
+			}
+		}()
+	}
 }
 
 // remainingBackoff is the time until a stored retry is due. It never exceeds the

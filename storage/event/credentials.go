@@ -28,10 +28,11 @@ var credentialEndings = strings.Fields(`authorization cookie password passwd
 // IsCredential reports whether a header or query parameter of this name is
 // masked in views and left out of exports.
 func IsCredential(name string) bool {
-	name = strings.ToLower(name)
 	for _, ending := range credentialEndings {
-		if start, found := strings.CutSuffix(name, ending); found && (start == "" || strings.ContainsAny(start[len(start)-1:], "-_.")) {
-			return !strings.HasSuffix(name, "idempotency-token")
+		at := len(name) - len(ending)
+		startsWord := at == 0 || at > 0 && (name[at-1] == '-' || name[at-1] == '_' || name[at-1] == '.')
+		if startsWord && strings.EqualFold(name[at:], ending) {
+			return !strings.HasSuffix(strings.ToLower(name), "idempotency-token")
 		}
 	}
 	return false

@@ -138,7 +138,13 @@ func (v View) Notice(n inspector.Notice) inspector.Notice {
 		n.Target = new(v.target(*n.Target))
 	case n.Delivery != nil:
 		d := *n.Delivery
+		sent := d.Outcome.Delivery.Sent
+		d.Outcome.Delivery.Sent = nil
 		d.Outcome.Delivery = v.delivery(&event.Event{Summary: d.Event, Headers: d.Outcome.Headers}, d.Outcome.Delivery)
+		if sent != nil {
+			// The rest of it refers to the event's request, which a notice does not carry.
+			d.Outcome.Delivery.Sent = &event.Sent{Method: sent.Method, URL: v.summary(event.Summary{URL: sent.URL}).URL}
+		}
 		d.Outcome.Headers = nil
 		d.Outcome.Reason = v.Text(d.Outcome.Reason)
 		d.Event = v.summary(d.Event)
