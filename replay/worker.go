@@ -44,6 +44,7 @@ type worker struct {
 	batchLimit atomic.Int64 // the largest load that nextBatch may have
 
 	queue      queueCursor
+	ahead      readAhead
 	sends      chan func() // to the idle goroutines of earlier attempts
 	finished   chan *attempt
 	recorded   chan *attempt
@@ -69,6 +70,7 @@ type attempt struct {
 
 func newWorker(d *Dispatcher, fallback *Sender, target string) *worker {
 	w := &worker{dispatcher: d, target: target, fallback: fallback, concurrency: 1, wake: make(chan struct{}, 1)}
+	w.ahead.store = d.store
 	w.expedite = make(chan event.ID, maxExpedited)
 	w.queue = queueCursor{
 		held:    map[event.ID]bool{},
@@ -100,6 +102,9 @@ func (w *worker) run(stop, abort context.Context) {
 	defer timer.Stop()
 	for stop.Err() == nil {
 		w.startAttempts(abort)
+		if w.inFlight > 0 && len(w.queue.ready) > 0 {
+			w.ahead.read(w.queue.ready[0])
+		}
 		timer.Reset(w.nextWakeup())
 		select {
 		case <-stop.Done():
@@ -203,7 +208,7 @@ func (w *worker) useStep() {
 
 // start begins an attempt and returns true, unless the entry is gone or not due.
 func (w *worker) start(abort context.Context, id event.ID, fromQueue, expedited bool) bool {
-	e, err := w.dispatcher.store.Event(id)
+	e, err := w.ahead.take(id)
 	if err != nil {
 		// One unreadable event must not block those behind it.
 		w.dispatcher.hooks.Fault(err)
