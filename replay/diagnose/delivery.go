@@ -30,7 +30,9 @@ func Delivery(e *event.Event, d *event.Delivery) Finding {
 	default:
 		f = x.classify(readResponse(d))
 	}
-	f.Summary = OneLine(f.Summary)
+	if f.Summary = OneLine(f.Summary); f.Summary == "" && f.Cause != None {
+		f.Summary = "failed, with no reason given"
+	}
 	return f
 }
 

@@ -214,6 +214,7 @@ func FuzzDelivery(f *testing.F) {
 		f.Add(c.status, c.header, c.body, "")
 	}
 	f.Add(302, "Location: //a/b", "", "")
+	f.Add(500, "", "0", " ")
 	f.Add(0, "Stderr: KeyError: 1", gzipped(f, pythonTrace), "exit status 1")
 	f.Fuzz(func(t *testing.T, status int, header, body, failure string) {
 		d := responded(status, body, header)
