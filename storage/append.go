@@ -119,7 +119,7 @@ func (t *txn) takeTurn(rec *record, replyTo func(attempt int) verify.Reply) erro
 	}
 	reply := replyTo(rec.SenderAttempt.Number)
 	rec.SenderAttempt.Replied = reply.Status
-	return putValue(t.deliveries, lateReplyKey(rec.ID), encodeReply(&reply))
+	return putValue(t.deliveries, lateReplyKey(rec.ID), encodeLateReply(&reply))
 }
 
 // insert gives rec its id and stores its request.

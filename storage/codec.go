@@ -22,7 +22,7 @@ type record struct {
 	event.Summary
 	// key is the dedup key that is registered for the event, or zero.
 	key Key
-	// checksum is the body's CRC. Neither bbolt nor the compressor detects a damaged body.
+	// checksum is the body's CRC, which also shows that a request is this event's.
 	checksum uint32
 	// earlier is the previous event with the same dedup key, if this one was not
 	// stored as its duplicate.
@@ -54,7 +54,7 @@ const (
 // encode serializes the record. Fields that can change have a fixed width, so that
 // recording a delivery does not split the full page that holds the record.
 func (r *record) encode() []byte {
-	w := make(encoder, 0, 128+len(r.URL)+len(r.EventID)+len(r.Reason)+len(r.subject)+64*len(r.Legs))
+	w := make(encoder, sealSize, sealSize+128+len(r.URL)+len(r.EventID)+len(r.Reason)+len(r.subject)+64*len(r.Legs))
 	w.fixed(uint64(slices.Index(event.States, r.State)), 1)
 	w.fixed(uint64(slices.Index(verify.Verdicts, r.Verdict)+1), 1)
 	w.fixed(uint64(r.Attempts), 4)
@@ -99,13 +99,17 @@ func (r *record) encode() []byte {
 		value.text(r.Credentials...)
 		w.optional(tagCredential, string(value))
 	}
-	return append(w, r.unknown...)
+	return seal(append(w, r.unknown...), r.ID)
 }
 
 func (r *record) decode(id event.ID, value []byte) error {
-	d := decoder{rest: string(value)} // all decoded strings share this one copy
 	*r = record{}
 	r.ID = id
+	value, err := unseal(value, id)
+	if err != nil {
+		return err
+	}
+	d := decoder{rest: string(value)} // all decoded strings share this one copy
 	r.State = pick(&d, event.States, d.fixed(1))
 	if verdict := d.fixed(1); verdict > 0 {
 		r.Verdict = pick(&d, verify.Verdicts, verdict-1)
@@ -175,8 +179,9 @@ func (r *record) decode(id event.ID, value []byte) error {
 // packBlock is how much of a body is compressed at a time.
 const packBlock = 1 << 20
 
-// pack encodes head uncompressed, then the body's size and its compressed blocks.
-func pack(head encoder, body []byte) []byte {
+// pack encodes head uncompressed, then the body's size and its compressed blocks. It leaves
+// the first reserved bytes of the result for the caller.
+func pack(reserved int, head encoder, body []byte) []byte {
 	scratch := getScratch(minlz.MaxEncodedLen(min(len(body), packBlock)))
 	defer putScratch(scratch)
 	var out encoder
@@ -185,7 +190,7 @@ func pack(head encoder, body []byte) []byte {
 		block, _ := minlz.Encode(*scratch, rest[:min(len(rest), packBlock)], minlz.LevelFastest)
 		if out == nil {
 			// The first block is the best guess at the size of the others.
-			out = make(encoder, 0, 16+len(head)+(len(block)+4)*(1+len(body)/packBlock))
+			out = make(encoder, reserved, reserved+16+len(head)+(len(block)+4)*(1+len(body)/packBlock))
 			out.number(uint64(len(head)))
 			out = append(out, head...)
 			out.number(uint64(len(body)))
@@ -198,6 +203,15 @@ func pack(head encoder, body []byte) []byte {
 
 // maxUnpacked keeps a damaged length from asking for gigabytes.
 const maxUnpacked = 256 << 20
+
+// unpackSealed is unpack for a value of its own, which may have a seal.
+func unpackSealed(value, buf []byte) (head decoder, body []byte) {
+	value, err := unseal(value, anyID)
+	if err != nil {
+		return decoder{err: err}, nil
+	}
+	return unpack(value, buf)
+}
 
 // unpack undoes pack, reusing buf for the body where it is large enough.
 func unpack(value, buf []byte) (head decoder, body []byte) {
@@ -243,11 +257,11 @@ func encodeRequest(e *event.Event) []byte {
 	if e.Reply != nil {
 		head.optional(tagReply, string(encodeReply(e.Reply)))
 	}
-	return pack(head, e.Body)
+	return seal(pack(sealSize, head, e.Body), anyID)
 }
 
 func decodeRequest(e *event.Event, checksum uint32, value, buf []byte) error {
-	head, body := unpack(value, buf)
+	head, body := unpackSealed(value, buf)
 	e.Body = body
 	if crc32.Checksum(body, castagnoli) != checksum {
 		return errCorrupt

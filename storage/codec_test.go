@@ -14,7 +14,7 @@ func FuzzDecode(f *testing.F) {
 	e := &arrival(1, "a body, a body, a body").Event
 	f.Add(encodeRequest(e))
 	f.Add(encodeDelivery(&event.Delivery{Target: "a", Body: e.Body}))
-	f.Add((&record{Summary: event.Summary{State: event.Queued, Legs: []event.Leg{{Target: "a", State: event.Queued}}}}).encode())
+	f.Add((&record{Summary: event.Summary{ID: 1, State: event.Queued, Legs: []event.Leg{{Target: "a", State: event.Queued}}}}).encode())
 	f.Fuzz(func(t *testing.T, value []byte) {
 		var rec, again record
 		if rec.decode(1, value) == nil {

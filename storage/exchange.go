@@ -28,11 +28,11 @@ func encodeDelivery(d *event.Delivery) []byte {
 		head.optional(tagSent, string(encodeSent(d.Sent, d.Target)))
 	}
 	head.optional(tagProbe, d.Probe)
-	return pack(head, d.Body)
+	return seal(pack(sealSize, head, d.Body), anyID)
 }
 
 func decodeDelivery(value []byte) (event.Delivery, error) {
-	d, body := unpack(value, nil)
+	d, body := unpackSealed(value, nil)
 	delivery := event.Delivery{
 		At: d.time(), Target: d.text(), Trigger: event.Trigger(d.text()), Error: d.text(),
 		Resigned: d.fixed(1) == 1, Truncated: d.fixed(1) == 1,
@@ -80,7 +80,7 @@ func encodeSent(s *event.Sent, target string) encoder {
 	w.number(uint64(s.Tail))
 	w.flag(len(s.Middle) >= packedMiddle)
 	if len(s.Middle) >= packedMiddle {
-		return append(w, pack(nil, s.Middle)...)
+		return append(w, pack(0, nil, s.Middle)...)
 	}
 	return append(w, s.Middle...)
 }
@@ -122,7 +122,7 @@ func encodeReply(reply *verify.Reply) []byte {
 	if len(reply.Body) == 0 {
 		return head // the usual reply takes three bytes
 	}
-	return append(head, pack(nil, reply.Body)...)
+	return append(head, pack(0, nil, reply.Body)...)
 }
 
 func (d *decoder) reply() *verify.Reply {
@@ -139,11 +139,22 @@ func (d *decoder) reply() *verify.Reply {
 // Attempts count from 1, so the key is no delivery's.
 func lateReplyKey(id event.ID) []byte { return deliveryKey(id, 0) }
 
+func encodeLateReply(reply *verify.Reply) []byte {
+	return seal(append(make([]byte, sealSize), encodeReply(reply)...), anyID)
+}
+
+func decodeLateReply(value []byte) (*verify.Reply, error) {
+	value, err := unseal(value, anyID)
+	d := decoder{rest: string(value), err: err}
+	reply := d.reply()
+	return reply, d.err
+}
+
 // RecordReply stores the reply to an event that was stored without one, because its sender
 // had to wait for it. It does not wait for the commit: done is called with its
 // result, and must not block.
 func (s *Store) RecordReply(id event.ID, reply verify.Reply, done func(error)) {
-	value := encodeReply(&reply)
+	value := encodeLateReply(&reply)
 	s.submit(write{size: len(value), deferrable: true, done: done, apply: func(t *txn) error {
 		rec, err := t.record(id)
 		if rec == nil || err != nil {
@@ -160,11 +171,10 @@ func (s *Store) RecordReply(id event.ID, reply verify.Reply, done func(error)) {
 }
 
 // fillLateReply adds the reply that RecordReply stored, if there is one.
-func (t *txn) fillLateReply(e *event.Event) error {
+func (t *txn) fillLateReply(e *event.Event) (err error) {
 	key := lateReplyKey(e.ID)
-	d := decoder{rest: string(valueAt(t.deliveries, key, t.deliveries.Get(key)))}
-	if d.rest != "" {
-		e.Reply = d.reply()
+	if value := valueAt(t.deliveries, key, t.deliveries.Get(key)); value != nil {
+		e.Reply, err = decodeLateReply(value)
 	}
-	return d.err
+	return err
 }

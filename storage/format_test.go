@@ -59,7 +59,7 @@ func TestOptionalFieldsSurviveAChangeOfTheRecord(t *testing.T) {
 	later.optional(1000, "from a later release")
 	later.optionalNumber(99, 7)
 	require.NoError(t, f.update(0, func(t *txn) error {
-		return t.summaries.Put(idKey(1), append(bytes.Clone(t.summaries.Get(idKey(1))), later...))
+		return t.summaries.Put(idKey(1), seal(append(bytes.Clone(t.summaries.Get(idKey(1))), later...), 1))
 	}))
 
 	f.moveEvents("a", "b", 1)
@@ -77,6 +77,6 @@ func TestOptionalFieldsSurviveAChangeOfTheRecord(t *testing.T) {
 }
 
 func TestACutOptionalFieldIsDamage(t *testing.T) {
-	value := (&record{Summary: event.Summary{State: event.Queued, Owner: "/shop"}}).encode()
+	value := (&record{Summary: event.Summary{State: event.Queued, Owner: "/shop"}}).encode()[sealSize:]
 	assert.ErrorIs(t, new(record).decode(1, value[:len(value)-1]), errCorrupt)
 }

@@ -151,9 +151,13 @@ func (t *txn) seriesEntries(ids []event.ID) (entries []event.SeriesEntry, err er
 // replyStatus returns the status that the event's sender got, or 0, without unpacking its body.
 func (t *txn) replyStatus(id event.ID) (int, error) {
 	key := idKey(id)
-	head, _ := cutSized(valueAt(t.requests, key, t.requests.Get(key)))
+	request, err := unseal(valueAt(t.requests, key, t.requests.Get(key)), anyID)
+	if err != nil {
+		return 0, err
+	}
+	head, _ := cutSized(request)
 	e := event.Event{Summary: event.Summary{ID: id}}
-	err := decodeRequestHead(&e, decoder{rest: string(head)})
+	err = decodeRequestHead(&e, decoder{rest: string(head)})
 	if err == nil && e.Reply == nil {
 		err = t.fillLateReply(&e)
 	}

@@ -174,6 +174,9 @@ func (w *encoder) optionalFlag(t tag, set bool) {
 func (d *decoder) optionals(yield func(tag, *decoder) bool) {
 	for d.rest != "" && d.err == nil {
 		t, value := tag(d.number()), decoder{rest: d.text()}
+		if t == 0 { // no field has this tag, but zeroed bytes do
+			d.err = errCorrupt
+		}
 		if d.err != nil || !yield(t, &value) {
 			return
 		}
