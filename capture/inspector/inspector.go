@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -68,6 +69,9 @@ type Inspector struct {
 
 	// failed receives the first error that must end Run.
 	failed chan error
+
+	// noSocket is the warning that there is no control socket, or "". It is nil before the first report.
+	noSocket atomic.Pointer[string]
 
 	// rekeying lets one change of secrets happen at a time.
 	rekeying sync.Mutex

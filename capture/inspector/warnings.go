@@ -17,6 +17,9 @@ import (
 // persistentWarnings returns the warnings that follow from the settings and the backlog.
 func (in *Inspector) persistentWarnings(status *Status) []string {
 	warnings := in.senders.Warnings()
+	if warning := in.noSocket.Load(); warning != nil && *warning != "" {
+		warnings = append(warnings, *warning)
+	}
 	strangers := in.strangers(status)
 	for _, endpoint := range in.endpoints() {
 		if len(endpoint.Targets) > 0 && endpoint.Verify.SignSecret.Value == "" && slices.ContainsFunc(endpoint.Verify.Secrets, capture.IsRegistered) {
@@ -64,6 +67,18 @@ func (in *Inspector) persistentWarnings(status *Status) []string {
 		}
 	}
 	return append(warnings, foreignWarnings(status.Foreign)...)
+}
+
+// ReportSocket takes why there is no control socket, or nil if there is one. The status
+// has a warning meanwhile. Each change after the first report is also a notice.
+func (in *Inspector) ReportSocket(err error) {
+	var warning string
+	if err != nil {
+		warning = fmt.Sprintf("no control socket (%v); capture and delivery continue, but other commands cannot reach this listener", err)
+	}
+	if previous := in.noSocket.Swap(&warning); previous != nil && *previous != warning {
+		in.monitor.notify(Notice{Warning: cmp.Or(warning, "the control socket works again")})
+	}
 }
 
 // strangers says who can send requests from outside this machine, or "" if nobody can.

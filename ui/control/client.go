@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -28,16 +29,14 @@ const (
 	compactTimeout = 24 * time.Hour
 )
 
-var errNoSocket = errors.New("nothing listens on the socket")
-
 // Client is the Service of a database. Each call goes to the listener if one is
 // running, and otherwise to the file, so a screen or a --follow keeps working
 // when a listener starts or stops. errors.Is and errors.As find the same errors
 // in both cases, unless the listener is of the first release, which sends only text.
 type Client struct {
-	file       *inspector.File
-	transport  *http.Transport
-	changeFile string
+	file      *inspector.File
+	transport *http.Transport
+	socket    string
 }
 
 // Connect returns the Client for a database. It opens nothing yet.
@@ -49,16 +48,24 @@ func ConnectAs(db string, project inspector.Project) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{file: &inspector.File{Path: db, Project: project}, changeFile: path + changeSuffix, transport: &http.Transport{
+	return newClient(db, project, path), nil
+}
+
+func newClient(db string, project inspector.Project, socket string) *Client {
+	return &Client{file: &inspector.File{Path: db, Project: project}, socket: socket, transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
+			// Each time, since another user could make the folder again after it was removed.
+			if err := checkPrivate(filepath.Dir(socket)); err != nil {
+				return nil, &dialError{err}
+			}
+			conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
 			if err != nil {
-				return nil, errNoSocket
+				return nil, &dialError{err}
 			}
 			return conn, nil
 		},
-	}}, nil
+	}}
 }
 
 // UseSchemes sets the user's own schemes, which subjects are read with while no listener is
@@ -79,13 +86,15 @@ func invoke[In, Out any](
 	}
 	out, err = direct(ctx, in)
 	if call.writes {
-		signalChange(c.changeFile)
+		signalChange(c.socket)
 	}
 	if errors.Is(err, storage.ErrLocked) {
 		// A listener may have started since the socket was tried.
-		if retried, retryErr := invokeRemote(ctx, c, call, in); !errors.Is(retryErr, errNoSocket) {
-			return retried, retryErr
+		retried, retryErr := invokeRemote(ctx, c, call, in)
+		if failed, ok := errors.AsType[*dialError](retryErr); ok {
+			return out, failed.whileLocked(c.file.Path)
 		}
+		return retried, retryErr
 	}
 	return out, err
 }

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -46,7 +47,7 @@ func (c *Client) Commits(ctx context.Context) iter.Seq[error] { return c.commits
 
 func (c *Client) commits(ctx context.Context, recheck time.Duration) iter.Seq[error] {
 	return func(yield func(error) bool) {
-		changes := changeWatcher{path: c.changeFile, recheck: recheck}
+		changes := changeWatcher{socket: c.socket, recheck: recheck}
 		defer changes.close()
 		for {
 			more, err := c.listenerCommits(ctx, yield)
@@ -98,15 +99,18 @@ const changeSuffix = ".changed"
 // recheckInterval ends a wait in case no signal comes, as from the first release.
 const recheckInterval = 5 * time.Second
 
-func signalChange(path string) {
-	if file, err := os.OpenFile(path, os.O_WRONLY, 0); err == nil { // otherwise nobody has ever waited
+func signalChange(socket string) {
+	if checkPrivate(filepath.Dir(socket)) != nil {
+		return
+	}
+	if file, err := os.OpenFile(socket+changeSuffix, os.O_WRONLY, 0); err == nil { // otherwise nobody has ever waited
 		_, _ = file.WriteString(".")
 		_ = file.Close()
 	}
 }
 
 type changeWatcher struct {
-	path    string
+	socket  string
 	recheck time.Duration
 	watcher *fsnotify.Watcher
 }
@@ -115,13 +119,19 @@ type changeWatcher struct {
 // last wait. The first one only starts to watch, and returns at once.
 func (w *changeWatcher) wait(ctx context.Context) error {
 	if w.watcher == nil {
+		if err := makeSocketDir(w.socket); err != nil {
+			return err
+		}
 		if err := w.start(); err != nil {
 			return fmt.Errorf("cannot watch for a listener to start: %w; start 'hookloupe listen' first", err)
 		}
 		return nil
 	}
 	select {
-	case <-w.watcher.Events:
+	case change := <-w.watcher.Events:
+		if change.Has(fsnotify.Remove) { // the next wait makes the file again
+			w.close()
+		}
 	case <-w.watcher.Errors: //nolint:errcheck // Events were dropped, which counts as a change.
 	case <-time.After(w.recheck):
 	case <-ctx.Done():
@@ -130,12 +140,12 @@ func (w *changeWatcher) wait(ctx context.Context) error {
 }
 
 func (w *changeWatcher) start() error {
-	file, err := os.OpenFile(w.path, os.O_CREATE|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(w.socket+changeSuffix, os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return err
 	}
 	if w.watcher, err = fsnotify.NewWatcher(); err == nil {
-		err = w.watcher.Add(w.path)
+		err = w.watcher.Add(file.Name())
 	}
 	return errors.Join(err, file.Close())
 }
@@ -143,5 +153,6 @@ func (w *changeWatcher) start() error {
 func (w *changeWatcher) close() {
 	if w.watcher != nil {
 		go w.watcher.Close() //nolint:errcheck // on Linux it takes many milliseconds, which the reader need not wait
+		w.watcher = nil
 	}
 }

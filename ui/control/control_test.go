@@ -68,7 +68,7 @@ func serve(t *testing.T, db string, service inspector.Service) *Server {
 	server.Serve(service)
 	t.Cleanup(func() {
 		assert.NoError(t, server.Close())
-		assert.NoError(t, os.Remove(server.lock.Path()))
+		assert.NoError(t, os.Remove(server.listener.lock.Path()))
 	})
 	return server
 }
@@ -84,7 +84,7 @@ func listen(t *testing.T, db string) (stop func()) {
 	stop = sync.OnceFunc(func() {
 		assert.NoError(t, in.Close())
 		assert.NoError(t, server.Close())
-		assert.NoError(t, os.Remove(server.lock.Path()))
+		assert.NoError(t, os.Remove(server.listener.lock.Path()))
 	})
 	t.Cleanup(stop)
 	return stop
@@ -131,6 +131,7 @@ func TestClientFollowsListenersPastAStaleSocket(t *testing.T) {
 	db, _ := seed(t)
 	path, err := socketPath(db)
 	require.NoError(t, err)
+	require.NoError(t, makeSocketDir(path))
 	crashed, err := net.ListenUnix("unix", &net.UnixAddr{Name: path})
 	require.NoError(t, err)
 	crashed.SetUnlinkOnClose(false)

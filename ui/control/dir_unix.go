@@ -17,7 +17,7 @@ func checkPrivate(dir string) error {
 		return err
 	}
 	if !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
-		return fmt.Errorf("%s must be a folder of yours with mode 0700, to hold the control socket; remove it and try again", dir)
+		return fmt.Errorf("%s must be a folder of yours with mode 0700, to hold the control socket; remove it", dir)
 	}
 	return nil
 }

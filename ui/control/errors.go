@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"syscall"
 
@@ -19,6 +20,26 @@ var (
 	// ErrClientOutdated means that the client must be restarted with the listener's version.
 	ErrClientOutdated = errors.New("this command is an older version")
 )
+
+var errNoSocket = errors.New("nothing listens on the socket")
+
+// dialError is errNoSocket with its cause.
+type dialError struct{ cause error }
+
+func (e *dialError) Error() string { return errNoSocket.Error() + ": " + e.cause.Error() }
+
+func (e *dialError) Unwrap() error { return errNoSocket }
+
+// whileLocked is the error of a command that can use neither the socket nor the file.
+func (e *dialError) whileLocked(db string) error {
+	if errors.Is(e.cause, fs.ErrNotExist) || errors.Is(e.cause, syscall.ECONNREFUSED) {
+		return fmt.Errorf("%s %w, and no listener is on its control socket; wait if a command such as compact is running. "+
+			"A listener is reached only by its own user, with the same /tmp and the same path to the file, "+
+			"and its log says if it has no socket", db, storage.ErrLocked)
+	}
+	return fmt.Errorf("%s %w, and the control socket cannot be used (%s); "+
+		"until it can, commands work only while no listener runs", db, storage.ErrLocked, e.cause.Error())
+}
 
 // sentinels are the errors that errors.Is finds across the socket. The names are
 // part of the protocol. A client ignores a name that it does not know.

@@ -48,7 +48,7 @@ type FeedPage struct {
 // delays nobody. An error, such as ctx's, is the last item.
 func (c *Client) Feed(ctx context.Context, q storage.FeedQuery) iter.Seq2[FeedPage, error] {
 	return func(yield func(FeedPage, error) bool) {
-		changes := changeWatcher{path: c.changeFile, recheck: recheckInterval}
+		changes := changeWatcher{socket: c.socket, recheck: recheckInterval}
 		defer changes.close()
 		var page FeedPage
 		for {

@@ -28,7 +28,7 @@ func serveHandler(t *testing.T, db string, handler http.HandlerFunc) {
 	go func() { _ = server.http.Serve(server.listener) }()
 	t.Cleanup(func() {
 		assert.NoError(t, server.Close())
-		assert.NoError(t, os.Remove(server.lock.Path()))
+		assert.NoError(t, os.Remove(server.listener.lock.Path()))
 	})
 }
 

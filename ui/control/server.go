@@ -6,14 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log"
 	"net"
 	"net/http"
-	"os"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"hookloupe/capture"
 	"hookloupe/capture/inspector"
@@ -22,46 +18,44 @@ import (
 
 // Server is the socket of one database.
 type Server struct {
-	lock     *flock.Flock
-	listener net.Listener
+	listener *socketListener
 	http     *http.Server
+	// unbound is why Claim could not bind the socket.
+	unbound error
 	// failed receives the error that stopped a server without a supervisor.
 	failed chan error
 }
 
 // Claim locks and binds the database's socket. Call it before opening the file:
 // other commands then wait at the socket, and leave the file's lock free.
+//
+// It fails if another listener has the socket, but not if the socket cannot be bound.
+// Serve keeps trying to bind it, as it does when the socket is removed, and an
+// *inspector.Inspector has a warning meanwhile.
 func Claim(db string) (*Server, error) {
 	path, err := socketPath(db)
 	if err != nil {
 		return nil, err
 	}
-	lock := flock.New(path + ".lock")
-	locked, err := lock.TryLock()
-	if err != nil {
-		return nil, err
-	}
-	if !locked {
+	return claim(db, path)
+}
+
+func claim(db, path string) (*Server, error) {
+	listener := newSocketListener(path)
+	err := listener.repair()
+	if errors.Is(err, errClaimed) {
 		return nil, fmt.Errorf("another hookloupe is listening on %s; "+
 			"watch it with 'hookloupe browse', stop it, or choose another file with --db", db)
 	}
-	// We hold the lock, so an existing socket file was left by a crash.
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.Join(err, lock.Unlock())
-	}
-	listener, err := net.Listen("unix", path)
-	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
-	}
-	signalChange(path + changeSuffix)
 	server := &http.Server{ErrorLog: log.New(io.Discard, "", 0), ReadHeaderTimeout: time.Minute}
-	return &Server{lock: lock, listener: listener, http: server, failed: make(chan error, 1)}, nil
+	return &Server{listener: listener, http: server, unbound: err, failed: make(chan error, 1)}, nil
 }
 
 // supervisor is a Service that stops when one of its servers fails, as an
 // *inspector.Inspector does.
 type supervisor interface {
 	Supervise(name string, server *http.Server, l net.Listener)
+	ReportSocket(err error)
 }
 
 var _ supervisor = (*inspector.Inspector)(nil)
@@ -74,6 +68,8 @@ func (s *Server) Serve(service inspector.Service) {
 	s.http.RegisterOnShutdown(cancel)
 	s.http.Handler = newHandler(closing, service)
 	if owner, ok := service.(supervisor); ok {
+		owner.ReportSocket(s.unbound)
+		s.listener.report = owner.ReportSocket
 		owner.Supervise("the control socket", s.http, s.listener)
 		return
 	}
@@ -166,8 +162,8 @@ func (s *Server) Close() error {
 	_ = s.listener.Close() // if it was never served
 	select {
 	case err := <-s.failed:
-		return errors.Join(err, s.lock.Unlock())
+		return errors.Join(err, s.listener.lock.Unlock())
 	default:
-		return s.lock.Unlock()
+		return s.listener.lock.Unlock()
 	}
 }

@@ -18,18 +18,23 @@ func socketPath(db string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return "", fmt.Errorf("cannot make the folder for the control socket: %w", err)
-	}
-	if err := checkPrivate(dir); err != nil {
-		return "", err
-	}
 	absolute, err := filepath.Abs(db)
 	if err != nil {
 		return "", err
 	}
 	sum := sha256.Sum256([]byte(resolveLinks(absolute)))
 	return filepath.Join(dir, hex.EncodeToString(sum[:10])+".sock"), nil
+}
+
+// makeSocketDir makes the folder of a socket if it is missing, and checks that it is private.
+func makeSocketDir(socket string) error {
+	dir := filepath.Dir(socket)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		if _, statErr := os.Lstat(dir); statErr != nil {
+			return fmt.Errorf("cannot make the folder for the control socket: %w", err)
+		}
+	}
+	return checkPrivate(dir)
 }
 
 // resolveLinks follows the links in a path whose end may not exist yet.
