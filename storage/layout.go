@@ -77,8 +77,8 @@ func deliveryKey(id event.ID, attempt int) []byte {
 // txn is a transaction with the layout's operations.
 type txn struct {
 	store                                 *Store
-	tx                                    *bolt.Tx
-	meta, summaries, requests, deliveries *bolt.Bucket
+	tx                                    *bucket // the root
+	meta, summaries, requests, deliveries *bucket
 
 	// Pending changes to counters, written once at the end.
 	deltas map[string]int64
@@ -89,7 +89,12 @@ type txn struct {
 	thinned []uint64
 }
 
-func newTxn(s *Store, tx *bolt.Tx) *txn {
+func newTxn(s *Store, boltTx *bolt.Tx) *txn {
+	var changed changedKeys
+	if boltTx.Writable() {
+		changed = s.changed
+	}
+	tx := rootBucket(boltTx, changed)
 	return &txn{
 		store: s, tx: tx, meta: tx.Bucket(bucketMeta),
 		summaries:  appendOnly(tx.Bucket(bucketSummaries)),
@@ -99,7 +104,7 @@ func newTxn(s *Store, tx *bolt.Tx) *txn {
 }
 
 // appendOnly fills pages completely, as suits keys that only grow.
-func appendOnly(b *bolt.Bucket) *bolt.Bucket {
+func appendOnly(b *bucket) *bucket {
 	b.FillPercent = 1
 	return b
 }
@@ -128,7 +133,7 @@ func (t *txn) flushCounters() error {
 // shared page bbolt would rewrite it with each new neighbour.
 const largeValue = 32 << 10
 
-func putValue(b *bolt.Bucket, key, value []byte) error {
+func putValue(b *bucket, key, value []byte) error {
 	if len(value) < largeValue {
 		return b.Put(key, value)
 	}
@@ -141,7 +146,7 @@ func putValue(b *bolt.Bucket, key, value []byte) error {
 
 // valueAt returns the value that putValue stored under key. value is what a cursor or
 // Get returned, which is nil for a value in its own bucket.
-func valueAt(b *bolt.Bucket, key, value []byte) []byte {
+func valueAt(b *bucket, key, value []byte) []byte {
 	if value == nil {
 		if own := b.Bucket(key); own != nil {
 			return own.Get(keyLarge)
@@ -150,7 +155,7 @@ func valueAt(b *bolt.Bucket, key, value []byte) []byte {
 	return value
 }
 
-func deleteValue(b *bolt.Bucket, key []byte) error {
+func deleteValue(b *bucket, key []byte) error {
 	if b.Bucket(key) != nil {
 		return b.DeleteBucket(key)
 	}

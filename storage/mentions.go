@@ -8,8 +8,6 @@ import (
 	"slices"
 	"sort"
 
-	bolt "go.etcd.io/bbolt"
-
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
@@ -59,7 +57,7 @@ func (t *txn) mentionsCursor(q Query) *summaryCursor {
 
 // indexCursor iterates over the events within q's bounds that the index lists. It reads a
 // block only when it gets there, since a repository may be in every event.
-func (t *txn) indexCursor(bucket *bolt.Bucket, q Query) *summaryCursor {
+func (t *txn) indexCursor(bucket *bucket, q Query) *summaryCursor {
 	hashes := make([]uint32, len(q.Mentions))
 	for i, name := range q.Mentions {
 		hashes[i] = hashName(name)

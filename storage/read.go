@@ -182,7 +182,7 @@ func (s *Store) Stats() (Stats, error) {
 			stats.Counts[state] = t.counter(keyState(state))
 		}
 		stats.Paused = t.counter(keyPaused) == 1
-		stats.Revision = s.revisions + t.tx.ID()
+		stats.Revision = s.revisions + t.tx.Tx().ID()
 		stats.Changes = uint64(t.counter(keyChangeCount))
 		stats.First = t.cursor(Query{}).id
 		stats.Last = t.cursor(Query{Backward: true}).id

@@ -66,6 +66,8 @@ type Store struct {
 	revisions int
 
 	writing sync.Mutex // held by a commit, or by a compaction to keep commits out
+	// changed is guarded by writing, and is nil unless a copy is being made.
+	changed changedKeys
 	ages    ageIndex
 	commits commitSignal
 	waiters feedWaiters
