@@ -3,18 +3,17 @@ package replay
 import (
 	"bytes"
 	"context"
+	"encoding/base64"
 	"errors"
 	"os"
 	"os/exec"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
-	"github.com/kballard/go-shellquote"
-
+	"hookloupe/replay/internal/shell"
 	"hookloupe/verify"
 )
 
@@ -33,12 +32,13 @@ func (*execTransport) close() {}
 func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
 	stdout := &Capped{Limit: m.responseLimit()}
 	stderr := &Capped{Limit: maxStderr}
-	cmd := Shell(ctx, t.command)
+	cmd := shell.Command(ctx, t.command)
 	cmd.Dir = t.options.Dir
-	cmd.Env = append(inheritedEnv(), m.environment(t.options.Headers)...)
+	cmd.Env = append(inheritedEnv(), m.environment(t.options.Headers, shell.ParsesValues(t.command, cmd.Dir))...)
 	cmd.Stdin = bytes.NewReader(m.request.Body)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	if err := cmd.Start(); err != nil {
+	wait, err := shell.Start(cmd)
+	if err != nil {
 		// An event that is too large for the environment would never start, and block the queue.
 		res.final = errors.Is(err, syscall.E2BIG)
 		res.Unreachable = !res.final
@@ -51,8 +51,8 @@ func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
 	if m.started != nil {
 		m.started()
 	}
-	err := cmd.Wait()
-	if complaint := t.shellComplaint(cmd.ProcessState.ExitCode(), string(stderr.Kept)); complaint != "" {
+	err = wait()
+	if complaint := shell.Complaint(t.command, cmd.Dir, cmd.ProcessState.ExitCode(), string(stderr.Kept)); complaint != "" {
 		res.Error, res.Unreachable = "cannot start the command: "+complaint, true
 		return res
 	}
@@ -71,42 +71,30 @@ func (t *execTransport) send(ctx context.Context, m *message) (res Result) {
 	return res
 }
 
-// shellComplaint returns the shell's message if it could not find or execute the command's
-// own program, so that nothing of the handler ran. A script that fails on a missing program
-// has the same exit status, but its message begins with the script's name.
-func (t *execTransport) shellComplaint(exitCode int, stderr string) string {
-	const notExecutable, notFound = 126, 127
-	words, _ := shellquote.Split(t.command) // none if the quotes do not match
-	words = slices.DeleteFunc(words, func(word string) bool { return strings.Contains(word, "=") })
-	if exitCode != notExecutable && exitCode != notFound || len(words) == 0 {
-		return ""
-	}
-	line, _, _ := strings.Cut(stderr, "\n")
-	shell, message, _ := strings.Cut(line, ": ")
-	if at := strings.Index(message, words[0]+": "); path.Base(shell) == "sh" && at >= 0 {
-		return message[at:]
-	}
-	return ""
-}
-
 // Shell returns a command that runs line in the system's shell. When ctx ends
-// it is killed together with its child processes.
-func Shell(ctx context.Context, line string) *exec.Cmd {
-	cmd := shellCommand(ctx, line)
-	cmd.WaitDelay = time.Second // a background child may keep the pipes open
-	return cmd
-}
+// it is killed, on Unix together with its child processes.
+func Shell(ctx context.Context, line string) *exec.Cmd { return shell.Command(ctx, line) }
 
 // LeftRunning reports whether err only means that a command which succeeded
 // left a child behind, holding its output open.
 func LeftRunning(err error) bool { return errors.Is(err, exec.ErrWaitDelay) }
 
-// inheritedEnv is our environment without the variables that could be mistaken for a header of this event.
+const (
+	headerPrefix = "WEBHOOK_HEADER_"
+	// exactPrefix names the copy of a variable that had to be defused.
+	exactPrefix = "WEBHOOK_BASE64_"
+)
+
+// inheritedEnv is our environment without the variables that could be mistaken for a part of this event.
 func inheritedEnv() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "WEBHOOK_HEADER_") })
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, headerPrefix) || strings.HasPrefix(entry, exactPrefix)
+	})
 }
 
-func (m *message) environment(extra verify.Headers) []string {
+// environment describes the event, with the user's own headers in extra. If defuse is set,
+// the sender's text is made harmless to a shell that parses the values of variables.
+func (m *message) environment(extra verify.Headers, defuse bool) []string {
 	u := verify.SplitURL(m.request.URL)
 	env := []string{
 		"WEBHOOK_ID=" + strconv.FormatUint(uint64(m.event.ID), 10),
@@ -126,19 +114,29 @@ func (m *message) environment(extra verify.Headers) []string {
 		headers.Del(h.Name)
 	}
 	position := map[string]int{}
-	for _, h := range append(headers, extra...) {
-		name := "WEBHOOK_HEADER_" + strings.Map(envLetter, strings.ToUpper(h.Name))
+	usersOwn := map[string]bool{}
+	for n, h := range append(headers, extra...) {
+		name := headerPrefix + strings.Map(envLetter, strings.ToUpper(h.Name))
 		if i, repeated := position[name]; repeated {
 			env[i] += ", " + h.Value
 		} else {
 			position[name] = len(env)
+			usersOwn[name] = n >= len(headers)
 			env = append(env, name+"="+h.Value)
 		}
 	}
-	for i := range env {
-		env[i] = strings.ReplaceAll(env[i], "\x00", "\uFFFD") // no environment can hold a NUL
+	var exact []string
+	for i, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		safe := strings.ReplaceAll(value, "\x00", "\uFFFD") // no environment can hold a NUL
+		if defuse && !usersOwn[name] {
+			if safe = shell.Defuse(value); safe != value {
+				exact = append(exact, exactPrefix+strings.TrimPrefix(name, "WEBHOOK_")+"="+base64.StdEncoding.EncodeToString([]byte(value)))
+			}
+		}
+		env[i] = name + "=" + safe
 	}
-	return env
+	return append(env, exact...)
 }
 
 func envLetter(r rune) rune {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"hookloupe/replay"
+	"hookloupe/replay/internal/shell"
 	"hookloupe/replay/diagnose"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
@@ -137,9 +138,13 @@ func runCommand(ctx context.Context, flag, line string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
 	stdout, stderr := &replay.Capped{Limit: maxState}, &replay.Capped{Limit: 500}
-	cmd := replay.Shell(ctx, line)
+	cmd := shell.Command(ctx, line)
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	if err := cmd.Run(); err != nil && !replay.LeftRunning(err) {
+	wait, err := shell.Start(cmd)
+	if err == nil {
+		err = wait()
+	}
+	if err != nil && !replay.LeftRunning(err) {
 		return nil, fmt.Errorf("the %s command failed (%w); try it in your shell\n%s", flag, err, strings.TrimSpace(string(stderr.Kept)))
 	}
 	if stdout.Cut {
