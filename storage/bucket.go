@@ -85,3 +85,13 @@ func (b *bucket) DeleteBucket(key []byte) error {
 	b.note(key)
 	return b.boltBucket.DeleteBucket(key)
 }
+
+// descend returns the bucket at a path from b, or nil.
+func (b *bucket) descend(path keyPath) *bucket {
+	for _, key := range path[:path.depth()] {
+		if b = b.Bucket([]byte(key)); b == nil {
+			break
+		}
+	}
+	return b
+}

@@ -1,104 +1,105 @@
 package storage
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
-
-	bolt "go.etcd.io/bbolt"
 )
 
 const (
 	// compactSuffix names the copy. Only the holder of the database's lock
 	// makes one, so any other is the leftover of a process that was killed.
 	compactSuffix = ".compacting"
-	// compactBatch bounds the memory that copying takes.
-	compactBatch = 16 << 20
+	// minWasted is the free space below which its list costs a commit next to nothing.
+	minWasted = 32 << 20
 )
 
 // Compact rewrites the file without its free pages, and returns its size in bytes
-// before and after. Reads continue meanwhile, and writes wait. The path holds a
-// complete database at every moment.
+// before and after. Reads and writes continue meanwhile: writes wait only while the
+// last changes are copied. The path holds a complete database at every moment.
 func (s *Store) Compact() (before, after int64, err error) {
-	s.closing.RLock()
-	defer s.closing.RUnlock()
-	if s.closed || s.writes == nil {
+	if s.writes == nil {
 		return 0, 0, errNotWritable
 	}
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	if before, after, err = s.compact(); err != nil {
-		return 0, 0, fmt.Errorf("cannot compact %s: %w; no event was lost, "+
-			"and compacting needs room for a copy in the same folder", s.path, err)
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	before, after, err = s.compact()
+	if err != nil && !errors.Is(err, ErrDamaged) {
+		err = fmt.Errorf("cannot compact %s: %w; no event was lost, "+
+			"and compacting needs room for a copy in the same folder", s.name(), err)
 	}
-	return before, after, nil
+	return before, after, err
+}
+
+// Wasteful reports whether over a quarter of the file is free, and at least 32 MiB. Every
+// commit writes the list of free pages, so such a file is slow until it is compacted.
+func (s *Store) Wasteful() (wasteful bool) {
+	_ = s.view(func(t *txn) error { // a file that cannot be read cannot be compacted either
+		stats := s.db.Stats()
+		free := int64(stats.FreePageN+stats.PendingPageN) * s.held.pageSize
+		wasteful = free >= minWasted && free > t.tx.Tx().Size()/4
+		return nil
+	})
+	return wasteful
 }
 
 func (s *Store) compact() (before, after int64, err error) {
-	path, err := filepath.EvalSymlinks(s.path)
+	path, err := filepath.EvalSymlinks(s.name())
 	if err != nil {
 		return 0, 0, err
 	}
-	old, err := os.Stat(path)
+	info, err := os.Stat(path)
 	if err != nil {
+		return 0, 0, err
+	}
+	if err := s.sweepAllKeys(); err != nil {
 		return 0, 0, err
 	}
 	s.removeLeftover()
-	var file *os.File
-	compacted, err := bolt.Open(path+compactSuffix, 0o600, boltOptions(false, os.O_EXCL, &file))
-	if err == nil {
-		copyOwner(compacted.Path(), old)
-		if after, err = s.copyTo(compacted); err == nil {
-			err = s.replace(compacted, file, path)
-		}
-	}
+	c, err := s.startCopy(context.Background(), path+compactSuffix)
 	if err != nil {
-		if compacted != nil {
-			_ = compacted.Close()
-		}
-		_ = os.Remove(path + compactSuffix)
 		return 0, 0, err
 	}
-	return old.Size(), after, nil
-}
+	defer c.end()
+	copyOwner(c.file.Name(), info)
 
-// copyTo fills and syncs compacted, and returns its size. The buckets' sequences
-// are copied too, so no id is used again.
-func (s *Store) copyTo(compacted *bolt.DB) (int64, error) {
-	compacted.NoSync, compacted.AllocSize = true, 0
-	if err := s.guard(func() error { return bolt.Compact(compacted, s.db, compactBatch) }); err != nil {
-		return 0, err
+	s.writing.Lock()
+	old := s.db
+	if err = c.finish(func(*txn) {}); err == nil {
+		err = s.replace(c, path)
 	}
-	compacted.NoSync = false
-	if err := compacted.Sync(); err != nil {
-		return 0, err
+	replaced := s.db != old
+	s.writing.Unlock()
+	if replaced {
+		_ = old.Close() // this frees the old file's space, which takes too long for writes to wait
 	}
-	info, err := os.Stat(compacted.Path())
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	return info.Size(), nil
+	compacted, err := os.Stat(path)
+	if err != nil {
+		return 0, 0, err
+	}
+	return info.Size(), compacted.Size(), nil
 }
 
-// replace puts compacted at path and makes it the store's file. Both files are
+// replace puts the copy at path and makes it the store's file. Both files are
 // locked across the rename, so no other process gets in between.
-func (s *Store) replace(compacted *bolt.DB, file *os.File, path string) error {
+func (s *Store) replace(c *copier, path string) error {
 	s.swap.Lock()
 	defer s.swap.Unlock()
-	old := s.db
-	temp := compacted.Path()
-	if err := old.View(func(tx *bolt.Tx) error {
-		s.revisions += tx.ID()
-		return nil
-	}); err != nil {
-		return err
+	if err := s.held.checkName(); err != nil { // or the copy would replace a file that is not ours
+		return fmt.Errorf("it %w meanwhile", err)
 	}
+	old := s.db
+	s.revisions += s.last.commit
 	if runtime.GOOS == "windows" { // Windows cannot rename an open file
-		err := errors.Join(compacted.Close(), old.Close())
+		err := errors.Join(c.db.Close(), old.Close())
 		if err == nil {
-			err = os.Rename(temp, path)
+			err = os.Rename(c.file.Name(), path)
 		}
 		if reopen := s.open(false); reopen != nil {
 			s.db = old // closed, so that each later call fails and says so
@@ -106,25 +107,22 @@ func (s *Store) replace(compacted *bolt.DB, file *os.File, path string) error {
 		}
 		return err
 	}
-	folder, err := os.Open(filepath.Dir(path))
-	if err != nil {
+	if err := os.Rename(c.file.Name(), path); err != nil {
 		return err
 	}
-	defer folder.Close()
-	if err := os.Rename(temp, path); err != nil {
+	s.hold(c.db, c.file)
+	if err := syncFolder(filepath.Dir(path)); err != nil {
+		// The copier then closes the file: a crash could bring the old one back, so
+		// nothing more may be acknowledged.
 		return err
 	}
-	s.db = compacted
-	s.preallocator = preallocator{file: file}
-	_ = old.Close()
-	// If this fails the caller closes compacted: a crash could bring the old file
-	// back, so nothing more may be acknowledged.
-	return folder.Sync()
+	c.db = nil
+	return nil
 }
 
 // removeLeftover deletes the copy of a compaction that was killed.
 func (s *Store) removeLeftover() {
-	if path, err := filepath.EvalSymlinks(s.path); err == nil {
+	if path, err := filepath.EvalSymlinks(s.name()); err == nil {
 		_ = os.Remove(path + compactSuffix)
 	}
 }

@@ -80,13 +80,13 @@ func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
 	if !ok {
 		id = event.ID(number(t.tx.Bucket(bucketKeys).Get(dedup.Key[:])))
 	}
-	if id == 0 && dedup.Former != nil {
+	var original *record
+	if id != 0 {
+		original, err = t.record(id)
+	}
+	if original == nil && err == nil && dedup.Former != nil {
 		return t.original(rec, *dedup.Former)
 	}
-	if id == 0 {
-		return nil, nil
-	}
-	original, err := t.record(id)
 	if original != nil && dedup.Window > 0 && rec.ReceivedAt.Sub(original.ReceivedAt).Abs() > dedup.Window {
 		return nil, err
 	}
@@ -110,15 +110,13 @@ func (t *txn) registerKey(rec *record, key Key) error {
 	return err
 }
 
-// releaseKey frees the key of an event that is being deleted.
-func (t *txn) releaseKey(rec *record) error {
+// releaseKey frees the key of an event that is being deleted. In the index it is left for the sweep.
+func (t *txn) releaseKey(rec *record) {
 	if t.store.recent[rec.key] == rec.ID {
 		delete(t.store.recent, rec.key)
+	} else if rec.key != (Key{}) {
+		t.keysReleased++
 	}
-	if keys := t.tx.Bucket(bucketKeys); event.ID(number(keys.Get(rec.key[:]))) == rec.ID {
-		return keys.Delete(rec.key[:])
-	}
-	return nil
 }
 
 // indexKeys moves some of the recent keys into the index, once there are enough.

@@ -35,8 +35,9 @@ func (s *Store) deleteIf(ids []event.ID, shouldDelete func(*record) bool) (int, 
 
 // remove deletes an event with its request, deliveries, dedup key and queue entries.
 func (t *txn) remove(rec *record) error {
+	t.releaseKey(rec)
 	errs := []error{
-		t.releaseKey(rec), t.removeRefused(rec), t.removeRepeat(rec),
+		t.removeRefused(rec), t.removeRepeat(rec),
 		t.summaries.Delete(idKey(rec.ID)), deleteValue(t.requests, idKey(rec.ID)), deleteValue(t.deliveries, lateReplyKey(rec.ID)),
 	}
 	for attempt := range rec.Attempts {

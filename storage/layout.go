@@ -24,6 +24,7 @@ var (
 	keyFormat          = []byte("format")
 	keyPaused          = []byte("paused")
 	keyIndexed         = []byte("indexed") // the dedup keys of events up to this id are in bucketKeys
+	keySwept           = []byte("swept")   // the key in bucketKeys at which the sweep continues
 	keyRefusedCount    = []byte("refused-count")
 	keyRefusedBytes    = []byte("refused-bytes")
 	keySubjectsVersion = []byte("subjects-version") // of the subjects that bucketMentions was made from
@@ -87,6 +88,8 @@ type txn struct {
 	changes []uint64
 	// thinned lists the blocks of bucketMentions that may have no event left.
 	thinned []uint64
+	// keysReleased counts the deleted events whose keys may be in bucketKeys.
+	keysReleased int
 }
 
 func newTxn(s *Store, boltTx *bolt.Tx) *txn {

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -52,22 +53,35 @@ type Options struct {
 	Owner string
 	// Schemes holds the user's own schemes, which subjects are read with. It may be nil.
 	Schemes *verify.Verifier
+	// Rescued, if set, lets the store move to a new file when its own is deleted or replaced.
+	// It is called after such a move, or with the error of one that failed, and must not block.
+	// Without it, the commits to such a file fail.
+	Rescued func(Rescue, error)
 }
 
 // Store is an open database. It is safe for concurrent use.
 type Store struct {
 	path    string
+	current atomic.Pointer[string] // path, or the file's name after a rescue
 	options Options
 
 	swap         sync.RWMutex // held exclusively while db is replaced or closed
 	db           *bolt.DB
-	preallocator preallocator // for db's file
+	held         heldFile // db's file
+	preallocator preallocator
 	// revisions counts the commits to the files that db has replaced.
 	revisions int
 
-	writing sync.Mutex // held by a commit, or by a compaction to keep commits out
-	// changed is guarded by writing, and is nil unless a copy is being made.
-	changed changedKeys
+	// writing is held by a commit, and by a copy to keep commits out. It guards the next three.
+	writing      sync.Mutex
+	changed      changedKeys // nil unless a copy is being made
+	last         lastCommit
+	failedRescue struct {
+		at  time.Time
+		err error
+	}
+
+	copying sync.Mutex // held by a compaction or a backup
 	ages    ageIndex
 	commits commitSignal
 	waiters feedWaiters
@@ -80,7 +94,7 @@ type Store struct {
 	}
 
 	closing sync.RWMutex // keeps sends off a closed writes channel
-	closed  bool
+	closed  atomic.Bool
 	writes  chan write
 	stopped chan struct{}
 	// packing is a semaphore that lets two large bodies at a time have a compressed copy:
@@ -93,10 +107,20 @@ type Store struct {
 	limits refusedLimits
 }
 
+// lastCommit holds the numbers of the latest commit, and of the latest event up to it.
+type lastCommit struct {
+	commit int
+	id     uint64
+}
+
+// name is the name of the store's file.
+func (s *Store) name() string { return *s.current.Load() }
+
 // Open opens the database at path, making it unless ReadOnly is set. A file
 // that cannot be used is left as it is.
 func Open(path string, options Options) (*Store, error) {
 	s := &Store{path: path, options: options, limits: defaultRefusedLimits, packing: make(chan struct{}, 2)}
+	s.current.Store(&path)
 	s.subjectsVersion = options.Schemes.SubjectsVersion()
 	// Validate the file read-only first: bbolt changes some other programs' files just by
 	// opening them for writing.
@@ -113,7 +137,7 @@ func Open(path string, options Options) (*Store, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
 		return nil, fmt.Errorf("cannot make the database's folder: %w; choose another place with --db", err)
 	}
 	if err := s.open(false); err != nil {
@@ -128,19 +152,19 @@ func Open(path string, options Options) (*Store, error) {
 
 // open sets s.db. A file with nothing in it yet counts as not existing.
 func (s *Store) open(readOnly bool) error {
-	info, err := os.Stat(s.path)
+	info, err := os.Stat(s.name())
 	switch {
 	case err == nil && info.IsDir():
-		return fmt.Errorf("%s is a folder; give --db a file's name", s.path)
+		return fmt.Errorf("%s is a folder; give --db a file's name", s.name())
 	case readOnly && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0):
-		return fmt.Errorf("%s: %w", s.path, fs.ErrNotExist)
+		return fmt.Errorf("%s: %w", s.name(), fs.ErrNotExist)
 	}
 	var file *os.File
 	options := boltOptions(readOnly, 0, &file)
 	s.db = nil
 	replaced := false
 	err = s.guard(func() (err error) {
-		if s.db, err = bolt.Open(s.path, 0o600, options); err != nil {
+		if s.db, err = bolt.Open(s.name(), 0o600, options); err != nil {
 			return s.explainOpen(err)
 		}
 		held, err := file.Stat()
@@ -148,7 +172,7 @@ func (s *Store) open(readOnly bool) error {
 			return err
 		}
 		// A compaction may have put a new file here while we waited for the lock.
-		if now, err := os.Stat(s.path); err == nil && !os.SameFile(held, now) {
+		if now, err := os.Stat(s.name()); err == nil && !os.SameFile(held, now) {
 			replaced = true
 			return nil
 		}
@@ -156,7 +180,7 @@ func (s *Store) open(readOnly bool) error {
 	})
 	switch {
 	case err == nil && !replaced:
-		s.preallocator = preallocator{file: file}
+		s.hold(s.db, file)
 		return nil
 	case s.db != nil:
 		_ = s.db.Close()
@@ -169,10 +193,23 @@ func (s *Store) open(readOnly bool) error {
 	return err
 }
 
+// hold makes db, whose file is given, the store's.
+func (s *Store) hold(db *bolt.DB, file *os.File) {
+	s.db, s.preallocator = db, preallocator{file: file}
+	s.held = heldFile{file: file, name: s.name(), pageSize: int64(db.Info().PageSize)}
+	s.held.headers = s.held.readHeaders()
+	_ = s.guard(func() error { // damage is reported by the reads that it affects
+		return db.View(func(tx *bolt.Tx) error {
+			s.last = lastCommit{tx.ID(), tx.Bucket(bucketSummaries).Sequence()}
+			return nil
+		})
+	})
+}
+
 // boltOptions makes bbolt open its file with extraFlag too, and leave it in file,
 // which is then set even if bolt.Open panics.
 func boltOptions(readOnly bool, extraFlag int, file **os.File) *bolt.Options {
-	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, PageSize: pageSize, NoStatistics: true}
+	options := &bolt.Options{Timeout: lockWait, ReadOnly: readOnly, PageSize: pageSize, NoStatistics: readOnly}
 	options.OpenFile = func(name string, flag int, mode os.FileMode) (_ *os.File, err error) {
 		*file, err = os.OpenFile(name, flag|extraFlag, mode)
 		return *file, err
@@ -189,7 +226,7 @@ func (s *Store) explainOpen(err error) error {
 	var pathErr *fs.PathError
 	switch {
 	case errors.Is(err, bolterr.ErrTimeout):
-		return fmt.Errorf("%s %w; stop that process, or choose another file with --db", s.path, ErrLocked)
+		return fmt.Errorf("%s %w; stop that process, or choose another file with --db", s.name(), ErrLocked)
 	case errors.As(err, &pathErr):
 		return fmt.Errorf("cannot open the database: %w; fix that, or choose another file with --db", err)
 	case errors.Is(err, bolterr.ErrInvalid), errors.Is(err, bolterr.ErrVersionMismatch):
@@ -200,11 +237,11 @@ func (s *Store) explainOpen(err error) error {
 }
 
 func (s *Store) notOurDatabaseError() error {
-	return fmt.Errorf("%s is not a hookloupe database, and was left as it is; choose another file with --db", s.path)
+	return fmt.Errorf("%s is not a hookloupe database, and was left as it is; choose another file with --db", s.name())
 }
 
 func (s *Store) damagedError(detail string) error {
-	return fmt.Errorf("%s %w (%s), and was left as it is; restore a copy, or choose another file with --db", s.path, ErrDamaged, detail)
+	return fmt.Errorf("%s %w (%s), and was left as it is; restore a copy, or choose another file with --db", s.name(), ErrDamaged, detail)
 }
 
 func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
@@ -223,7 +260,7 @@ func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
 		case number(meta.Get(keyFormat)) > format:
 			return fmt.Errorf("%s has format %d, from a newer hookloupe (this one reads up to %d), "+
 				"and was left as it is; upgrade hookloupe, or choose another file with --db",
-				s.path, number(meta.Get(keyFormat)), format)
+				s.name(), number(meta.Get(keyFormat)), format)
 		default:
 			older = number(meta.Get(keyFormat)) < format
 		}
@@ -236,13 +273,16 @@ func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
 	case err != nil || !blank:
 		return err
 	case readOnly:
-		return fmt.Errorf("%s: %w", s.path, fs.ErrNotExist)
+		return fmt.Errorf("%s: %w", s.name(), fs.ErrNotExist)
 	}
-	if err := os.Chmod(s.path, 0o600); err != nil {
+	if err := os.Chmod(s.name(), 0o600); err != nil {
 		return err
 	}
 	s.db.AllocSize = minGrowth
-	return s.db.Update(createBuckets)
+	if err := s.db.Update(createBuckets); err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(s.name()))
 }
 
 // guard turns the panics and memory faults of a damaged file into an error.
@@ -272,13 +312,14 @@ func (s *Store) view(f func(*txn) error) error {
 // Close commits what is waiting and releases the file.
 func (s *Store) Close() error {
 	s.closing.Lock()
-	first := !s.closed
-	s.closed = true
+	first := !s.closed.Swap(true)
 	s.closing.Unlock()
 	if first && s.writes != nil {
 		close(s.writes)
 		<-s.stopped
 	}
+	s.copying.Lock() // a copy in progress stops at its next step
+	defer s.copying.Unlock()
 	s.swap.Lock()
 	defer s.swap.Unlock()
 	return s.db.Close()

@@ -1,10 +1,14 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
+
+	"hookloupe/storage/event"
 )
 
 const (
@@ -38,7 +42,7 @@ type write struct {
 func (s *Store) submit(w write) {
 	s.closing.RLock()
 	defer s.closing.RUnlock()
-	if s.closed || s.writes == nil {
+	if s.closed.Load() || s.writes == nil {
 		w.done(errNotWritable)
 		return
 	}
@@ -56,8 +60,10 @@ func (s *Store) update(size int, apply func(*txn) error) error {
 // write is committed at once, and under load many writes share one sync.
 func (s *Store) writer() {
 	defer close(s.stopped)
+	watch := time.NewTicker(watchInterval)
+	defer watch.Stop()
 	var batch []write
-	for first := range s.writes {
+	for first, open := s.nextWrite(watch.C); open; first, open = s.nextWrite(watch.C) {
 		batch = s.collectBatch(append(batch[:0], first))
 		err := s.commit(batch)
 		for _, w := range batch {
@@ -69,6 +75,19 @@ func (s *Store) writer() {
 	// so otherwise every command would restart the same move.
 	for s.move.upTo != 0 {
 		_ = s.commit(nil) // a failure ends the move, and loses nothing
+	}
+	s.watchFile()
+}
+
+// nextWrite waits for a write, and checks on the file meanwhile. open is false once the store is closed.
+func (s *Store) nextWrite(watch <-chan time.Time) (w write, open bool) {
+	for {
+		select {
+		case w, open = <-s.writes:
+			return w, open
+		case <-watch:
+			s.watchFile()
+		}
 	}
 }
 
@@ -95,27 +114,20 @@ func (s *Store) collectBatch(batch []write) []write {
 	return batch
 }
 
+// commit returns nil only if the batch is on disk, in a file that has a name.
 func (s *Store) commit(batch []write) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	s.swap.RLock()
-	defer s.swap.RUnlock()
-	var t *txn
-	err := s.guard(func() error {
-		return s.db.Update(func(tx *bolt.Tx) error {
-			s.db.AllocSize = int(min(max(tx.Size()/16, minGrowth), maxGrowth))
-			if len(batch) == 1 { // in a burst, zeroing would write every page twice
-				s.preallocator.fill(tx)
-			}
-			t = newTxn(s, tx)
-			for _, w := range batch {
-				if err := w.apply(t); err != nil {
-					return err
-				}
-			}
-			return errors.Join(t.indexKeys(), t.dropEmptyBlocks(), t.flushChanges(), t.flushCounters())
-		})
-	})
+	var added []event.Summary
+	err := s.rescue(s.held.check())
+	if err == nil {
+		added, err = s.transact(batch)
+		lost := s.held.committed()
+		if errors.Is(lost, errOverwritten) {
+			err = fmt.Errorf("%s %w during the commit", s.name(), lost)
+		}
+		err = cmp.Or(s.rescue(lost), err)
+	}
 	if err != nil {
 		// Both may hold keys that were rolled back.
 		s.recent = nil
@@ -124,9 +136,32 @@ func (s *Store) commit(batch []write) error {
 	}
 	s.commits.notify()
 	if s.options.Committed != nil {
-		for _, summary := range t.added {
+		for _, summary := range added {
 			s.options.Committed(summary)
 		}
 	}
 	return nil
+}
+
+// transact applies the batch in one transaction, and returns the events that it added.
+func (s *Store) transact(batch []write) (added []event.Summary, err error) {
+	s.swap.RLock()
+	defer s.swap.RUnlock()
+	err = s.guard(func() error {
+		return s.db.Update(func(tx *bolt.Tx) error {
+			s.db.AllocSize = int(min(max(tx.Size()/16, minGrowth), maxGrowth))
+			if len(batch) == 1 { // in a burst, zeroing would write every page twice
+				s.preallocator.fill(tx)
+			}
+			t := newTxn(s, tx)
+			for _, w := range batch {
+				if err := w.apply(t); err != nil {
+					return err
+				}
+			}
+			added, s.last = t.added, lastCommit{tx.ID(), t.summaries.Sequence()}
+			return errors.Join(t.indexKeys(), t.sweepKeys(sweepPerDeletion*t.keysReleased), t.dropEmptyBlocks(), t.flushChanges(), t.flushCounters())
+		})
+	})
+	return added, err
 }
