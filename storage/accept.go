@@ -75,21 +75,26 @@ func (t *txn) copyAt(rec *record, target string) (*record, error) {
 	// copy that was sent if that has been deleted.
 	var heir *record
 	for n := 0; rec != nil && n < maxCopies; n++ {
-		if leg := rec.Leg(target); leg != nil && leg.State != event.Failed {
+		if leg := rec.Leg(target); leg != nil && leg.State != event.Failed && !t.undeliverable(rec, leg) {
 			if leg.State == event.Queued || leg.Attempts > 0 {
 				return rec, nil
 			}
 			heir = rec
 		}
-		replayed, err := t.replayedTo(rec, target)
-		if replayed || err != nil {
-			return rec, err
+		if t.replayedTo(rec, target) {
+			return rec, nil
 		}
+		var err error
 		if rec, err = t.record(rec.earlier); err != nil {
 			return nil, err
 		}
 	}
 	return heir, nil
+}
+
+// undeliverable reports whether rec is known to wait in vain, because it is damaged.
+func (t *txn) undeliverable(rec *record, leg *event.Leg) bool {
+	return leg.State == event.Queued && t.store.damage.has(rec.ID)
 }
 
 func (r *record) queuedFor(target string) bool {
@@ -98,18 +103,16 @@ func (r *record) queuedFor(target string) bool {
 }
 
 // replayedTo reports whether target has accepted a replay of the unedited event.
-func (t *txn) replayedTo(rec *record, target string) (bool, error) {
+func (t *txn) replayedTo(rec *record, target string) bool {
 	for attempt := rec.Attempts; attempt > max(rec.Attempts-maxCopies, 0); attempt-- {
-		key := deliveryKey(rec.ID, attempt)
-		d, err := decodeDelivery(valueAt(t.deliveries, key, t.deliveries.Get(key)))
+		d, err := decodeDelivery(valueOf(t.deliveries, deliveryKey(rec.ID, attempt)))
 		if err != nil {
-			return false, err
-		}
-		if d.Target == target && d.Trigger == event.ByReplay && d.OK() {
-			return true, nil
+			t.noteDamage(rec.ID)
+		} else if d.Target == target && d.Trigger == event.ByReplay && d.OK() {
+			return true
 		}
 	}
-	return false, nil
+	return false
 }
 
 func (r *record) markDuplicate(original *record, rule string) {

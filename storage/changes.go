@@ -28,7 +28,7 @@ type Changes struct {
 	// Next is the point from which to ask next.
 	Next uint64
 	// Lost is set, and no event is listed, if the log does not have that point: it is too long
-	// ago, or of another database. Any event may then have changed.
+	// ago, damaged, or of another database. Any event may then have changed.
 	Lost bool
 }
 
@@ -46,7 +46,8 @@ func (s *Store) Changes(since uint64) (c Changes, err error) {
 				block = t.changeBlock(n/changesPerBlock, c.Next)
 			}
 			if len(block) < at+changeSize {
-				return errCorrupt
+				c = Changes{Next: c.Next, Lost: true}
+				return nil
 			}
 			entry := number(block[at:])
 			c.IDs = append(c.IDs, event.ID(entry>>1))
@@ -65,10 +66,10 @@ func (s *Store) Changes(since uint64) (c Changes, err error) {
 // changeBlock returns a block of a log that has had count entries.
 func (t *txn) changeBlock(block, count uint64) []byte {
 	if block == count/changesPerBlock {
-		return t.meta.Get(keyLatestChanges)
+		return valueOf(t.meta, keyLatestChanges)
 	}
 	if blocks := t.tx.Bucket(bucketChanges); blocks != nil {
-		return blocks.Get(changeBlockKey(block))
+		return valueOf(blocks, changeBlockKey(block))
 	}
 	return nil
 }

@@ -102,11 +102,11 @@ func (r *record) encode() []byte {
 	return seal(append(w, r.unknown...), r.ID)
 }
 
-func (r *record) decode(id event.ID, value []byte) error {
+func (r *record) decode(id event.ID, value []byte) (err error) {
+	defer catchFault(&err)
 	*r = record{}
 	r.ID = id
-	value, err := unseal(value, id)
-	if err != nil {
+	if value, err = unseal(value, id); err != nil {
 		return err
 	}
 	d := decoder{rest: string(value)} // all decoded strings share this one copy
@@ -260,7 +260,8 @@ func encodeRequest(e *event.Event) []byte {
 	return seal(pack(sealSize, head, e.Body), anyID)
 }
 
-func decodeRequest(e *event.Event, checksum uint32, value, buf []byte) error {
+func decodeRequest(e *event.Event, checksum uint32, value, buf []byte) (err error) {
+	defer catchFault(&err)
 	head, body := unpackSealed(value, buf)
 	e.Body = body
 	if crc32.Checksum(body, castagnoli) != checksum {

@@ -54,12 +54,9 @@ func (t *txn) recent() (recentKeys, error) {
 	}
 	recent := recentKeys{}
 	var rec record
-	c := t.summaries.Cursor()
-	for k, v := c.Seek(bytesOf(uint64(t.counter(keyIndexed)) + 1)); k != nil; k, v = c.Next() {
-		if err := rec.decode(event.ID(number(k)), v); err != nil {
-			return nil, err
-		}
-		if rec.key != (Key{}) {
+	for c := t.cursor(Query{From: event.ID(t.counter(keyIndexed)) + 1}); c.valid(); c.step() {
+		// A damaged event loses its key, so that a repeat of it is delivered.
+		if rec.decode(c.id, c.value) == nil && rec.key != (Key{}) {
 			recent[rec.key] = rec.ID
 		}
 	}
@@ -78,7 +75,7 @@ func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
 	}
 	id, ok := recent[dedup.Key]
 	if !ok {
-		id = event.ID(number(t.tx.Bucket(bucketKeys).Get(dedup.Key[:])))
+		id = event.ID(number(valueOf(t.tx.Bucket(bucketKeys), dedup.Key[:])))
 	}
 	var original *record
 	if id != 0 {

@@ -13,7 +13,38 @@ const deleteBatch = 1024
 // Delete removes those of ids that exist, queued ones too, and returns how
 // many that was. It takes several commits, so an error can leave some deleted.
 func (s *Store) Delete(ids []event.ID) (int, error) {
-	return s.deleteIf(ids, func(*record) bool { return true })
+	deleted := 0
+	for batch := range slices.Chunk(ids, deleteBatch) {
+		n := 0
+		if err := s.update(0, func(t *txn) error {
+			for _, id := range batch {
+				existed, err := t.removeByID(id)
+				if err != nil {
+					return err
+				}
+				if existed {
+					n++
+				}
+			}
+			return nil
+		}); err != nil {
+			return deleted, err
+		}
+		deleted += n
+	}
+	return deleted, nil
+}
+
+// removeByID deletes an event, even a damaged one.
+func (t *txn) removeByID(id event.ID) (existed bool, err error) {
+	var rec record
+	switch value := t.summaryOf(id); {
+	case value == nil:
+		return false, nil
+	case rec.decode(id, value) != nil:
+		return true, t.removeDamaged(id)
+	}
+	return true, t.remove(&rec)
 }
 
 func (s *Store) deleteIf(ids []event.ID, shouldDelete func(*record) bool) (int, error) {

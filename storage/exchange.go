@@ -31,7 +31,8 @@ func encodeDelivery(d *event.Delivery) []byte {
 	return seal(pack(sealSize, head, d.Body), anyID)
 }
 
-func decodeDelivery(value []byte) (event.Delivery, error) {
+func decodeDelivery(value []byte) (_ event.Delivery, err error) {
+	defer catchFault(&err)
 	d, body := unpackSealed(value, nil)
 	delivery := event.Delivery{
 		At: d.time(), Target: d.text(), Trigger: event.Trigger(d.text()), Error: d.text(),
@@ -143,8 +144,9 @@ func encodeLateReply(reply *verify.Reply) []byte {
 	return seal(append(make([]byte, sealSize), encodeReply(reply)...), anyID)
 }
 
-func decodeLateReply(value []byte) (*verify.Reply, error) {
-	value, err := unseal(value, anyID)
+func decodeLateReply(value []byte) (_ *verify.Reply, err error) {
+	defer catchFault(&err)
+	value, err = unseal(value, anyID)
 	d := decoder{rest: string(value), err: err}
 	reply := d.reply()
 	return reply, d.err
@@ -172,8 +174,7 @@ func (s *Store) RecordReply(id event.ID, reply verify.Reply, done func(error)) {
 
 // fillLateReply adds the reply that RecordReply stored, if there is one.
 func (t *txn) fillLateReply(e *event.Event) (err error) {
-	key := lateReplyKey(e.ID)
-	if value := valueAt(t.deliveries, key, t.deliveries.Get(key)); value != nil {
+	if value := valueOf(t.deliveries, lateReplyKey(e.ID)); value != nil {
 		e.Reply, err = decodeLateReply(value)
 	}
 	return err

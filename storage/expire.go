@@ -71,10 +71,9 @@ func (s *Store) scanBlock(block int, expired func(*record) bool) (ids []event.ID
 		var rec record
 		start := event.ID(block) * ageBlock
 		for c := t.cursor(Query{From: start + 1, To: start + ageBlock}); c.valid(); c.step() {
-			if err := rec.decode(c.id, c.value); err != nil {
-				return err
-			}
-			if expired(&rec) {
+			if rec.decode(c.id, c.value) != nil {
+				t.noteDamage(c.id) // it stays, since it may be recent or have a note
+			} else if expired(&rec) {
 				ids = append(ids, rec.ID)
 			} else if rec.ReceivedAt.Before(oldest) {
 				oldest = rec.ReceivedAt

@@ -38,12 +38,16 @@ type FeedPage struct {
 	More bool
 	// Deleted counts the events that the cursor passed, and that no longer exist.
 	Deleted uint64
+	// Damaged lists the events that the cursor passed, and that cannot be read.
+	Damaged []event.ID
 	// Replaced is set if the query's cursor is of another database. The feed then begins again.
 	Replaced bool
 }
 
 // HasNews reports whether the follower should get the page at once.
-func (p *FeedPage) HasNews() bool { return len(p.Events) > 0 || p.More || p.Deleted > 0 || p.Replaced }
+func (p *FeedPage) HasNews() bool {
+	return len(p.Events) > 0 || p.More || p.Deleted > 0 || len(p.Damaged) > 0 || p.Replaced
+}
 
 // feedPageEvents keeps a follower's commits small.
 const feedPageEvents = 512
@@ -61,10 +65,12 @@ func (s *Store) Feed(q FeedQuery) (page FeedPage, err error) {
 		if err := r.start(q.Cursor); err != nil {
 			return err
 		}
-		if err := r.readAdmitted(); err != nil || page.More {
-			return err
+		t.damaged = nil // the follower has passed the anchor already
+		if err = r.readAdmitted(); err == nil && !page.More {
+			err = r.readNew()
 		}
-		return r.readNew()
+		page.Damaged = t.metDamage()
+		return err
 	})
 	return page, err
 }
@@ -111,9 +117,9 @@ func (r *feedReader) read(q Query) (event.ID, error) {
 			return search.position(), err
 		}
 		e := event.Event{Summary: rec.Summary}
-		key := idKey(rec.ID)
-		if err := decodeRequest(&e, rec.checksum, valueAt(r.requests, key, r.requests.Get(key)), nil); err != nil {
-			return 0, err
+		if decodeRequest(&e, rec.checksum, valueOf(r.requests, idKey(rec.ID)), nil) != nil {
+			r.noteDamage(rec.ID)
+			continue
 		}
 		r.page.Events = append(r.page.Events, e)
 		r.size += approximateSize(&e)
@@ -170,10 +176,11 @@ func (r *feedReader) readNew() error {
 	}
 	if newest := r.cursor(Query{To: c.After, Backward: true}); c.After > 0 && newest.valid() {
 		var rec record
-		err = rec.decode(newest.id, newest.value)
-		c.Anchor, c.AnchorAt = rec.ID, rec.ReceivedAt
+		if rec.decode(newest.id, newest.value) == nil {
+			c.Anchor, c.AnchorAt = rec.ID, rec.ReceivedAt
+		}
 	}
-	return err
+	return nil
 }
 
 // noteAdmission lets the followers that have passed a refused event learn that it is accepted now.

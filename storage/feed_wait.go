@@ -110,7 +110,7 @@ func (s *Store) wakeWaiters() {
 }
 
 // skim decodes each new summary once. It sets news for the waiters that one matches, or whose
-// cursors would pass a deletion or an admission, and moves the others' cursors to the end.
+// cursors would pass a deletion, damage or an admission, and moves the others' cursors to the end.
 func (t *txn) skim(waiters []*feedWaiter) error {
 	var admitted uint64
 	if admissions := t.tx.Bucket(bucketAdmissions); admissions != nil {
@@ -131,9 +131,7 @@ func (t *txn) skim(waiters []*feedWaiter) error {
 			if err == nil && needsSubject {
 				err = t.loadSubject(&rec)
 			}
-			if err != nil {
-				return err
-			}
+			deleted = err != nil // either is news
 			summaries.step()
 		}
 		quiet := false

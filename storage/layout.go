@@ -90,6 +90,10 @@ type txn struct {
 	thinned []uint64
 	// keysReleased counts the deleted events whose keys may be in bucketKeys.
 	keysReleased int
+	// damaged lists the events that were skipped because they cannot be read.
+	damaged []event.ID
+	// stateUnknown is set once an event has been deleted without taking it off the counts by state.
+	stateUnknown bool
 }
 
 func newTxn(s *Store, boltTx *bolt.Tx) *txn {
@@ -165,14 +169,19 @@ func deleteValue(b *bucket, key []byte) error {
 	return b.Delete(key)
 }
 
-// record returns the event's record, or nil if there is no such event.
+// record returns the event's record, or nil if there is no such event. A damaged one is
+// noted and counts as absent, so that it never fails a commit that others share.
 func (t *txn) record(id event.ID) (*record, error) {
-	value := t.summaries.Get(idKey(id))
+	value := t.summaryOf(id)
 	if value == nil {
 		return nil, nil
 	}
 	rec := new(record)
-	return rec, rec.decode(id, value)
+	if rec.decode(id, value) != nil {
+		t.noteDamage(id)
+		rec = nil
+	}
+	return rec, nil
 }
 
 // save writes rec, and updates the counts by state and the change log. before is rec's

@@ -1,10 +1,10 @@
 package storage
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/binary"
 	"hash/crc32"
-	"math"
 	"slices"
 	"sort"
 
@@ -22,6 +22,8 @@ const (
 	mentionsBlock = 2048
 	hashSize      = 4
 	entrySize     = hashSize + 2
+	// damagedHash lists the events whose subjects could not be read. Every query looks it up.
+	damagedHash = 0
 )
 
 func blockOf(id event.ID) uint64 { return uint64(id-1) / mentionsBlock }
@@ -58,32 +60,33 @@ func (t *txn) mentionsCursor(q Query) *summaryCursor {
 // indexCursor iterates over the events within q's bounds that the index lists. It reads a
 // block only when it gets there, since a repository may be in every event.
 func (t *txn) indexCursor(bucket *bucket, q Query) *summaryCursor {
-	hashes := make([]uint32, len(q.Mentions))
-	for i, name := range q.Mentions {
-		hashes[i] = hashName(name)
+	hashes := []uint32{damagedHash}
+	for _, name := range q.Mentions {
+		hashes = append(hashes, hashName(name))
 	}
 	low, high := int64(blockOf(q.From)), int64(blockOf(q.To))
-	if oldest, _ := bucket.Cursor().First(); oldest != nil {
-		low = max(low, int64(number(oldest)))
+	if oldest := t.cursor(Query{}); oldest.valid() {
+		low = max(low, int64(blockOf(oldest.id)))
 	}
 	block, step := low, int64(1)
 	if q.Backward {
 		block, step = high, -1
 	}
 	listed := new(summaryCursor)
-	c := &summaryCursor{to: math.MaxUint64}
-	c.next = func() (key, value []byte) {
+	return newCursor(func() (event.ID, []byte) {
 		for ; !listed.valid() && low <= block && block <= high; block += step {
-			key := bytesOf(uint64(block))
-			ids := lookUp(valueAt(bucket, key, bucket.Get(key)), hashes, firstOfBlock(uint64(block)))
+			entries, first := valueOf(bucket, bytesOf(uint64(block))), firstOfBlock(uint64(block))
+			if bytes.Equal(entries, unreadable) {
+				listed = t.cursor(Query{From: max(first, q.From), To: min(first+mentionsBlock-1, q.To), Backward: q.Backward})
+				continue
+			}
+			ids := lookUp(entries, hashes, first)
 			if ids = slices.DeleteFunc(ids, func(id event.ID) bool { return id < q.From || id > q.To }); len(ids) > 0 {
 				listed = t.cursorForIDs(ids, q.Backward)
 			}
 		}
 		return listed.take()
-	}
-	c.step()
-	return c
+	})
 }
 
 // lookUp returns, ascending, the events that a block's entries list for any of the hashes.
@@ -154,12 +157,12 @@ func (s *Store) readSubjects(from, to event.ID) (entries []byte, outdated []reco
 			c := t.cursor(Query{From: next, To: to})
 			// Each snapshot is brief, even if it must read large requests.
 			for size := int64(0); c.valid() && size < pageBytes; c.step() {
-				if err := rec.decode(c.id, c.value); err != nil {
-					return err
-				}
+				err := rec.decode(c.id, c.value)
 				current := s.hasCurrentSubject(&rec)
-				if err := t.loadSubject(&rec); err != nil {
-					return err
+				if err != nil || t.loadSubject(&rec) != nil {
+					t.noteDamage(c.id)
+					sorted = append(sorted, damagedHash<<16|uint64(c.id-from))
+					continue
 				}
 				if !current {
 					outdated = append(outdated, rec)

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,12 +30,17 @@ type Query struct {
 	Limit int
 	// Whole asks for requests and deliveries as well as summaries.
 	Whole bool
+	// SkipDamaged lists damaged events in Page.Damaged. Without it they are a DamagedError.
+	SkipDamaged bool
 }
 
 // Page is a bounded part of a query's results. It can be short, or even empty, when
 // more results follow.
 type Page struct {
 	Events []event.Event
+	// Damaged lists, ascending, the events that were left out because they cannot be read.
+	// They may or may not match the filter.
+	Damaged []event.ID
 	// Rest continues the query, where More is set. Its From, or going
 	// backward its To, is the next id to be read.
 	Rest Query
@@ -59,40 +65,57 @@ func (s *Store) Page(q Query) (page Page, err error) {
 		return page, err
 	}
 	err = s.view(func(t *txn) error {
-		search := t.newSearch(q, f)
-		for size := 0; ; {
-			rec, err := search.next()
-			if err != nil {
-				return err
-			}
-			if rec == nil {
-				break
-			}
-			if err := t.loadSubject(rec); err != nil {
-				return err
-			}
-			e := event.Event{Summary: rec.Summary}
-			if q.Whole {
-				if err := t.fill(&e, rec.checksum); err != nil {
-					return err
-				}
-			}
+		if err := t.readPage(&page, q, t.newSearch(q, f)); err != nil {
+			return err
+		}
+		if !q.SkipDamaged {
+			return t.damageError()
+		}
+		page.Damaged = t.metDamage()
+		return nil
+	})
+	return page, err
+}
+
+func (t *txn) readPage(page *Page, q Query, search *search) error {
+	for size := 0; ; {
+		rec, err := search.next()
+		if err != nil {
+			return err
+		}
+		if rec == nil {
+			break
+		}
+		if e, ok := t.load(rec, q.Whole); ok {
 			page.Events = append(page.Events, e)
 			size += approximateSize(&e)
 			if len(page.Events) == q.Limit {
 				return nil
 			}
-			if len(page.Events) >= pageEvents || size >= pageBytes || time.Now().After(search.deadline) {
-				break
-			}
 		}
-		if next := search.position(); next != 0 {
-			page.Rest = q.rest(next, len(page.Events))
-			page.More = true
+		if len(page.Events) >= pageEvents || size >= pageBytes || time.Now().After(search.deadline) {
+			break
 		}
-		return nil
-	})
-	return page, err
+	}
+	if next := search.position(); next != 0 {
+		page.Rest = q.rest(next, len(page.Events))
+		page.More = true
+	}
+	return nil
+}
+
+// load returns rec's event with its subject, and if whole is set, with its request and
+// deliveries. If any of that is damaged, it notes so and returns false.
+func (t *txn) load(rec *record, whole bool) (e event.Event, ok bool) {
+	err := t.loadSubject(rec)
+	e.Summary = rec.Summary
+	if err == nil && whole {
+		err = t.fill(&e, rec.checksum)
+	}
+	if err != nil {
+		t.noteDamage(rec.ID)
+	}
+	return e, err == nil
 }
 
 // rest returns the query that continues at next, after taken events were returned.
@@ -124,13 +147,11 @@ func approximateSize(e *event.Event) int {
 
 // fill adds the request and the deliveries to e.
 func (t *txn) fill(e *event.Event, checksum uint32) error {
-	key := idKey(e.ID)
-	if err := decodeRequest(e, checksum, valueAt(t.requests, key, t.requests.Get(key)), nil); err != nil {
+	if err := decodeRequest(e, checksum, valueOf(t.requests, idKey(e.ID)), nil); err != nil {
 		return err
 	}
 	for attempt := range e.Attempts {
-		key := deliveryKey(e.ID, attempt+1)
-		d, err := decodeDelivery(valueAt(t.deliveries, key, t.deliveries.Get(key)))
+		d, err := decodeDelivery(valueOf(t.deliveries, deliveryKey(e.ID, attempt+1)))
 		if err != nil {
 			return err
 		}
@@ -143,17 +164,16 @@ func (t *txn) fill(e *event.Event, checksum uint32) error {
 }
 
 // Event returns an event with its request and deliveries, or nil if it does not exist.
+// The error wraps a DamagedError if it cannot be read.
 func (s *Store) Event(id event.ID) (e *event.Event, err error) {
 	err = s.view(func(t *txn) error {
 		rec, err := t.record(id)
-		if rec == nil || err != nil {
-			return err
+		if rec != nil {
+			if whole, ok := t.load(rec, true); ok {
+				e = &whole
+			}
 		}
-		if err := t.loadSubject(rec); err != nil {
-			return err
-		}
-		e = &event.Event{Summary: rec.Summary}
-		return t.fill(e, rec.checksum)
+		return cmp.Or(err, t.damageError())
 	})
 	return e, err
 }
@@ -172,6 +192,8 @@ type Stats struct {
 	Revision int
 	// Changes is the point from which Store.Changes lists what changes after these Stats.
 	Changes uint64
+	// Damaged lists, ascending, the damaged events that this Store has met since it was opened.
+	Damaged []event.ID
 }
 
 // Stats reads the counters.
@@ -186,6 +208,7 @@ func (s *Store) Stats() (Stats, error) {
 		stats.Changes = uint64(t.counter(keyChangeCount))
 		stats.First = t.cursor(Query{}).id
 		stats.Last = t.cursor(Query{Backward: true}).id
+		stats.Damaged = t.stillDamaged()
 		backlogs, err := t.backlogs()
 		for _, b := range backlogs {
 			if s.sees(b) {

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"bytes"
 	"errors"
 
 	"hookloupe/storage/event"
@@ -11,6 +12,9 @@ import (
 type refusedLimits struct{ count, bytes int64 }
 
 var defaultRefusedLimits = refusedLimits{count: 10_000, bytes: 256 << 20}
+
+// refusedClasses is the number of groups that refusedKey has.
+const refusedClasses = 3
 
 // refusedKey sorts refused events in eviction order: first those without a signature
 // to diagnose, then the others, and last those with a note, each group oldest first.
@@ -24,25 +28,28 @@ func refusedKey(rec *record) []byte {
 	return append([]byte{class}, idKey(rec.ID)...)
 }
 
-// addRefused adds rec to the refused bucket, after evicting as many refused events as
-// the limits require.
-func (t *txn) addRefused(rec *record, e *event.Event) error {
+// refusedSize is what e counts towards the limit on bytes.
+func refusedSize(e *event.Event) int64 {
 	size := int64(len(e.Body) + len(e.URL))
 	for _, h := range e.Headers {
 		size += int64(len(h.Name) + len(h.Value))
 	}
+	return size
+}
+
+// addRefused adds rec to the refused bucket, after evicting as many refused events as
+// the limits require.
+func (t *txn) addRefused(rec *record, e *event.Event) error {
+	size := refusedSize(e)
 	refused := t.tx.Bucket(bucketRefused)
 	limits := t.store.limits
-	for t.counter(keyRefusedCount) >= limits.count || t.counter(keyRefusedBytes)+size > limits.bytes {
+	for evicted := []byte(nil); t.counter(keyRefusedCount) >= limits.count || t.counter(keyRefusedBytes)+size > limits.bytes; {
 		oldest, _ := refused.Cursor().First()
-		if oldest == nil {
+		if oldest == nil || bytes.Equal(oldest, evicted) { // a key that damage put out of order cannot be deleted
 			break
 		}
-		evicted, err := t.record(event.ID(number(oldest[1:])))
-		if err != nil || evicted == nil {
-			return errCorrupt
-		}
-		if err := t.remove(evicted); err != nil {
+		evicted = bytes.Clone(oldest)
+		if err := t.evict(evicted); err != nil {
 			return err
 		}
 	}
@@ -51,15 +58,29 @@ func (t *txn) addRefused(rec *record, e *event.Event) error {
 	return refused.Put(refusedKey(rec), bytesOf(uint64(size)))
 }
 
-func (t *txn) removeRefused(rec *record) error {
+// evict deletes an entry of the refused bucket, with its event. A damaged key may name an
+// event that was accepted, which stays.
+func (t *txn) evict(key []byte) error {
+	id := event.ID(number(key[1:]))
+	if state, err := decodeState(id, t.summaryOf(id)); err != nil || state == event.Refused {
+		if _, err := t.removeByID(id); err != nil {
+			return err
+		}
+	}
+	return t.removeRefusedKey(key)
+}
+
+func (t *txn) removeRefused(rec *record) error { return t.removeRefusedKey(refusedKey(rec)) }
+
+func (t *txn) removeRefusedKey(key []byte) error {
 	refused := t.tx.Bucket(bucketRefused)
-	size := refused.Get(refusedKey(rec))
+	size := refused.Get(key)
 	if size == nil {
 		return nil
 	}
 	t.count(keyRefusedCount, -1)
 	t.count(keyRefusedBytes, -int64(number(size)))
-	return refused.Delete(refusedKey(rec))
+	return refused.Delete(key)
 }
 
 // Admit accepts an event that this store holds as refused. It writes the new verdict,

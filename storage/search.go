@@ -57,6 +57,7 @@ type candidate struct {
 	record
 	request            []byte
 	evaluated, matches bool
+	damaged            bool
 }
 
 // next returns the next match, which is valid until the next call. It returns nil at
@@ -69,7 +70,9 @@ func (s *search) next() (*record, error) {
 				return nil, nil
 			}
 			s.pending = s.pending[1:]
-			if c.matches {
+			if c.damaged {
+				s.noteDamage(c.ID)
+			} else if c.matches {
 				return &c.record, nil
 			}
 		}
@@ -109,16 +112,16 @@ func (s *search) refill() error {
 		if s.cursor.value == nil {
 			continue
 		}
-		if err := c.decode(s.cursor.id, s.cursor.value); err != nil {
-			return err
-		}
-		if s.wants != nil && !s.wants(&c.record) {
+		err := c.decode(s.cursor.id, s.cursor.value)
+		if err == nil && s.wants != nil && !s.wants(&c.record) {
 			continue
 		}
-		if s.mentions != nil || s.filter.NeedsSubject() {
-			if err := s.loadSubject(&c.record); err != nil {
-				return err
-			}
+		if err == nil && (s.mentions != nil || s.filter.NeedsSubject()) {
+			err = s.loadSubject(&c.record)
+		}
+		if err != nil {
+			s.batch = append(s.batch, candidate{record: c.record, evaluated: true, damaged: true})
+			continue
 		}
 		if s.mentions != nil && (c.State == event.Refused && !s.filter.NamesRefused() || !s.mentions.mentionedBy(&c.Subject)) {
 			continue
@@ -138,22 +141,9 @@ func (s *search) refill() error {
 // order, until the deadline. A transaction is not safe for concurrent use, so only
 // this goroutine looks requests up; the workers only read the mapped bytes.
 func (s *search) matchRequests() error {
-	requests := s.requests.Cursor()
-	var key, value []byte
+	requests := newIDCursor(s.requests)
 	for i := range s.batch {
-		c := &s.batch[i]
-		switch at := event.ID(number(key)); {
-		case key != nil && at+1 == c.ID:
-			key, value = requests.Next()
-		case key != nil && at-1 == c.ID:
-			key, value = requests.Prev()
-		default:
-			key, value = requests.Seek(idKey(c.ID))
-		}
-		if event.ID(number(key)) != c.ID {
-			return errCorrupt
-		}
-		c.request = valueAt(s.requests, key, value)
+		s.batch[i].request = requests.valueOf(s.batch[i].ID)
 	}
 	var taken atomic.Int64
 	var searchers errgroup.Group
@@ -174,8 +164,9 @@ func (s *search) matchWorker(taken *atomic.Int64) error {
 	for i := taken.Add(1) - 1; i < int64(len(s.batch)); i = taken.Add(1) - 1 {
 		c := &s.batch[i]
 		e.Summary = c.Summary
-		if err := decodeRequest(&e, c.checksum, c.request, *buf); err != nil {
-			return err
+		if c.damaged || decodeRequest(&e, c.checksum, c.request, *buf) != nil {
+			c.evaluated, c.damaged = true, true
+			continue
 		}
 		*buf = e.Body
 		// A word is also searched for in the subject's name.

@@ -141,7 +141,8 @@ func (t *txn) seriesEntries(ids []event.ID) (entries []event.SeriesEntry, err er
 			entries = nil // an archive does not say that the first arrival was no attempt
 		}
 		if entry.Replied, err = t.replyStatus(id); err != nil {
-			return nil, err
+			t.noteDamage(id)
+			entry.Replied = 0
 		}
 		entries = append(entries, entry)
 	}
@@ -149,9 +150,9 @@ func (t *txn) seriesEntries(ids []event.ID) (entries []event.SeriesEntry, err er
 }
 
 // replyStatus returns the status that the event's sender got, or 0, without unpacking its body.
-func (t *txn) replyStatus(id event.ID) (int, error) {
-	key := idKey(id)
-	request, err := unseal(valueAt(t.requests, key, t.requests.Get(key)), anyID)
+func (t *txn) replyStatus(id event.ID) (_ int, err error) {
+	defer catchFault(&err)
+	request, err := unseal(valueOf(t.requests, idKey(id)), anyID)
 	if err != nil {
 		return 0, err
 	}

@@ -48,6 +48,8 @@ type Options struct {
 	// Committed is called for each new event once it is on disk, in arrival order. It runs
 	// on the writer goroutine and must not block.
 	Committed func(event.Summary)
+	// Damaged is called when an event is first found to be damaged. It must not block.
+	Damaged func(event.ID)
 	// Owner identifies the project, if several share the file. The events that it accepts
 	// become its own, and the queues hide other projects' events. Empty sees every queue.
 	Owner string
@@ -85,6 +87,7 @@ type Store struct {
 	ages    ageIndex
 	commits commitSignal
 	waiters feedWaiters
+	damage  knownDamage
 
 	subjectsVersion uint32
 	indexer         struct {

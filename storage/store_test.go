@@ -84,7 +84,7 @@ func TestADamagedBodyIsNeverServed(t *testing.T) {
 	s, err := Open(path, Options{})
 	require.NoError(t, err)
 	_, err = s.Event(1)
-	assert.ErrorContains(t, err, path+" is damaged")
+	assert.ErrorContains(t, err, path+": event 1 is damaged")
 	require.NoError(t, s.Close())
 	assert.True(t, bytes.Equal(damaged, contents(t, path)))
 }

@@ -75,9 +75,8 @@ func (t *txn) loadSubject(rec *record) (err error) {
 	}
 	buf := getScratch(0)
 	defer putScratch(buf)
-	key := idKey(rec.ID)
 	e := event.Event{Summary: rec.Summary}
-	if decodeRequest(&e, rec.checksum, valueAt(t.requests, key, t.requests.Get(key)), *buf) == nil {
+	if decodeRequest(&e, rec.checksum, valueOf(t.requests, idKey(rec.ID)), *buf) == nil {
 		*buf = e.Body
 	} else {
 		e = event.Event{}

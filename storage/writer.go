@@ -160,6 +160,7 @@ func (s *Store) transact(batch []write) (added []event.Summary, err error) {
 				}
 			}
 			added, s.last = t.added, lastCommit{tx.ID(), t.summaries.Sequence()}
+			t.recountStates()
 			return errors.Join(t.indexKeys(), t.sweepKeys(sweepPerDeletion*t.keysReleased), t.dropEmptyBlocks(), t.flushChanges(), t.flushCounters())
 		})
 	})
