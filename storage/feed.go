@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"context"
 	"time"
 
 	"hookloupe/storage/event"
@@ -55,13 +56,14 @@ const feedPageEvents = 512
 // Feed returns the next events for a follower. Reading on from each page's cursor gives
 // every accepted event once, in the order in which they were accepted, except that a
 // follower who is behind gets an event that was first refused in the order of arrival.
-func (s *Store) Feed(q FeedQuery) (page FeedPage, err error) {
+func (s *Store) Feed(ctx context.Context, q FeedQuery) (page FeedPage, err error) {
 	f, err := filter.Parse(q.Filter, time.Now())
 	if err != nil {
 		return page, err
 	}
-	err = s.view(func(t *txn) (err error) {
-		r := &feedReader{txn: t, filter: f, since: q.Since, page: &page, last: event.ID(t.summaries.Sequence())}
+	err = s.viewPage(ctx, f, func(t *txn, large *largeEvent) (err error) {
+		page = FeedPage{}
+		r := &feedReader{txn: t, filter: f, large: large, since: q.Since, page: &page, last: event.ID(t.summaries.Sequence())}
 		if err := r.start(q.Cursor); err != nil {
 			return err
 		}
@@ -78,6 +80,7 @@ func (s *Store) Feed(q FeedQuery) (page FeedPage, err error) {
 type feedReader struct {
 	*txn
 	filter *filter.Filter
+	large  *largeEvent
 	since  time.Time
 	last   event.ID
 	page   *FeedPage
@@ -109,8 +112,8 @@ func (r *feedReader) wants(rec *record) bool {
 
 // read adds the events of q to the page, and returns the id at which the page became full, or 0.
 func (r *feedReader) read(q Query) (event.ID, error) {
-	search := r.newSearch(q, r.filter)
-	search.wants = r.wants
+	search := r.newSearch(q, r.filter, r.large)
+	search.wants, search.whole = r.wants, true
 	for {
 		rec, err := search.next()
 		if rec == nil || err != nil {
@@ -145,10 +148,14 @@ func (r *feedReader) readAdmitted() error {
 	for c.Admissions = min(c.Admissions, admissions.Sequence()); c.Admissions < admissions.Sequence() && !r.page.More; {
 		c.Admissions++
 		if id := event.ID(number(admissions.Get(bytesOf(c.Admissions)))); id <= c.After {
-			if _, err := r.read(Query{IDs: []event.ID{id}}); err != nil {
+			unread, err := r.read(Query{IDs: []event.ID{id}})
+			if err != nil {
 				return err
 			}
-			r.page.More = r.full()
+			if unread != 0 { // it is large, and the next page begins with it
+				c.Admissions--
+			}
+			r.page.More = unread != 0 || r.full()
 		}
 	}
 	return nil

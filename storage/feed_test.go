@@ -24,7 +24,7 @@ type follower struct {
 
 func (r *follower) catchUp(f *fixture) {
 	for more := true; more; {
-		page, err := f.Feed(r.FeedQuery)
+		page, err := f.Feed(f.t.Context(), r.FeedQuery)
 		require.NoError(f.t, err)
 		for _, e := range page.Events {
 			r.got = append(r.got, e.ID)

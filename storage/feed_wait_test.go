@@ -53,7 +53,7 @@ func TestSkimMovesACursorOnlyAsAPageWithoutNewsWould(t *testing.T) {
 		require.NoError(t, f.view(func(tx *txn) error { return tx.skim(waiters) }))
 		for i, w := range waiters {
 			r := followers[i]
-			page, err := f.Feed(r.FeedQuery)
+			page, err := f.Feed(f.t.Context(), r.FeedQuery)
 			require.NoError(t, err)
 			require.Equal(t, page.HasNews() || page.Cursor.Admissions != r.Cursor.Admissions, w.news, r.Filter)
 			if w.news {

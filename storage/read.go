@@ -2,6 +2,7 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -56,7 +57,10 @@ const (
 )
 
 // Page returns the first page of q's results.
-func (s *Store) Page(q Query) (page Page, err error) {
+func (s *Store) Page(q Query) (Page, error) { return s.PageContext(context.Background(), q) }
+
+// PageContext is Page, but stops waiting for a large body, or matching one, when ctx ends.
+func (s *Store) PageContext(ctx context.Context, q Query) (page Page, err error) {
 	if q.Filter != "" && q.Now.IsZero() {
 		q.Now = time.Now() // Rest keeps it, so that every page has the same window
 	}
@@ -64,8 +68,9 @@ func (s *Store) Page(q Query) (page Page, err error) {
 	if err != nil {
 		return page, err
 	}
-	err = s.view(func(t *txn) error {
-		if err := t.readPage(&page, q, t.newSearch(q, f)); err != nil {
+	err = s.viewPage(ctx, f, func(t *txn, large *largeEvent) error {
+		page = Page{}
+		if err := t.readPage(&page, q, t.newSearch(q, f, large)); err != nil {
 			return err
 		}
 		if !q.SkipDamaged {

@@ -9,6 +9,7 @@ import (
 
 	"hookloupe/storage/event"
 	"hookloupe/storage/filter"
+	"hookloupe/storage/internal/budget"
 )
 
 const (
@@ -23,7 +24,8 @@ const (
 )
 
 // search finds the events under a cursor that match a filter, until a deadline. It
-// advances by at least one event even if the deadline has passed.
+// advances by at least one event even if the deadline has passed, but stops before a
+// large event that is not admitted.
 type search struct {
 	*txn
 	cursor   *summaryCursor
@@ -31,6 +33,9 @@ type search struct {
 	mentions nameSet            // nil unless the query has any
 	wants    func(*record) bool // nil wants every event
 	deadline time.Time
+	large    *largeEvent
+	// whole is set if the caller reads the body of each match.
+	whole bool
 
 	scanned  int
 	timedOut bool
@@ -38,8 +43,8 @@ type search struct {
 	pending  []candidate // the part of batch that next has not consumed
 }
 
-func (t *txn) newSearch(q Query, f *filter.Filter) *search {
-	s := &search{txn: t, filter: f, deadline: time.Now().Add(pageTime)}
+func (t *txn) newSearch(q Query, f *filter.Filter, large *largeEvent) *search {
+	s := &search{txn: t, filter: f, deadline: time.Now().Add(pageTime), large: large, whole: q.Whole}
 	if len(q.Mentions) == 0 {
 		s.cursor = t.cursor(q)
 		return s
@@ -57,18 +62,22 @@ type candidate struct {
 	record
 	request            []byte
 	evaluated, matches bool
-	damaged            bool
+	damaged, isLarge   bool
 }
 
 // next returns the next match, which is valid until the next call. It returns nil at
-// the end, or when the deadline has passed.
+// the end, before a large event, or when the deadline has passed.
 func (s *search) next() (*record, error) {
 	for {
 		for len(s.pending) > 0 {
 			c := &s.pending[0]
+			if c.isLarge && !s.large.tooLate && s.large.record == nil {
+				s.large.record = new(c.record)
+			}
 			if !c.evaluated {
 				return nil, nil
 			}
+			s.large.tooLate = true
 			s.pending = s.pending[1:]
 			if c.damaged {
 				s.noteDamage(c.ID)
@@ -103,7 +112,7 @@ func (s *search) refill() error {
 		size = min(max(2*len(s.batch), firstSearchBatch), maxSearchBatch)
 	}
 	s.batch = s.batch[:0]
-	c := candidate{evaluated: !needsRequest, matches: !needsRequest}
+	var c candidate
 	for ; len(s.batch) < size && s.cursor.valid() && !s.timedOut; s.cursor.step() {
 		s.scanned++
 		if s.scanned%deadlineCheckInterval == 0 {
@@ -116,7 +125,13 @@ func (s *search) refill() error {
 		if err == nil && s.wants != nil && !s.wants(&c.record) {
 			continue
 		}
+		// A body that was announced and not stored has a size, but no checksum.
+		hasLargeBody := c.Size > budget.Small && c.checksum != 0 && !s.large.admits(c.ID)
 		if err == nil && (s.mentions != nil || s.filter.NeedsSubject()) {
+			if hasLargeBody && !s.store.hasCurrentSubject(&c.record) {
+				s.batch = append(s.batch, candidate{record: c.record, isLarge: true})
+				break
+			}
 			err = s.loadSubject(&c.record)
 		}
 		if err != nil {
@@ -126,8 +141,16 @@ func (s *search) refill() error {
 		if s.mentions != nil && (c.State == event.Refused && !s.filter.NamesRefused() || !s.mentions.mentionedBy(&c.Subject)) {
 			continue
 		}
-		if s.filter.MatchSummary(&c.Summary) {
-			s.batch = append(s.batch, c)
+		if !s.filter.MatchSummary(&c.Summary) {
+			continue
+		}
+		c.isLarge = hasLargeBody && (needsRequest || s.whole || !s.store.hasCurrentSubject(&c.record))
+		c.evaluated, c.matches, c.damaged = !needsRequest && !c.isLarge, !needsRequest, false
+		if s.large.admits(c.ID) {
+			c.evaluated, c.matches, c.damaged = true, s.large.matches, s.large.damaged
+		}
+		if s.batch = append(s.batch, c); c.isLarge {
+			break
 		}
 	}
 	s.pending = s.batch
@@ -155,31 +178,40 @@ func (s *search) matchRequests() error {
 	return err
 }
 
-// matchWorker evaluates candidates until none is left or the deadline has passed. It
-// reuses one buffer for their bodies.
+// matchWorker evaluates candidates until none is left, one is large, or the deadline has
+// passed. It reuses one buffer for their bodies.
 func (s *search) matchWorker(taken *atomic.Int64) error {
 	buf := getScratch(0)
 	defer putScratch(buf)
 	var e event.Event
 	for i := taken.Add(1) - 1; i < int64(len(s.batch)); i = taken.Add(1) - 1 {
 		c := &s.batch[i]
+		if c.evaluated || c.isLarge {
+			continue
+		}
 		e.Summary = c.Summary
-		if c.damaged || decodeRequest(&e, c.checksum, c.request, *buf) != nil {
+		if decodeRequest(&e, c.checksum, c.request, *buf) != nil {
 			c.evaluated, c.damaged = true, true
 			continue
 		}
 		*buf = e.Body
-		// A word is also searched for in the subject's name.
-		if s.store.hasCurrentSubject(&c.record) {
-			e.Subject.Name = c.subject.name()
-		} else {
-			e.Subject, c.subject = s.store.deriveSubject(&e)
+		s.store.nameSubject(&e, &c.record)
+		if c.matches, c.evaluated = s.filter.MatchSmall(&e); !c.evaluated {
+			c.isLarge = true
+			taken.Store(int64(len(s.batch)))
 		}
-		c.evaluated = true
-		c.matches = s.filter.Match(&e)
 		if time.Until(s.deadline) < 0 {
 			break
 		}
 	}
 	return nil
+}
+
+// nameSubject gives e the name of its subject, since a word is also searched for in that.
+func (s *Store) nameSubject(e *event.Event, rec *record) {
+	if s.hasCurrentSubject(rec) {
+		e.Subject.Name = rec.subject.name()
+	} else {
+		e.Subject, rec.subject = s.deriveSubject(e)
+	}
 }

@@ -77,7 +77,7 @@ func TestASearchPastItsDeadlineStopsButAdvances(t *testing.T) {
 		for from := event.ID(1); from != 0; {
 			start := from
 			require.NoError(t, f.view(func(t *txn) error {
-				s := search{txn: t, cursor: t.cursor(Query{From: from}), filter: parsed}
+				s := search{txn: t, cursor: t.cursor(Query{From: from}), filter: parsed, large: new(largeEvent)}
 				rec, err := s.next()
 				for ; rec != nil; rec, err = s.next() {
 					found = append(found, rec.ID)

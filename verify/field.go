@@ -29,53 +29,87 @@ func (r *Request) Field(path string) string {
 	if name, ok := strings.CutPrefix(path, "header."); ok {
 		return r.Headers.Get(name)
 	}
-	if values := r.Fields(path); len(values) > 0 {
-		return values[0]
-	}
-	return ""
+	first := ""
+	r.EachField(path, func(value string) bool {
+		first = strings.Clone(value)
+		return false
+	})
+	return first
 }
 
 // Fields returns every value at path. A body path selects from JSON, form
 // fields, and JSON inside a form field; a "*" step takes every element.
 // Strings come decoded and all other JSON values as they were written.
-func (r *Request) Fields(path string) []string { return r.selectPath(path).values }
+func (r *Request) Fields(path string) (values []string) {
+	r.EachField(path, func(value string) bool {
+		values = append(values, strings.Clone(value))
+		return true
+	})
+	return values
+}
+
+// EachField calls visit with each value that Fields would return, until visit returns false.
+// It collects nothing. A value may share the body's memory, so copy any that is kept.
+func (r *Request) EachField(path string, visit func(value string) bool) { r.selectPath(path, visit) }
+
+// maxCompleteFields bounds the memory that a batch such as [0,0,0,…] can ask for.
+const maxCompleteFields = 100_000
 
 // CompleteFields returns what Fields does, and reports whether those values can identify
 // the request: there is at least one, none is null or empty, and every element that a "*"
-// step takes, at every level, has one.
+// step takes, at every level, has one. It returns at most 100,000, and more are incomplete.
 func (r *Request) CompleteFields(path string) (values []string, complete bool) {
-	found := r.selectPath(path)
-	return found.values, len(found.values) > 0 && !found.incomplete && !slices.ContainsFunc(found.values, isBlank)
+	complete = r.selectPath(path, func(value string) bool {
+		if len(values) == maxCompleteFields {
+			return false
+		}
+		values = append(values, strings.Clone(value))
+		return true
+	})
+	return values, complete && len(values) > 0 && !slices.ContainsFunc(values, isBlank)
 }
 
 func isBlank(value string) bool {
 	return value == "" || value == "null" || value == "[]" || value == "{}"
 }
 
-// selection is what a path selects from a request.
+// selection counts what a path selects from a request.
 type selection struct {
-	values []string
+	count int
 	// incomplete is set if an element that a "*" step took has no value at the rest of the path.
 	incomplete bool
+	stopped    bool
 }
 
-func (r *Request) selectPath(path string) selection {
+// selectPath visits the values at path. It reports false if visit did, or if an element lacks a value.
+func (r *Request) selectPath(path string, visit func(string) bool) (complete bool) {
 	var found selection
 	part, rest, _ := strings.Cut(path, ".")
 	switch {
 	case part == "header":
-		found.values = r.Headers.Values(rest)
+		found.add(visit, r.Headers.Values(rest)...)
 	case part == "query":
-		found.values = ParseForm(strings.TrimPrefix(SplitURL(r.URL).Query, "?")).values(rest)
+		found.add(visit, ParseForm(strings.TrimPrefix(SplitURL(r.URL).Query, "?")).values(rest)...)
 	case part == "claim": // for built-in rules only
-		found.values = unverifiedClaim(r, rest)
+		found.add(visit, unverifiedClaim(r, rest)...)
 	case part == "body" && LooksLikeJSON(r.Body):
-		// The view does not outlive this call: addJSON clones the values.
-		found.addJSON(unsafe.String(unsafe.SliceData(r.Body), len(r.Body)), rest)
+		found.addJSON(visit, r.bodyView(), rest)
+	case part == "body" && r.IsForm():
+		found.addForm(visit, ParseForm(r.bodyView()), rest)
 	case part == "body":
-		found = r.Form().lookup(rest)
+		found.addForm(visit, r.Form(), rest)
 	}
-	return found
+	return !found.incomplete && !found.stopped
+}
+
+// bodyView returns the body without copying it. Copy any part of it that is kept.
+func (r *Request) bodyView() string { return unsafe.String(unsafe.SliceData(r.Body), len(r.Body)) }
+
+func (s *selection) add(visit func(string) bool, values ...string) {
+	for _, value := range values {
+		s.count++
+		s.stopped = s.stopped || !visit(value)
+	}
 }
 
 // LooksLikeJSON reports whether body opens an object or an array. The content
@@ -86,39 +120,43 @@ func LooksLikeJSON(body []byte) bool {
 }
 
 // addJSON adds the values at path in a JSON document.
-func (s *selection) addJSON(doc, path string) {
-	steps := strings.Split(path, ".")
-	for i, step := range steps {
-		if step != "*" {
-			steps[i] = gjson.Escape(step)
+func (s *selection) addJSON(visit func(string) bool, doc, path string) {
+	// Each step is "*", or all the names up to the next "*" as one path for gjson.
+	steps := make([]string, 0, 4)
+	for step := range strings.SplitSeq(path, ".") {
+		switch last := len(steps) - 1; {
+		case step == "*":
+			steps = append(steps, step)
+		case last >= 0 && steps[last] != "*":
+			steps[last] += "." + gjson.Escape(step)
+		default:
+			steps = append(steps, gjson.Escape(step))
 		}
 	}
-	s.walk(gjson.Result{Type: gjson.JSON, Raw: strings.TrimPrefix(doc, "\ufeff")}, steps)
+	s.walk(visit, strings.TrimLeft(doc, "\ufeff \t\r\n"), steps)
 }
 
-func (s *selection) walk(at gjson.Result, steps []string) {
+// walk adds the values at steps in the JSON value raw, which is not empty.
+func (s *selection) walk(visit func(string) bool, raw string, steps []string) {
 	switch {
-	case len(steps) == 0 && at.Type == gjson.String:
-		s.values = append(s.values, strings.Clone(at.Str))
-	case len(steps) == 0 && at.Exists():
-		s.values = append(s.values, strings.Clone(at.Raw))
-	case at.Type != gjson.JSON:
+	case len(steps) == 0 && raw[0] == '"':
+		s.add(visit, scalarOf(raw))
+	case len(steps) == 0:
+		s.add(visit, raw)
+	case raw[0] != '{' && raw[0] != '[':
 		// The path leads nowhere.
 	case steps[0] == "*":
-		at.ForEach(func(_, element gjson.Result) bool {
-			before := len(s.values)
-			s.walk(element, steps[1:])
-			if len(s.values) == before {
-				s.incomplete = true
-			}
-			return true
-		})
-	default:
-		plain := 1
-		for plain < len(steps) && steps[plain] != "*" {
-			plain++
+		for at, end := nextValue(raw, 1); at < end && !s.stopped; at, end = nextValue(raw, end) {
+			before := s.count
+			s.walk(visit, raw[at:end], steps[1:])
+			s.incomplete = s.incomplete || s.count == before
 		}
-		s.walk(at.Get(strings.Join(steps[:plain], ".")), steps[plain:])
+	default:
+		if found := gjson.Get(raw, steps[0]); found.Type == gjson.String && len(steps) == 1 {
+			s.add(visit, found.Str)
+		} else if found.Raw != "" {
+			s.walk(visit, found.Raw, steps[1:])
+		}
 	}
 }
 
@@ -195,21 +233,20 @@ func (f Form) values(name string) []string {
 	return values
 }
 
-// lookup finds path as a field's name, or inside the JSON that a field holds. A field
+// addForm finds path as a field's name, or inside the JSON that a field holds. A field
 // named payload is treated as the whole body, as GitHub, Gitea and Slack use it.
-func (f Form) lookup(path string) selection {
-	found := selection{values: f.values(path)}
+func (s *selection) addForm(visit func(string) bool, f Form, path string) {
+	s.add(visit, f.values(path)...)
 	for _, field := range f {
-		if !strings.HasPrefix(field.Value, "{") && !strings.HasPrefix(field.Value, "[") {
+		if s.stopped || !strings.HasPrefix(field.Value, "{") && !strings.HasPrefix(field.Value, "[") {
 			continue
 		}
 		if inner, ok := strings.CutPrefix(path, field.Name+"."); ok {
-			found.addJSON(field.Value, inner)
-		} else if field.Name == "payload" && len(found.values) == 0 {
-			found.addJSON(field.Value, path)
+			s.addJSON(visit, field.Value, inner)
+		} else if field.Name == "payload" && s.count == 0 {
+			s.addJSON(visit, field.Value, path)
 		}
 	}
-	return found
 }
 
 func isJSON(r *Request) bool    { return LooksLikeJSON(r.Body) }

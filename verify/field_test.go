@@ -2,6 +2,7 @@ package verify_test
 
 import (
 	"net/url"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -75,4 +76,14 @@ func TestCheckField(t *testing.T) {
 	} {
 		assert.Equal(t, ok, verify.CheckField(path) == nil, path)
 	}
+}
+
+func TestAHugeBatchIdentifiesNothing(t *testing.T) {
+	batch := func(n int) *verify.Request {
+		return &verify.Request{Body: []byte("[" + strings.Repeat("1,", n-1) + "1]")}
+	}
+	values, complete := batch(100_000).CompleteFields("body.*")
+	assert.True(t, complete && len(values) == 100_000)
+	values, complete = batch(100_001).CompleteFields("body.*")
+	assert.True(t, !complete && len(values) == 100_000)
 }

@@ -39,6 +39,21 @@ func eachMember(doc string, at int, visit func(key string, at int) (end int)) in
 	}
 }
 
+// nextValue returns the bounds of the next element or member's value in an object or array,
+// from at. They are equal if none follows.
+func nextValue(container string, at int) (start, end int) {
+	start = skipSeparators(container, at)
+	if start == len(container) || container[start] == '}' || container[start] == ']' {
+		return start, start
+	}
+	if container[0] == '{' {
+		if start = skipSeparators(container, skipValue(container, start)); start == len(container) {
+			return start, start
+		}
+	}
+	return start, skipValue(container, start)
+}
+
 func skipSeparators(doc string, at int) int {
 	for at < len(doc) && (doc[at] <= ' ' || doc[at] == ',' || doc[at] == ':') {
 		at++

@@ -10,7 +10,7 @@ import (
 // returns a page without any, and no error.
 func (in *Inspector) Feed(ctx context.Context, q storage.FeedQuery) (storage.FeedPage, error) {
 	for {
-		page, err := in.store.Feed(q)
+		page, err := in.store.Feed(context.WithoutCancel(ctx), q) // ctx ends only the wait for news
 		if err != nil || page.HasNews() || !q.Cursor.Started {
 			return page, err
 		}
@@ -26,7 +26,7 @@ func (in *Inspector) Feed(ctx context.Context, q storage.FeedQuery) (storage.Fee
 func (f *File) Feed(q storage.FeedQuery) (storage.FeedPage, error) {
 	page := storage.FeedPage{Cursor: q.Cursor}
 	err := f.read(func(store *storage.Store) (err error) {
-		page, err = store.Feed(q)
+		page, err = store.Feed(context.Background(), q)
 		return err
 	})
 	return page, err

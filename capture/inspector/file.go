@@ -68,9 +68,9 @@ func (f *File) Status(context.Context) (Status, error) {
 }
 
 // Page implements Service.
-func (f *File) Page(_ context.Context, q storage.Query) (page storage.Page, err error) {
+func (f *File) Page(ctx context.Context, q storage.Query) (page storage.Page, err error) {
 	err = f.read(func(store *storage.Store) (err error) {
-		page, err = readPage(store, q)
+		page, err = readPage(ctx, store, q)
 		return err
 	})
 	return page, err
@@ -111,8 +111,8 @@ func (f *File) Do(_ context.Context, o Order) (changed int, err error) {
 func (*File) Endpoints(context.Context) ([]capture.Endpoint, error) { return nil, nil }
 
 // readPage runs a query. An event that is read whole and by its id comes with its series.
-func readPage(store *storage.Store, q storage.Query) (storage.Page, error) {
-	page, err := store.Page(q)
+func readPage(ctx context.Context, store *storage.Store, q storage.Query) (storage.Page, error) {
+	page, err := store.PageContext(ctx, q)
 	if err == nil && q.Whole && q.From == q.To && q.To != 0 && len(page.Events) == 1 {
 		page.Events[0].Series, err = store.Series(&page.Events[0].Summary)
 	}

@@ -241,8 +241,8 @@ func (in *Inspector) Status(context.Context) (Status, error) {
 }
 
 // Page implements Service.
-func (in *Inspector) Page(_ context.Context, q storage.Query) (storage.Page, error) {
-	page, err := readPage(in.store, q)
+func (in *Inspector) Page(ctx context.Context, q storage.Query) (storage.Page, error) {
+	page, err := readPage(ctx, in.store, q)
 	sending, _ := in.dispatcher.Sending()
 	for i := range page.Events {
 		page.Events[i].SendingSince = sending[page.Events[i].ID]

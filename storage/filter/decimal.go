@@ -29,19 +29,24 @@ func parseDecimal(text string) (decimal, bool) {
 	if rest, negative := strings.CutPrefix(text, "-"); negative {
 		text, d.sign = rest, -1
 	}
-	if i := strings.IndexAny(text, "eE"); i >= 0 {
-		power := text[i+1:]
-		if power == "" || !allDigits(power) && (power[0] != '+' && power[0] != '-' || !allDigits(power[1:])) {
+	whole, text := cutDigits(text)
+	fraction := ""
+	if rest, hasPoint := strings.CutPrefix(text, "."); hasPoint {
+		if fraction, text = cutDigits(rest); fraction == "" {
+			return d, false
+		}
+	}
+	if whole == "" {
+		return d, false
+	}
+	if text != "" {
+		power := text[1:]
+		if lower(text[0]) != 'e' || power == "" || !allDigits(power) && (power[0] != '+' && power[0] != '-' || !allDigits(power[1:])) {
 			return d, false
 		}
 		n, _ := strconv.ParseInt(power, 10, 64) // out of range, it gives the nearest
-		text = text[:i]
 		d.exponent = min(max(n, -maxExponent), maxExponent)
 		d.huge = max(d.exponent, -d.exponent) >= hugeExponent
-	}
-	whole, fraction, hasPoint := strings.Cut(text, ".")
-	if !allDigits(whole) || hasPoint && !allDigits(fraction) {
-		return d, false
 	}
 	d.padded = len(whole) > 1 && whole[0] == '0'
 	digits := strings.TrimLeft(whole+fraction, "0")
@@ -53,8 +58,18 @@ func parseDecimal(text string) (decimal, bool) {
 	return d, true
 }
 
+// cutDigits splits text after its leading digits.
+func cutDigits(text string) (digits, rest string) {
+	n := 0
+	for n < len(text) && '0' <= text[n] && text[n] <= '9' {
+		n++
+	}
+	return text[:n], text[n:]
+}
+
 func allDigits(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	digits, rest := cutDigits(text)
+	return digits != "" && rest == ""
 }
 
 func (d decimal) compare(o decimal) int {

@@ -37,14 +37,21 @@ func codeUnit(text []byte) (rune, bool) {
 
 // unescape undoes every JSON escape in text, which need not be JSON.
 func unescape(text []byte) []byte {
-	out := make([]byte, 0, len(text))
-	for {
-		i := bytes.IndexByte(text, '\\')
+	out, _ := appendUnescaped(make([]byte, 0, len(text)), text, len(text))
+	return out
+}
+
+// appendUnescaped is the decoder of JSON's escapes.
+func appendUnescaped(out, text []byte, end int) (decoded, rest []byte) {
+	at := 0
+	for at < end {
+		i := bytes.IndexByte(text[at:end], '\\')
 		if i < 0 {
-			return append(out, text...)
+			return append(out, text[at:end]...), text[end:]
 		}
-		r, size := escapeAt(text[i:])
-		out = utf8.AppendRune(append(out, text[:i]...), r)
-		text = text[i+size:]
+		r, size := escapeAt(text[at+i:])
+		out = utf8.AppendRune(append(out, text[at:at+i]...), r)
+		at += i + size
 	}
+	return out, text[at:]
 }

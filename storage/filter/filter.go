@@ -3,6 +3,7 @@
 package filter
 
 import (
+	"context"
 	"slices"
 
 	"hookloupe/storage/event"
@@ -87,14 +88,36 @@ func (f *Filter) MatchSummary(s *event.Summary) bool {
 	return f == nil || !slices.ContainsFunc(f.summary, func(t predicate[*event.Summary]) bool { return !t(s) })
 }
 
-// Match reports whether every term, or every term of one alternative, holds for e.
+// Match reports whether every term, or every term of one alternative, holds for e. The
+// filters of a process take turns at large bodies, so Match may wait.
 func (f *Filter) Match(e *event.Event) bool {
-	if !f.MatchSummary(&e.Summary) {
-		return false
+	matches, _ := f.MatchContext(context.Background(), e) // only the context can fail it
+	return matches
+}
+
+// MatchContext is Match, but stops with ctx's error soon after ctx ends.
+func (f *Filter) MatchContext(ctx context.Context, e *event.Event) (bool, error) {
+	return f.match(ctx, e, false)
+}
+
+// MatchSmall is Match for a caller that must be brief. It gives up, and ok is false, where
+// it would have to read a body of over 1 MiB, as it is or inflated.
+func (f *Filter) MatchSmall(e *event.Event) (matches, ok bool) {
+	matches, err := f.match(context.Background(), e, true)
+	return matches, err == nil
+}
+
+func (f *Filter) match(ctx context.Context, e *event.Event, onlySmall bool) (bool, error) {
+	if matches := f.MatchSummary(&e.Summary); !matches || !f.NeedsRequest() {
+		return matches, nil
 	}
-	return !f.NeedsRequest() || f.matchRequest(newRequest(e))
+	r := &request{Request: e.Request(), summary: &e.Summary, ctx: ctx, onlySmall: onlySmall}
+	defer r.releaseShare()
+	matches := f.matchRequest(r)
+	r.Body = nil
+	return matches && r.err == nil, r.err
 }
 
 func (f *Filter) matchRequest(r *request) bool {
-	return !slices.ContainsFunc(f.request, func(t predicate[*request]) bool { return !t(r) })
+	return !slices.ContainsFunc(f.request, func(t predicate[*request]) bool { return r.stopped() || !t(r) })
 }

@@ -67,9 +67,7 @@ func (p *parser) add(t *term) *SyntaxError {
 	err := compile(&tests, &term{key: t.key, keyAt: t.keyAt, values: t.values}, fieldValue)
 	if err == nil {
 		field, negated := key+"."+path, t.negated
-		p.filter.request = append(p.filter.request, func(r *request) bool {
-			return slices.ContainsFunc(r.fields(field), tests[0]) != negated
-		})
+		p.filter.request = append(p.filter.request, func(r *request) bool { return r.hasField(field, tests[0]) != negated })
 	}
 	return err
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"unicode"
 	"unicode/utf8"
+
+	"hookloupe/storage/internal/budget"
 )
 
 // word is text to search for in a whole request. Most requests do not contain it, so
@@ -52,7 +54,10 @@ func (w *word) inRequest(r *request) bool {
 			return true
 		}
 	}
-	return w.inJSON(r.body()) || r.IsForm() && w.inEncoded(string(r.Body))
+	if len(r.body()) > budget.Small {
+		return w.inLargeBody(r, pieceSize)
+	}
+	return w.inJSON(r.Body) || r.IsForm() && w.inEncoded(string(r.Body))
 }
 
 // inEncoded searches what URL-encoded text stands for.
@@ -98,8 +103,14 @@ func (w *word) in(text []byte) bool {
 
 // fold gives every letter one case, and leaves bytes that are not UTF-8.
 func fold(text []byte) []byte {
-	out := make([]byte, 0, len(text))
-	for i := 0; i < len(text); {
+	out, _ := appendFolded(make([]byte, 0, len(text)), text, len(text))
+	return out
+}
+
+// appendFolded is the decoder that folds.
+func appendFolded(out, text []byte, end int) (decoded, rest []byte) {
+	i := 0
+	for i < end {
 		if text[i] < utf8.RuneSelf {
 			out = append(out, lower(text[i]))
 			i++
@@ -113,7 +124,7 @@ func fold(text []byte) []byte {
 		}
 		i += size
 	}
-	return out
+	return out, text[i:]
 }
 
 // foldRune picks one of r's letter cases. It never crosses into ASCII, as the
