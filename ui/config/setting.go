@@ -45,7 +45,7 @@ func (v setting) split() []string {
 }
 
 func (v setting) resolve(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path), "~/"); ok {
 		return filepath.Join(xdg.Home, rest)
 	}
 	if filepath.IsAbs(path) {

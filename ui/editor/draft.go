@@ -10,8 +10,7 @@ import (
 	"os/exec"
 	"runtime"
 
-	"github.com/kballard/go-shellquote"
-
+	"hookloupe/ui/internal/words"
 	"hookloupe/verify"
 )
 
@@ -78,13 +77,17 @@ func (d *Draft) Command() (*exec.Cmd, error) {
 	if runtime.GOOS == "windows" {
 		fallback = "notepad"
 	}
-	words, err := shellquote.Split(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), fallback))
-	if err != nil || len(words) == 0 {
+	line := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), fallback)
+	if _, err := exec.LookPath(line); err == nil { // a path with spaces needs no quotes
+		return exec.Command(line, d.Path), nil
+	}
+	args, err := words.Split(line)
+	if err != nil || len(args) == 0 {
 		return nil, errors.New("cannot read $VISUAL or $EDITOR as a command; check its quotes")
 	}
-	cmd := exec.Command(words[0], append(words[1:], d.Path)...)
+	cmd := exec.Command(args[0], append(args[1:], d.Path)...)
 	if cmd.Err != nil {
-		return nil, fmt.Errorf("cannot find the editor %s; set EDITOR to yours", words[0])
+		return nil, fmt.Errorf("cannot find the editor %s; set EDITOR to yours", args[0])
 	}
 	return cmd, nil
 }

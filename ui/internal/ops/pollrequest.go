@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/pflag"
 
 	"hookloupe/replay/poll"
 	"hookloupe/storage/event"
 	"hookloupe/ui/config"
+	"hookloupe/ui/internal/words"
 	"hookloupe/verify"
 )
 
@@ -36,7 +36,7 @@ var shellVariable = regexp.MustCompile(`(^| )\$\{?[A-Z_][A-Z_0-9]*\}?$`)
 // previous is the request that View.PollRequest put in the prompt. A credential that is
 // still masked keeps its value, but only for the same server.
 func ParsePollRequest(text string, previous poll.Options) (o poll.Options, err error) {
-	words, err := shellquote.Split(text)
+	args, err := words.Split(text)
 	if err != nil {
 		return o, errors.New("a quote is not closed")
 	}
@@ -44,7 +44,7 @@ func ParsePollRequest(text string, previous poll.Options) (o poll.Options, err e
 	flags.SetOutput(io.Discard)
 	config.AddFlags(flags, "header", "insecure", "ca-file")
 	interval := flags.String("interval", poll.DefaultInterval.String(), "")
-	if flags.Parse(words) != nil {
+	if flags.Parse(args) != nil {
 		return o, errors.New("use -H 'Name: value', --interval 5s, -k or --ca-file FILE after the URL")
 	}
 	if flags.NArg() > 1 {
@@ -90,29 +90,21 @@ func ParsePollRequest(text string, previous poll.Options) (o poll.Options, err e
 // PollRequest writes a request as ParsePollRequest reads it. It masks the value
 // of every header, since an API may give its key any name.
 func (v View) PollRequest(o poll.Options) string {
-	words := []string{quoteWord(v.PollURL(o.URL))}
+	args := []string{words.Quote(v.PollURL(o.URL))}
 	for _, h := range o.Wire.Headers {
 		if v != Revealed {
 			h.Value = event.Mask
 		}
-		words = append(words, "-H", quoteWord(h.Name+": "+h.Value))
+		args = append(args, "-H", words.Quote(h.Name+": "+h.Value))
 	}
 	if o.Interval != 0 && o.Interval != poll.DefaultInterval {
-		words = append(words, "--interval", o.Interval.String())
+		args = append(args, "--interval", o.Interval.String())
 	}
 	if o.Wire.Insecure {
-		words = append(words, "-k")
+		args = append(args, "-k")
 	}
 	if o.Wire.CAFile != "" {
-		words = append(words, "--ca-file", quoteWord(o.Wire.CAFile))
+		args = append(args, "--ca-file", words.Quote(o.Wire.CAFile))
 	}
-	return strings.Join(words, " ")
-}
-
-// quoteWord leaves ?, & and * alone, since no shell will read them.
-func quoteWord(word string) string {
-	if strings.ContainsAny(word, " \t'\"\\") {
-		return shellquote.Join(word)
-	}
-	return word
+	return strings.Join(args, " ")
 }
