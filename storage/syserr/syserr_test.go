@@ -26,13 +26,11 @@ func TestRealErrorsAreRecognised(t *testing.T) {
 	defer client.Close()
 	server, err := l.Accept()
 	require.NoError(t, err)
-	_, err = client.Write([]byte("ab"))
-	require.NoError(t, err)
-	_, err = server.Read(make([]byte, 1))
-	require.NoError(t, err)
-	require.NoError(t, server.Close()) // with a byte unread
-	_, err = client.Read(make([]byte, 1))
-	assert.True(t, Is(err, syscall.ECONNRESET), "%v", err)
+	require.NoError(t, server.Close())
+	for err == nil {
+		_, err = client.Write([]byte("a"))
+	}
+	assert.True(t, Is(err, syscall.ECONNRESET, syscall.EPIPE), "%v", err)
 
 	require.NoError(t, l.Close())
 	_, err = net.Dial("tcp", address)
