@@ -105,6 +105,7 @@ func TestInspectorFromArrivalToResponse(t *testing.T) {
 func TestQueueAndEventActionsFromTheScreen(t *testing.T) {
 	t.Parallel()
 	u, h, other := newUser(t), newHandler(t, nil), newHandler(t, nil)
+	u.env = append(u.env, "SSH_CONNECTION=127.0.0.1 5000 127.0.0.1 22")
 	term, cmd, url := u.listenOnScreen(80, 24, "-f", h.URL)
 	term.Type("p")
 	term.See("PAUSED", "events wait")
@@ -120,7 +121,7 @@ func TestQueueAndEventActionsFromTheScreen(t *testing.T) {
 	term.See("↓ 1 new")
 
 	term.Type("y")
-	term.See("copied the body of #2")
+	term.See("asked the terminal to copy the body of #2")
 	assert.Contains(t, term.Raw(), "\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte(invoice(1, 1))))
 
 	term.Type(termtest.Enter)

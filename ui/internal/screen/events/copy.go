@@ -2,7 +2,9 @@ package events
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -13,15 +15,31 @@ import (
 // maxCopy is about the most that terminals and tmux take through OSC 52.
 const maxCopy = 512 << 10
 
-// copied puts text on the clipboard of the terminal, wherever that runs.
+// copied puts text on the system's clipboard, if that is the user's, and asks the terminal to
+// copy it too. The terminal never replies, and some, such as macOS's own, do nothing.
 func copied(text, what, otherwise string) change {
 	return func(m *Model) tea.Cmd {
-		if len(text) > maxCopy {
-			m.sayf(pretty.Warn, "%s is too much for a terminal's clipboard; use %s", pretty.Size(len(text)), otherwise)
-			return nil
+		write := m.clipboard
+		return func() tea.Msg {
+			isText := utf8.ValidString(text) && !strings.Contains(text, "\x00")
+			done := os.Getenv("SSH_CONNECTION") == "" && isText && write(text) == nil
+			return change(func(m *Model) tea.Cmd {
+				fits := len(text) <= maxCopy
+				switch {
+				case done:
+					m.sayf(pretty.Good, "copied %s", what)
+				case fits:
+					m.sayf(pretty.Good, "asked the terminal to copy %s", what)
+				default:
+					m.sayf(pretty.Warn, "%s is too much for a terminal's clipboard; use %s", pretty.Size(len(text)), otherwise)
+				}
+				if !fits {
+					return nil
+				}
+				// Even if done: a local tmux session may be attached from another machine.
+				return tea.SetClipboard(text)
+			})
 		}
-		m.sayf(pretty.Good, "copied %s", what)
-		return tea.SetClipboard(text)
 	}
 }
 

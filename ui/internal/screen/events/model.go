@@ -8,6 +8,7 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/atotto/clipboard"
 
 	"hookloupe/capture/inspector"
 	"hookloupe/storage/event"
@@ -47,6 +48,8 @@ type Model struct {
 	keys    []section
 	// now is the clock for everything that is drawn.
 	now func() time.Time
+	// clipboard writes to the system's clipboard.
+	clipboard func(string) error
 
 	width, height int
 	status        inspector.Status
@@ -98,7 +101,7 @@ type change func(*Model) tea.Cmd
 // New returns the screen's model, whose background work stops when ctx ends. Close it when done.
 func New(ctx context.Context, options Options) *Model {
 	return &Model{
-		ctx: ctx, options: options, theme: pretty.Neutral, keys: keyTable(), now: time.Now,
+		ctx: ctx, options: options, theme: pretty.Neutral, keys: keyTable(), now: time.Now, clipboard: clipboard.WriteAll,
 		list: listPane{following: true}, marks: map[event.ID]bool{},
 	}
 }

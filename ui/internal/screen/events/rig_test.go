@@ -57,6 +57,7 @@ type rig struct{ *Model }
 func newRig(t testing.TB, service inspector.Service, width, height int) rig {
 	routes := func(context.Context) ([]replay.Route, error) { return []replay.Route{{}}, nil }
 	r := rig{New(t.Context(), Options{Session: ops.New(service, routes, ops.Masked)})}
+	r.clipboard = func(string) error { return nil } // not the developer's own
 	r.refresh()
 	r.do(tea.WindowSizeMsg{Width: width, Height: height})
 	return r
