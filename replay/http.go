@@ -24,6 +24,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"hookloupe/storage/event"
+	"hookloupe/storage/syserr"
 	"hookloupe/verify"
 )
 
@@ -297,18 +298,18 @@ func Describe(err error) (text string, unreachable bool) {
 		return "certificate not trusted (" + badCert.Err.Error() + "); pass --ca-file or --insecure", true
 	case errors.As(err, &notTLS):
 		return "it does not speak TLS; use http://", true
-	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE):
+	case syserr.Is(err, syscall.EMFILE, syscall.ENFILE):
 		return "hookloupe has too many open files; raise its limit with 'ulimit -n'", true
 	case errors.As(err, &dns):
 		return "cannot find the host " + dns.Name, true
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case syserr.Is(err, syscall.ECONNREFUSED):
 		return "connection refused", true
 	case errors.As(err, &op) && op.Op == "dial":
 		return "cannot connect: " + op.Err.Error(), true
 	case errors.Is(err, context.DeadlineExceeded):
 		return "timeout", false
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF),
-		errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		syserr.Is(err, syscall.ECONNRESET, syscall.EPIPE):
 		return "connection closed without a response", false
 	default:
 		return err.Error(), false

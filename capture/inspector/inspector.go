@@ -2,7 +2,6 @@ package inspector
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -18,6 +17,7 @@ import (
 	"hookloupe/replay"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/storage/syserr"
 	"hookloupe/verify"
 )
 
@@ -135,7 +135,7 @@ func Open(config Config) (_ *Inspector, err error) {
 
 func listen(address, flag string) (net.Listener, error) {
 	l, err := net.Listen("tcp", address)
-	if errors.Is(err, syscall.EADDRINUSE) {
+	if syserr.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("%s is in use by another program; stop that, or choose another address with %s", address, flag)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot listen: %w; give %s as HOST:PORT", err, flag)

@@ -1,17 +1,16 @@
 package inspector
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"hookloupe/capture/tunnel"
 	"hookloupe/replay"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/storage/syserr"
 )
 
 const (
@@ -90,7 +89,7 @@ func (m *monitor) deliveryError(cause error) {
 }
 
 func describeStorageError(err error) string {
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	if syserr.DiskFull(err) {
 		return "the disk is full; free some space, and capture resumes by itself"
 	}
 	return err.Error()

@@ -19,6 +19,7 @@ import (
 	"hookloupe/capture/inspector"
 	"hookloupe/storage"
 	"hookloupe/storage/event"
+	"hookloupe/storage/syserr"
 	"hookloupe/verify"
 )
 
@@ -101,7 +102,7 @@ func invoke[In, Out any](
 
 // isDropped reports whether the listener closed the connection before it had responded.
 func isDropped(err error) bool {
-	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) || errors.Is(err, syscall.EPIPE)
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || syserr.Is(err, syscall.ECONNRESET, syscall.EPIPE)
 }
 
 // invokeRemote makes the call on the socket. The error wraps errNoSocket if no

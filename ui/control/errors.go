@@ -10,6 +10,7 @@ import (
 	"hookloupe/capture/inspector"
 	"hookloupe/storage"
 	"hookloupe/storage/filter"
+	"hookloupe/storage/syserr"
 )
 
 // A Client's error wraps one of these when the listener does not have the call.
@@ -32,7 +33,7 @@ func (e *dialError) Unwrap() error { return errNoSocket }
 
 // whileLocked is the error of a command that can use neither the socket nor the file.
 func (e *dialError) whileLocked(db string) error {
-	if errors.Is(e.cause, fs.ErrNotExist) || errors.Is(e.cause, syscall.ECONNREFUSED) {
+	if errors.Is(e.cause, fs.ErrNotExist) || syserr.Is(e.cause, syscall.ECONNREFUSED) {
 		return fmt.Errorf("%s %w, and no listener is on its control socket; wait if a command such as compact is running. "+
 			"A listener is reached only by its own user, with the same /tmp and the same path to the file, "+
 			"and its log says if it has no socket", db, storage.ErrLocked)
