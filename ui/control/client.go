@@ -26,6 +26,8 @@ import (
 const (
 	// callTimeout bounds a call, so that a suspended listener cannot hang a command.
 	callTimeout = 15 * time.Second
+	// probesPerTimeout is how often a slow search checks that the listener is alive.
+	probesPerTimeout = 10
 	// compactTimeout is longer, because a compaction copies the whole file.
 	compactTimeout = 24 * time.Hour
 )
@@ -38,6 +40,7 @@ type Client struct {
 	file      *inspector.File
 	transport *http.Transport
 	socket    string
+	timeout   time.Duration // callTimeout, except in tests
 }
 
 // Connect returns the Client for a database. It opens nothing yet.
@@ -53,7 +56,7 @@ func ConnectAs(db string, project inspector.Project) (*Client, error) {
 }
 
 func newClient(db string, project inspector.Project, socket string) *Client {
-	return &Client{file: &inspector.File{Path: db, Project: project}, socket: socket, transport: &http.Transport{
+	return &Client{file: &inspector.File{Path: db, Project: project}, socket: socket, timeout: callTimeout, transport: &http.Transport{
 		DisableKeepAlives: true,
 		DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) {
 			// Each time, since another user could make the folder again after it was removed.
@@ -112,8 +115,13 @@ func invokeRemote[In, Out any](ctx context.Context, c *Client, call call[In, Out
 	if err := gob.NewEncoder(&body).Encode(in); err != nil {
 		return out, err
 	}
-	bounded, cancel := context.WithTimeout(ctx, cmp.Or(call.timeout, callTimeout))
-	defer cancel()
+	bounded, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	timeout := time.AfterFunc(cmp.Or(call.timeout, c.timeout), func() { cancel(context.DeadlineExceeded) })
+	defer timeout.Stop()
+	if call.searches {
+		defer time.AfterFunc(c.timeout/probesPerTimeout, func() { c.extendWhileAlive(bounded, timeout) }).Stop()
+	}
 	req, err := http.NewRequestWithContext(bounded, http.MethodPost, "http://hookloupe"+call.path(), &body)
 	if err != nil {
 		return out, err
@@ -140,6 +148,17 @@ func invokeRemote[In, Out any](ctx context.Context, c *Client, call call[In, Out
 		return out, c.transportError(ctx, err)
 	}
 	return failed.Result, failed.Err.decode()
+}
+
+// extendWhileAlive restarts a call's timeout whenever the listener responds to another
+// call, until ctx ends.
+func (c *Client) extendWhileAlive(ctx context.Context, timeout *time.Timer) {
+	for ctx.Err() == nil {
+		if _, err := invokeRemote(ctx, c, statusCall, none{}); err == nil {
+			timeout.Reset(c.timeout)
+		}
+		time.Sleep(c.timeout / probesPerTimeout)
+	}
 }
 
 // versionError is the error for a call that the listener does not know.

@@ -132,10 +132,14 @@ func handle[In, Out any](mux *http.ServeMux, c call[In, Out], run func(context.C
 	handler := func(w http.ResponseWriter, r *http.Request) {
 		var in In
 		var out Out
+		ctx, done := storage.HoldPage(r.Context())
+		defer done()
 		err := gob.NewDecoder(r.Body).Decode(&in)
 		if err == nil {
-			out, err = run(r.Context(), in)
+			out, err = run(ctx, in)
 		}
+		// A suspended command must not keep its page's memory from other readers. It reads again.
+		_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(callTimeout))
 		// If encoding fails, the client reports the incomplete body.
 		switch {
 		case err == nil:
