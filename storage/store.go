@@ -161,6 +161,8 @@ func (s *Store) open(readOnly bool) error {
 		return fmt.Errorf("%s is a folder; give --db a file's name", s.name())
 	case readOnly && (errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0):
 		return fmt.Errorf("%s: %w", s.name(), fs.ErrNotExist)
+	case errors.Is(err, fs.ErrNotExist):
+		createBlank(s.name())
 	}
 	var file *os.File
 	options := boltOptions(readOnly, 0, &file)
@@ -178,6 +180,11 @@ func (s *Store) open(readOnly bool) error {
 		if now, err := os.Stat(s.name()); err == nil && !os.SameFile(held, now) {
 			replaced = true
 			return nil
+		}
+		if !readOnly {
+			if err := syncOpened(file); err != nil {
+				return err
+			}
 		}
 		return s.checkFormat(held.Size(), readOnly)
 	})
@@ -282,10 +289,7 @@ func (s *Store) checkFormat(fileSize int64, readOnly bool) error {
 		return err
 	}
 	s.db.AllocSize = minGrowth
-	if err := s.db.Update(createBuckets); err != nil {
-		return err
-	}
-	return syncFolder(filepath.Dir(s.name()))
+	return s.db.Update(createBuckets)
 }
 
 // guard turns the panics and memory faults of a damaged file into an error.
