@@ -2,6 +2,7 @@ package replay
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -209,6 +210,9 @@ func (w *worker) useStep() {
 // start begins an attempt and returns true, unless the entry is gone or not due.
 func (w *worker) start(abort context.Context, id event.ID, fromQueue, expedited bool) bool {
 	e, err := w.ahead.take(id)
+	if _, damaged := errors.AsType[storage.DamagedError](err); damaged {
+		return false // The store has reported it. It stays held, so it is not read again.
+	}
 	if err != nil {
 		// One unreadable event must not block those behind it.
 		w.dispatcher.hooks.Fault(err)

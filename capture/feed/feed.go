@@ -64,9 +64,10 @@ type Checkpoint struct {
 	Cursor storage.FeedCursor `json:"cursor"`
 	// Listening is set while a listener runs on the server's database.
 	Listening bool `json:"listening"`
-	// Deleted and Replaced are those of a storage.FeedPage.
-	Deleted  uint64 `json:"deleted,omitempty"`
-	Replaced bool   `json:"replaced,omitempty"`
+	// Deleted, Damaged and Replaced are those of a storage.FeedPage.
+	Deleted  uint64     `json:"deleted,omitempty"`
+	Damaged  []event.ID `json:"damaged,omitempty"`
+	Replaced bool       `json:"replaced,omitempty"`
 }
 
 type checkpointLine struct {
@@ -114,7 +115,7 @@ func (s *Server) Send(page *storage.FeedPage, listening bool) error {
 			return err
 		}
 	}
-	checkpoint := Checkpoint{Cursor: page.Cursor, Listening: listening, Deleted: page.Deleted, Replaced: page.Replaced}
+	checkpoint := Checkpoint{Cursor: page.Cursor, Listening: listening, Deleted: page.Deleted, Damaged: page.Damaged, Replaced: page.Replaced}
 	if err := s.json.Encode(checkpointLine{head{checkpointKind, format}, checkpoint}); err != nil {
 		return err
 	}

@@ -96,7 +96,7 @@ func Open(config Config) (_ *Inspector, err error) {
 	if in.senders, err = replay.NewSenders(capture.Routes(config.Endpoints)); err != nil {
 		return nil, err
 	}
-	options := storage.Options{Committed: in.monitor.arrived, Owner: config.Project.Owner()}
+	options := storage.Options{Committed: in.monitor.arrived, Damaged: in.monitor.foundDamage, Owner: config.Project.Owner()}
 	if len(in.senders) > 0 {
 		options.Schemes = in.senders[0].Verifier() // every endpoint has the same schemes
 	}

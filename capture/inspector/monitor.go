@@ -84,6 +84,10 @@ func (m *monitor) rejected(cause error) {
 	m.setStorageError("senders get 503: " + describeStorageError(cause))
 }
 
+func (m *monitor) foundDamage(id event.ID) {
+	m.notify(Notice{Warning: storage.DamagedError{id}.Error()})
+}
+
 func (m *monitor) deliveryError(cause error) {
 	m.setStorageError("deliveries wait: " + describeStorageError(cause))
 }

@@ -19,7 +19,7 @@ func (in *Inspector) reload(ctx context.Context) (verifying int, err error) {
 		in.monitor.announce(err.Error())
 		return 0, err
 	}
-	for e, err := range Events(ctx, in, storage.Query{Filter: "state:refused", Whole: true}) {
+	for e, err := range Events(ctx, in, storage.Query{Filter: "state:refused", Whole: true, SkipDamaged: true}) {
 		if err != nil {
 			return 0, err
 		}
@@ -97,7 +97,7 @@ func (in *Inspector) acceptRefused(ctx context.Context, o Order) (accepted int, 
 		return 0, nil
 	}
 	defer in.dispatcher.Rescan()
-	for e, err := range Events(ctx, in, storage.Query{IDs: o.IDs, Whole: true}) {
+	for e, err := range Events(ctx, in, storage.Query{IDs: o.IDs, Whole: true, SkipDamaged: true}) {
 		if err != nil {
 			return accepted, err
 		}

@@ -150,6 +150,9 @@ func Event(ctx context.Context, s Service, id event.ID) (*event.Event, error) {
 		if len(page.Events) > 0 {
 			return &page.Events[0], nil
 		}
+		if len(page.Damaged) > 0 {
+			return nil, storage.DamagedError(page.Damaged)
+		}
 	}
 	return nil, NoEvent(id)
 }

@@ -90,6 +90,10 @@ func (f *follower) commit(l Listener, events []feed.Event, checkpoint feed.Check
 	if checkpoint.Replaced {
 		l.Announce(fmt.Sprintf("the database of %s was replaced; following the new one from its start", f.name))
 	}
+	if len(checkpoint.Damaged) > 0 {
+		l.Announce(fmt.Sprintf("%s has damaged events, under its ids %s; any that were for you are missing here, "+
+			"and 'hookloupe repair' on the server says what is left of them", f.name, storage.RangesOf(checkpoint.Damaged).Text(10)))
+	}
 	if checkpoint.Deleted > 0 {
 		l.Announce(fmt.Sprintf("%s pruned %d of its events before they were fetched; any that were for you are missing here",
 			f.name, checkpoint.Deleted))

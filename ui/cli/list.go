@@ -83,7 +83,7 @@ func (l *lister) run(ctx context.Context, ids []string, options ops.FollowOption
 	if err := l.selection.List(ctx, options.Limit, report); err != nil {
 		return err
 	}
-	if l.printed == 0 && !l.settings.JSON {
+	if l.printed == 0 && !l.settings.JSON && l.selection.Session().Damage() == nil {
 		l.say(pretty.Dim, "no such events in %s", cmp.Or(l.file, l.settings.DB))
 	}
 	return nil
@@ -105,6 +105,7 @@ func (l *lister) print(ctx context.Context, rows []event.Summary) (err error) {
 	}
 	if l.follow { // it outlasts a listener that stops during the read
 		err = nil
+		l.reportDamage()
 	}
 	return cmp.Or(l.out.flush(), err)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"hookloupe/ui/config"
+	"hookloupe/ui/internal/ops"
 	"hookloupe/ui/pretty"
 )
 
@@ -33,6 +34,9 @@ type app struct {
 	out          *printer
 	// abandoned is set if out is blocked in a write that nobody reads.
 	abandoned bool
+	// opened is the command's session on the database, if it has one.
+	opened         *ops.Session
+	reportedDamage string
 
 	logMu sync.Mutex
 	log   *printer
@@ -55,7 +59,7 @@ func Main() int {
 	a := &app{out: newPrinter(os.Stdout, stdout), log: newPrinter(os.Stderr, os.Stderr)}
 	root := a.root()
 	root.SetOut(stdout)
-	err := root.ExecuteContext(ctx)
+	err := a.withDamage(root.ExecuteContext(ctx))
 	if a.settings != nil {
 		// Any command that writes may have created the project's data folder.
 		if ignoreErr := a.settings.IgnoreDataInGit(); ignoreErr != nil {

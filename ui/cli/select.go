@@ -37,7 +37,9 @@ func (a *app) session() (*ops.Session, error) {
 	if a.file != "" {
 		return ops.WithoutDatabase(a.settings, a.view()), nil
 	}
-	return ops.Open(a.settings, a.view())
+	var err error
+	a.opened, err = ops.Open(a.settings, a.view())
+	return a.opened, err
 }
 
 // selectEvents selects by the command's IDS, --story, --filter and --file.

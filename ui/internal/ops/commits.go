@@ -20,10 +20,6 @@ func (s *Session) Commits(ctx context.Context) iter.Seq[error] {
 
 // client returns the connection of a session from Open.
 func (s *Session) client() (*control.Client, bool) {
-	service := s.service
-	if guarded, ok := service.(guardedService); ok {
-		service = guarded.Service
-	}
-	client, ok := service.(*control.Client)
+	client, ok := s.direct.(*control.Client)
 	return client, ok
 }

@@ -36,7 +36,8 @@ func (g *Guard) Session(ctx context.Context) (*Session, error) {
 	}
 	g.secrets.learn(routes)
 	session := g.base.As(View{secrets: g.secrets})
-	service := guardedService{Service: g.base.service, view: session.view}
+	session.setService(g.base.direct)
+	service := guardedService{Service: session.service, view: session.view}
 	session.service, session.causes = service, new(causeCache)
 	return session, service.learnListenersSecrets(ctx)
 }
@@ -88,7 +89,7 @@ func (s guardedService) Page(ctx context.Context, q storage.Query) (storage.Page
 		return !f.Match(s.view.event(&e))
 	})
 	if q.Limit > 0 && len(page.Events) >= q.Limit {
-		return storage.Page{Events: page.Events[:q.Limit]}, err
+		return storage.Page{Events: page.Events[:q.Limit], Damaged: page.Damaged}, err
 	}
 	page.Rest.Filter, page.Rest.Whole, page.Rest.Limit = q.Filter, q.Whole, max(q.Limit-len(page.Events), 0)
 	return page, err

@@ -65,7 +65,7 @@ func OpenFile(ctx context.Context, name string, settings config.Settings, view V
 		settings.DB = filepath.Join(dir, "events.db")
 		cleanUp = func() { _ = os.RemoveAll(dir) }
 		importing := WithoutDatabase(&settings, view)
-		importing.service = &inspector.File{Path: settings.DB, Schemes: importing.schemes}
+		importing.setService(&inspector.File{Path: settings.DB, Schemes: importing.schemes})
 		_, err = importing.Import(ctx, []string{name}, progress, warn)
 		if err != nil {
 			cleanUp()

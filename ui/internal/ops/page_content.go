@@ -18,7 +18,7 @@ import (
 // readPage turns the lines of an export into a page's content.
 func (sel *Selection) readPage(ctx context.Context, lines io.Reader, stored requestDigests) (*page.Page, error) {
 	session := sel.session.As(ViewFor(sel.session.view == Revealed))
-	session.service = nil // the database has what the export left out
+	session.setService(nil) // the database has what the export left out
 	var events []*page.Event
 	for e, err := range archive.Read(lines) {
 		if err != nil {

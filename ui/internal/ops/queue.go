@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"slices"
 
 	"hookloupe/capture/inspector"
 	"hookloupe/storage"
@@ -102,6 +103,9 @@ func (sel *Selection) PrepareDelete(ctx context.Context) (*Deletion, error) {
 		if e.Note != "" {
 			d.Noted++
 		}
+	}
+	if sel.filterText == "" { // nothing says whether a damaged event matches a filter
+		d.ids = slices.Compact(slices.Sorted(slices.Values(append(d.ids, sel.damaged()...))))
 	}
 	d.Events = len(d.ids)
 	return d, nil

@@ -49,6 +49,9 @@ func (sel *Selection) first(ctx context.Context) (*event.Event, error) {
 	for e, err := range sel.events(ctx, storage.Query{Whole: true}) {
 		return e.Event, err
 	}
+	if err := damageError(sel.damaged()); err != nil {
+		return nil, err
+	}
 	return nil, fmt.Errorf("%w to show; it may just have been deleted", inspector.ErrNoEvent)
 }
 

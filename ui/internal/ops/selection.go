@@ -118,7 +118,7 @@ func (sel *Selection) fromDatabase(ctx context.Context, selector Selector) error
 		if err != nil {
 			return err
 		}
-		if len(page.Events) == 0 {
+		if len(page.Events) == 0 && len(page.Damaged) == 0 {
 			return inspector.NoEvent(r.from)
 		}
 	}
@@ -129,7 +129,7 @@ func (sel *Selection) fromDatabase(ctx context.Context, selector Selector) error
 // anything is sent.
 func (sel *Selection) fromArchive(ctx context.Context, selector Selector) (err error) {
 	sel.session = sel.session.As(sel.session.view)
-	sel.session.service = nil // the file's ids mean nothing in the database
+	sel.session.setService(nil) // the file's ids mean nothing in the database
 	if sel.archive, err = sel.session.openArchive(ctx, selector.File, selector.Warn); err != nil {
 		return err
 	}

@@ -25,9 +25,12 @@ type RouteSource func(context.Context) ([]replay.Route, error)
 type Session struct {
 	// service is nil in a session that has no database.
 	service inspector.Service
-	routes  RouteSource
-	view    View
-	causes  *causeCache
+	// direct is service without the session's wrappers, for the calls that only some services have.
+	direct inspector.Service
+	damage *damageLog
+	routes RouteSource
+	view   View
+	causes *causeCache
 	// project is the one that the user works in.
 	project inspector.Project
 	// schemes holds the project's own schemes, for reading subjects. It may be nil.
@@ -38,7 +41,9 @@ type Session struct {
 
 // New returns a session on service, with the given routes.
 func New(service inspector.Service, routes RouteSource, view View) *Session {
-	return &Session{service: service, routes: routes, view: view, causes: new(causeCache)}
+	s := &Session{routes: routes, view: view, causes: new(causeCache)}
+	s.setService(service)
+	return s
 }
 
 // Open returns a session on the database that the settings name. It works
@@ -118,6 +123,7 @@ func (s *Session) Status(ctx context.Context) (inspector.Status, error) {
 	if !status.Listening {
 		status.Project = s.project
 	}
+	s.warnOfDamage(&status)
 	return s.view.status(status), err
 }
 

@@ -140,6 +140,9 @@ func (sel *Selection) rootOfEvent(ctx context.Context, reader *story.Reader, arg
 	if sel.archive != nil {
 		return sel.rootNumbered(ctx, reader, arg, fmt.Errorf("%s has no event %d", sel.archive.name, id))
 	}
+	if err := damageError(sel.unfiltered(idRange{from: id, to: id}).damaged()); err != nil {
+		return story.Root{}, err
+	}
 	return sel.rootNumbered(ctx, reader, arg, inspector.NoEvent(id))
 }
 

@@ -16,8 +16,8 @@ import (
 // order in which they are tried: "Cloudflare", "localhost.run" or both. It contacts
 // nobody. If OpenQuickTunnel would refuse, it returns the same error.
 func (s *Session) QuickTunnelParties(ctx context.Context) ([]string, error) {
-	opener, ok := s.service.(inspector.TunnelOpener)
-	if !ok {
+	opener, ok := s.direct.(inspector.TunnelOpener)
+	if !ok || s.view.guarded() {
 		return nil, inspector.ErrNotListening
 	}
 	return opener.QuickTunnelParties(ctx)
@@ -26,8 +26,8 @@ func (s *Session) QuickTunnelParties(ctx context.Context) ([]string, error) {
 // OpenQuickTunnel does for a running listener without a public URL what --tunnel
 // quick does at the start. It returns at once, and Status shows how it goes.
 func (s *Session) OpenQuickTunnel(ctx context.Context) error {
-	opener, ok := s.service.(inspector.TunnelOpener)
-	if !ok {
+	opener, ok := s.direct.(inspector.TunnelOpener)
+	if !ok || s.view.guarded() {
 		return inspector.ErrNotListening
 	}
 	return opener.OpenQuickTunnel(ctx)
