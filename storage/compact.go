@@ -101,11 +101,7 @@ func (s *Store) replace(c *copier, path string) error {
 		if err == nil {
 			err = os.Rename(c.file.Name(), path)
 		}
-		if reopen := s.open(false); reopen != nil {
-			s.db = old // closed, so that each later call fails and says so
-			return errors.Join(err, reopen)
-		}
-		return err
+		return errors.Join(err, s.reopen())
 	}
 	if err := os.Rename(c.file.Name(), path); err != nil {
 		return err

@@ -80,7 +80,8 @@ func TestCompactFollowsALinkAndClearsLeftovers(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.add(arrival(0, "x"))
 	file, link := f.path, tempPath(t)
-	if err := os.Symlink(file, link); err != nil {
+	_ = os.Symlink(file, link)
+	if _, err := os.Readlink(link); err != nil { // Wine 8 reports success, and makes none
 		t.Skip("no symbolic links here:", err)
 	}
 	f.path = link

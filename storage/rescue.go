@@ -52,6 +52,7 @@ func rescuePrefix(path string) string { return strings.TrimSuffix(path, ".db") +
 func (s *Store) watchFile() {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	_ = s.remap() // the next commit reports a failure
 	if err := s.rescue(s.held.check()); err != nil && s.options.Rescued != nil {
 		s.options.Rescued(Rescue{}, err)
 	}
@@ -117,6 +118,7 @@ func (s *Store) moveTo(path string, empty bool) (err error) {
 		s.current.Store(&held.name)
 		return err
 	}
+	s.reopenFailed = false
 	go old.Close() //nolint:errcheck // freeing a deleted file is slow, and bbolt may hang on an overwritten one
 	return nil
 }

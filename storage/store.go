@@ -13,12 +13,14 @@ import (
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 	bolterr "go.etcd.io/bbolt/errors"
 
 	"hookloupe/storage/event"
+	"hookloupe/storage/syserr"
 	"hookloupe/verify"
 )
 
@@ -73,6 +75,8 @@ type Store struct {
 	preallocator preallocator
 	// revisions counts the commits to the files that db has replaced.
 	revisions int
+	// reopenFailed is set while db is closed, but the store is not.
+	reopenFailed bool
 
 	// writing is held by a commit, and by a copy to keep commits out. It guards the next three.
 	writing      sync.Mutex
@@ -237,7 +241,7 @@ func (s *Store) explainOpen(err error) error {
 	switch {
 	case errors.Is(err, bolterr.ErrTimeout):
 		return fmt.Errorf("%s %w; stop that process, or choose another file with --db", s.name(), ErrLocked)
-	case errors.As(err, &pathErr):
+	case errors.As(err, &pathErr), syserr.DiskFull(err), syserr.Is(err, syscall.ENOMEM):
 		return fmt.Errorf("cannot open the database: %w; fix that, or choose another file with --db", err)
 	case errors.Is(err, bolterr.ErrInvalid), errors.Is(err, bolterr.ErrVersionMismatch):
 		return s.notOurDatabaseError()
@@ -309,6 +313,14 @@ func (s *Store) guard(f func() error) (err error) {
 // view runs f on a snapshot. f must be brief and wait for nothing: an open
 // snapshot keeps the writer from reusing pages.
 func (s *Store) view(f func(*txn) error) error {
+	for tries := 0; ; tries++ {
+		if err := s.tryView(f); !awaitRemap(err, tries) {
+			return err
+		}
+	}
+}
+
+func (s *Store) tryView(f func(*txn) error) error {
 	s.swap.RLock()
 	defer s.swap.RUnlock()
 	return s.guard(func() error {

@@ -132,7 +132,7 @@ func (s *Store) commit(batch []write) error {
 		// Both may hold keys that were rolled back.
 		s.recent = nil
 		s.move = keyMove{}
-		return err
+		return cmp.Or(s.remap(), err)
 	}
 	s.commits.notify()
 	if s.options.Committed != nil {
