@@ -4,7 +4,6 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unsafe"
 )
 
 // condition is a field that must be present, perhaps with a given value.
@@ -127,10 +126,10 @@ func (s *nameSet) addMembers(r *Request) {
 		eachMember(doc, strings.IndexAny(doc, "{["), func(key string, _ int) int { s.add(key); return 0 })
 	}
 	if LooksLikeJSON(r.Body) {
-		addJSON(unsafe.String(unsafe.SliceData(r.Body), len(r.Body))) // no part of it is kept
+		addJSON(r.bodyView()) // no part of it is kept
 		return
 	}
-	for _, field := range r.Form() {
+	for _, field := range r.formView() {
 		first, _, _ := strings.Cut(field.Name, ".")
 		if s.add(first); field.Name == "payload" && LooksLikeJSON([]byte(field.Value)) {
 			addJSON(field.Value)

@@ -94,16 +94,22 @@ func (r *Request) selectPath(path string, visit func(string) bool) (complete boo
 		found.add(visit, unverifiedClaim(r, rest)...)
 	case part == "body" && LooksLikeJSON(r.Body):
 		found.addJSON(visit, r.bodyView(), rest)
-	case part == "body" && r.IsForm():
-		found.addForm(visit, ParseForm(r.bodyView()), rest)
 	case part == "body":
-		found.addForm(visit, r.Form(), rest)
+		found.addForm(visit, r.formView(), rest)
 	}
 	return !found.incomplete && !found.stopped
 }
 
 // bodyView returns the body without copying it. Copy any part of it that is kept.
 func (r *Request) bodyView() string { return unsafe.String(unsafe.SliceData(r.Body), len(r.Body)) }
+
+// formView is Form without a copy of the body. Copy any part of it that is kept.
+func (r *Request) formView() Form {
+	if r.IsForm() {
+		return ParseForm(r.bodyView())
+	}
+	return r.Form()
+}
 
 func (s *selection) add(visit func(string) bool, values ...string) {
 	for _, value := range values {

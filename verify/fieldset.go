@@ -3,7 +3,6 @@ package verify
 import (
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/tidwall/gjson"
 )
@@ -93,9 +92,9 @@ func (f *fieldSet) read(r *Request) *fieldValues {
 // bodyOf returns a view of r's JSON, which may be in the form field payload, and r's form.
 func bodyOf(r *Request) (doc string, form Form) {
 	if LooksLikeJSON(r.Body) {
-		return strings.TrimLeft(unsafe.String(unsafe.SliceData(r.Body), len(r.Body)), "\ufeff \t\r\n"), nil
+		return strings.TrimLeft(r.bodyView(), "\ufeff \t\r\n"), nil
 	}
-	form = r.Form()
+	form = r.formView()
 	if payload := form.values("payload"); len(payload) > 0 && strings.HasPrefix(payload[0], "{") {
 		doc = payload[0]
 	}

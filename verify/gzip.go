@@ -3,6 +3,7 @@ package verify
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -11,16 +12,23 @@ import (
 // maxInflated bounds the memory that a small compressed body can expand to.
 const maxInflated = 64 << 20
 
+// maxRatio is the most that gzip can compress.
+const maxRatio = 1032
+
 // IsGzip reports whether body starts as gzip does.
 func IsGzip(body []byte) bool { return bytes.HasPrefix(body, []byte{0x1f, 0x8b, 8}) }
 
 // Inflate returns the content of a gzip body, up to 64 MiB.
 func Inflate(body []byte) ([]byte, error) {
 	reader, err := gzip.NewReader(bytes.NewReader(body))
-	var plain []byte
+	var out bytes.Buffer
 	if err == nil {
-		plain, err = io.ReadAll(io.LimitReader(reader, maxInflated+1))
+		// The trailer has the size, which saves copies unless it is wrong.
+		size := min(int64(binary.LittleEndian.Uint32(body[len(body)-4:])), maxInflated, maxRatio*int64(len(body)))
+		out.Grow(int(size) + 2*bytes.MinRead)
+		_, err = out.ReadFrom(io.LimitReader(reader, maxInflated+1))
 	}
+	plain := out.Bytes()
 	if err != nil {
 		return nil, fmt.Errorf("broken gzip: %w", err)
 	}

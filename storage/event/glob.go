@@ -12,14 +12,17 @@ func Glob(pattern, text string) bool {
 	if !strings.Contains(pattern, "*") {
 		return strings.EqualFold(pattern, text)
 	}
-	parts := strings.Split(strings.ToLower(pattern), "*")
-	text, ok := strings.CutPrefix(strings.ToLower(text), parts[0])
-	for _, part := range parts[1 : len(parts)-1] {
-		if ok {
-			_, text, ok = strings.Cut(text, part)
+	first, pattern, _ := strings.Cut(strings.ToLower(pattern), "*")
+	text, ok := strings.CutPrefix(strings.ToLower(text), first)
+	for ok {
+		part, rest, more := strings.Cut(pattern, "*")
+		if !more {
+			return strings.HasSuffix(text, part)
 		}
+		_, text, ok = strings.Cut(text, part)
+		pattern = rest
 	}
-	return ok && strings.HasSuffix(text, parts[len(parts)-1])
+	return false
 }
 
 // HasType reports whether the event's type matches pattern, with or without

@@ -153,6 +153,11 @@ func anchors(a, b []uint64) []run {
 // walk visits every element once, paired with its counterpart or with absent. Between
 // two runs, elements are paired by similarity if that is not nil, else by position.
 func walk(a, b []uint64, similarity func(i, j int) int, visit func(i, j int)) {
+	walkRuns(align(a, b), similarity, visit)
+}
+
+// walkRuns is walk up to the end of the last of the runs.
+func walkRuns(runs []run, similarity func(i, j int) int, visit func(i, j int)) {
 	i, j := 0, 0
 	upTo := func(r run) {
 		for ; i < r.a && j < r.b; i, j = i+1, j+1 {
@@ -170,7 +175,7 @@ func walk(a, b []uint64, similarity func(i, j int) int, visit func(i, j int)) {
 		}
 	}
 	const maxGap = 16
-	for _, r := range align(a, b) {
+	for _, r := range runs {
 		x, y := i, j         // where the gap before r starts
 		n, m := r.a-i, r.b-j // its length on each side
 		if similarity != nil && n != m && min(n, m) > 0 && max(n, m) <= maxGap {

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -36,20 +37,23 @@ func (c *comparison) bodies(a, b Side) {
 
 func (c *comparison) inflate(body []byte) string {
 	if !verify.IsGzip(body) {
-		return string(body)
+		return stringView(body)
 	}
 	plain, err := verify.Inflate(body)
 	if err != nil {
 		c.note("A body is compared without decompressing it: " + err.Error() + ".")
-		return string(body)
+		return stringView(body)
 	}
-	return string(plain)
+	return stringView(plain)
 }
 
 // json compares two texts as JSON, if both are, or if one is and the other is empty.
 func (c *comparison) json(from, to string) bool {
-	a, aDeep := parse(from)
-	b, bDeep := parse(to)
+	a, aNote := parse(from)
+	if c.ctx.Err() != nil {
+		return true
+	}
+	b, bNote := parse(to)
 	switch {
 	case a != nil && b != nil:
 		documents{c, a, b}.values(value{}, value{})
@@ -58,8 +62,8 @@ func (c *comparison) json(from, to string) bool {
 	case b != nil && from == "":
 		c.report("", b.text)
 	default:
-		if aDeep || bDeep {
-			c.note("JSON deeper than 1,000 levels is compared as text.")
+		if note := cmp.Or(aNote, bNote); note != "" {
+			c.note(note)
 		}
 		return false
 	}
@@ -86,7 +90,7 @@ func isForm(s Side, text string) bool {
 		return true
 	}
 	oneLine := !strings.Contains(strings.TrimSpace(text), "\n")
-	return r.IsForm() && strings.Contains(text, "=") && oneLine && !verify.LooksLikeJSON([]byte(text))
+	return r.IsForm() && strings.Contains(text, "=") && oneLine && !verify.LooksLikeJSON(bytesView(text))
 }
 
 // isBinary reports whether text is binary data. Text in another character set is not.
@@ -121,32 +125,31 @@ func sharedPrefix(a, b string) (n int) {
 }
 
 func (c *comparison) lines(from, to string) {
-	a, aHashes := splitLines(from)
-	b, bHashes := splitLines(to)
+	a, b := splitLines(from), splitLines(to)
 	c.under("line", func() {
-		walk(aHashes, bHashes, nil, func(i, j int) {
+		walkWindows(c, &a, &b, nil, func(i, j int) {
+			from, to := a.position(i), b.position(j)
 			switch {
 			case j == absent:
-				c.at(i, j, 1, func() { c.report(quote(a(i)), "") })
+				c.at(from, to, 1, func() { c.report(quote(a.items[i]), "") })
 			case i == absent:
-				c.at(i, j, 1, func() { c.report("", quote(b(j))) })
-			case a(i) != b(j):
-				c.at(i, j, 1, func() { c.report(quote(a(i)), quote(b(j))) })
+				c.at(from, to, 1, func() { c.report("", quote(b.items[j])) })
+			case a.items[i] != b.items[j]:
+				c.at(from, to, 1, func() { c.report(quote(a.items[i]), quote(b.items[j])) })
 			}
 		})
 	})
 }
 
-// splitLines returns a function that gives line i without its line end, and the hash of each line.
-func splitLines(text string) (line func(int) string, sums []uint64) {
-	n := strings.Count(text, "\n") + 1
-	starts, sums := make([]int, 1, n+1), make([]uint64, 0, n)
-	line = func(i int) string {
-		return strings.TrimSuffix(strings.TrimSuffix(text[starts[i]:starts[i+1]], "\n"), "\r")
+// splitLines returns the lines of text, without their line ends.
+func splitLines(text string) window[string] {
+	count := strings.Count(text, "\n")
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		count++
 	}
-	for whole := range strings.Lines(text) {
-		starts = append(starts, starts[len(sums)]+len(whole))
-		sums = append(sums, hash(line(len(sums))))
-	}
-	return line, sums
+	return window[string]{unread: count, next: func() (line string, _ uint64) {
+		line, text, _ = strings.Cut(text, "\n")
+		line = strings.TrimSuffix(line, "\r")
+		return line, hash(line)
+	}}
 }

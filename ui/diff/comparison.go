@@ -2,6 +2,7 @@ package diff
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -21,18 +22,21 @@ const (
 // comparison gathers a Result while it walks both sides.
 type comparison struct {
 	Result
+	ctx            context.Context
 	stable, reveal bool
 	ignore         [][]string
 	path           []string
 	pathBytes      int
+	// held counts the elements that are being aligned or paired, of at most maxHeld.
+	held, maxHeld int
 	// found counts every change, hidden and unlisted ones too.
 	found int
 	// reordered and escaped say how equal values were written differently.
 	reordered, escaped bool
 }
 
-func newComparison(o Options) *comparison {
-	c := &comparison{stable: o.Stable, reveal: o.Reveal}
+func newComparison(ctx context.Context, o Options, maxHeld int) *comparison {
+	c := &comparison{ctx: ctx, maxHeld: maxHeld, stable: o.Stable, reveal: o.Reveal}
 	for _, path := range o.Ignore {
 		if strings.HasPrefix(path, "header.") {
 			path = strings.ToLower(path)
@@ -180,7 +184,7 @@ func compact(value string) json.RawMessage {
 		return nil
 	}
 	var b bytes.Buffer
-	_ = json.Compact(&b, []byte(value)) // every value here is valid
+	_ = json.Compact(&b, bytesView(value)) // every value here is valid
 	return b.Bytes()
 }
 
@@ -202,5 +206,5 @@ func quote(text string) string {
 		}
 		text = text[size:]
 	}
-	return string(append(b, '"'))
+	return stringView(append(b, '"'))
 }

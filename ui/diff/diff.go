@@ -4,6 +4,7 @@
 package diff
 
 import (
+	"context"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -80,7 +81,17 @@ type Result struct {
 
 // Compare finds what turns a into b.
 func Compare(a, b Side, o Options) *Result {
-	c := newComparison(o)
+	result, _ := CompareContext(context.Background(), a, b, o) // only the context can fail it
+	return result
+}
+
+// CompareContext is Compare, but stops with ctx's error soon after ctx ends.
+func CompareContext(ctx context.Context, a, b Side, o Options) (*Result, error) {
+	return compare(ctx, a, b, o, maxHeld)
+}
+
+func compare(ctx context.Context, a, b Side, o Options, maxHeld int) (*Result, error) {
+	c := newComparison(ctx, o, maxHeld)
 	if a.Method != "" && b.Method != "" {
 		c.under("method", func() { c.texts(a.Method, b.Method) })
 	}
@@ -93,7 +104,7 @@ func Compare(a, b Side, o Options) *Result {
 	c.under("error", func() { c.texts(a.failure, b.failure) })
 
 	// Compare the body first: if a change in it is hidden, Content-Length is hidden too.
-	body := newComparison(o)
+	body := newComparison(ctx, o, maxHeld)
 	body.under("body", func() { body.bodies(a, b) })
 	if o.Stable || body.Hidden > 0 {
 		c.ignore = append(c.ignore, []string{"header", "content-length"})
@@ -103,7 +114,10 @@ func Compare(a, b Side, o Options) *Result {
 	if a.partial || b.partial {
 		c.note("A body was truncated; only the stored part is compared.")
 	}
-	return &c.Result
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return &c.Result, nil
 }
 
 // Same reports whether there is nothing to report, not even a difference in layout.

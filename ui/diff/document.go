@@ -2,12 +2,16 @@ package diff
 
 import (
 	"encoding/json"
-	"iter"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 )
 
-const maxDepth = 1000
+const (
+	maxDepth = 1000
+	// maxContainers bounds the index of a document.
+	maxContainers = 2_000_000
+)
 
 // document is valid JSON with an index of its objects and arrays, so that any
 // of them can be skipped, or compared by its hash, without being read again.
@@ -26,23 +30,36 @@ type container struct {
 // value is a byte offset in a document, and the index of the first container at or after it.
 type value struct{ start, container int32 }
 
-// parse indexes text. It returns nil for what is not JSON, or is too deep.
-func parse(text string) (d *document, tooDeep bool) {
+// parse indexes text. It returns nil for what is not JSON, and also a note for JSON that is past a limit.
+func parse(text string) (d *document, note string) {
 	text = strings.Trim(strings.TrimPrefix(text, "\ufeff"), " \t\r\n")
 	if len(text) >= 1<<31 || !utf8.ValidString(text) {
-		return nil, false
+		return nil, ""
 	}
-	var none struct{}
-	if raw := []byte(text); !json.Valid(raw) {
+	const tooDeep = "JSON deeper than 1,000 levels is compared as text."
+	if raw := bytesView(text); !json.Valid(raw) {
 		// The standard library has its own depth limit, and reports deeper JSON as invalid.
-		return nil, strings.Contains(json.Unmarshal(raw, &none).Error(), "max depth")
+		if strings.Contains(json.Unmarshal(raw, new(struct{})).Error(), "max depth") {
+			return nil, tooDeep
+		}
+		return nil, ""
 	}
-	d = &document{text: text}
-	if _, _, ok := d.index(0, 1); !ok {
-		return nil, true
+	opened := strings.Count(text, "{") + strings.Count(text, "[") // some may be in strings
+	d = &document{text: text, containers: make([]container, 0, min(opened, maxContainers))}
+	switch _, _, ok := d.index(0, 1); {
+	case ok:
+		return d, ""
+	case len(d.containers) == maxContainers:
+		return nil, "JSON with over 2 million objects and arrays is compared as text."
+	default:
+		return nil, tooDeep
 	}
-	return d, false
 }
+
+// stringView and bytesView convert without copying, so neither form may change afterwards.
+func stringView(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
+
+func bytesView(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
 func (d *document) index(at int32, depth int) (end int32, h uint64, ok bool) {
 	open := d.text[at]
@@ -50,7 +67,7 @@ func (d *document) index(at int32, depth int) (end int32, h uint64, ok bool) {
 		end = d.scalarEnd(at)
 		return end, scalarHash(d.text[at:end]), true
 	}
-	if depth > maxDepth {
+	if depth > maxDepth || len(d.containers) == maxContainers {
 		return 0, 0, false
 	}
 	self, b := len(d.containers), container{hash: uint64(open)}
@@ -130,26 +147,37 @@ func (d *document) hash(v value) uint64 {
 	return scalarHash(d.raw(v))
 }
 
-// children yields an object's members with their keys as written, or an
-// array's elements.
-func (d *document) children(v value) iter.Seq2[string, value] {
-	return func(yield func(string, value) bool) {
-		at, next := v.start+1, v.container+1
-		for range d.containers[v.container].count {
-			key := ""
-			at = d.skip(at)
-			if d.text[v.start] == '{' {
-				key, at = d.key(at)
-			}
-			child := value{at, next}
-			if !yield(key, child) {
-				return
-			}
-			at += int32(len(d.raw(child)))
-			if d.isContainer(child) {
-				next = d.containers[next].after
-			}
-		}
+// members reads an object's members, or an array's elements.
+type members struct {
+	d        *document
+	isObject bool
+	at       value
+	left     int
+}
+
+func (d *document) members(v value) members {
+	return members{d, d.text[v.start] == '{', value{v.start + 1, v.container + 1}, int(d.containers[v.container].count)}
+}
+
+// next returns the next member, with its key as it is written. One must be left.
+func (m *members) next() (key string, child value) {
+	d := m.d
+	child = value{d.skip(m.at.start), m.at.container}
+	if m.isObject {
+		key, child.start = d.key(child.start)
+	}
+	m.at.start = child.start + int32(len(d.raw(child)))
+	if d.isContainer(child) {
+		m.at.container = d.containers[child.container].after
+	}
+	m.left--
+	return key, child
+}
+
+// all yields the members that are left, and does not advance m.
+func (m members) all(yield func(string, value) bool) {
+	for m.left > 0 && yield(m.next()) {
+		continue
 	}
 }
 
@@ -161,7 +189,7 @@ func unquote(raw string) string {
 		return text
 	}
 	var decoded string
-	_ = json.Unmarshal([]byte(raw), &decoded) // the document is valid
+	_ = json.Unmarshal(bytesView(raw), &decoded) // the document is valid
 	if strings.Contains(decoded, "\ufffd") && strings.Contains(strings.ToLower(text), `\ud`) {
 		return text
 	}

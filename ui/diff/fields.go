@@ -53,7 +53,7 @@ func (c *comparison) fields(a, b verify.Form, report func(from, to string)) {
 
 // embedded compares two fields of a body as JSON, if that is what they hold.
 func (c *comparison) embedded(a, b string) bool {
-	if c.path[0] != "body" || !verify.LooksLikeJSON([]byte(a)) || !verify.LooksLikeJSON([]byte(b)) {
+	if c.path[0] != "body" || !verify.LooksLikeJSON(bytesView(a)) || !verify.LooksLikeJSON(bytesView(b)) {
 		return false
 	}
 	return c.json(a, b)

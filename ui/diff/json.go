@@ -25,15 +25,28 @@ func (d documents) values(x, y value) {
 	}
 }
 
+// memberCost is the memory for pairing a member, in elements of an array.
+const memberCost = 2
+
 // objects pairs members by key: the occurrences of a repeated key are paired in order.
 func (d documents) objects(x, y value) {
 	type member struct {
 		key   string // as written; empty once it is paired
 		value value
 	}
-	members := make([]member, 0, d.b.containers[y.container].count)
+	as, bs := d.a.members(x), d.b.members(y)
+	if bs.left*memberCost > d.room() {
+		if as, bs = d.sameKeys(as, bs); bs.left*memberCost > d.room() {
+			d.note("An object has too many keys to pair them all, so it is shown as a whole.")
+			d.report(d.a.raw(x), d.b.raw(y))
+			return
+		}
+	}
+	d.held += bs.left * memberCost
+	defer func() { d.held -= bs.left * memberCost }()
+	members := make([]member, 0, bs.left)
 	unpaired := make(map[string][]int, cap(members))
-	for key, v := range d.b.children(y) {
+	for key, v := range bs.all {
 		name := unquote(key)
 		unpaired[name] = append(unpaired[name], len(members))
 		members = append(members, member{key, v})
@@ -41,7 +54,7 @@ func (d documents) objects(x, y value) {
 	last := 0
 	found := d.found
 	repeats := len(unpaired) < len(members)
-	for key, v := range d.a.children(x) {
+	for key, v := range as.all {
 		name := unquote(key)
 		indexes, known := unpaired[name]
 		if len(indexes) == 0 {
@@ -67,28 +80,43 @@ func (d documents) objects(x, y value) {
 	}
 }
 
+// sameKeys compares the members of two objects for as long as their keys are the same, and
+// returns the others.
+func (d documents) sameKeys(as, bs members) (members, members) {
+	for as.left > 0 && bs.left > 0 && d.ctx.Err() == nil {
+		nextA, nextB := as, bs
+		key, x := nextA.next()
+		other, y := nextB.next()
+		if key != other {
+			break
+		}
+		as, bs = nextA, nextB
+		d.under(unquote(key), func() { d.values(x, y) })
+	}
+	return as, bs
+}
+
 func (d documents) arrays(x, y value) {
-	as, aHashes := d.a.elements(x)
-	bs, bHashes := d.b.elements(y)
-	walk(aHashes, bHashes, func(i, j int) int { return d.similarity(as[i], bs[j]) }, func(i, j int) {
+	as, bs := d.a.elements(x), d.b.elements(y)
+	walkWindows(d.comparison, &as, &bs, func(i, j int) int { return d.similarity(as.items[i], bs.items[j]) }, func(i, j int) {
+		from, to := as.position(i), bs.position(j)
 		switch {
 		case j == absent:
-			d.at(i, j, 0, func() { d.report(d.a.raw(as[i]), "") })
+			d.at(from, to, 0, func() { d.report(d.a.raw(as.items[i]), "") })
 		case i == absent:
-			d.at(i, j, 0, func() { d.report("", d.b.raw(bs[j])) })
-		case aHashes[i] != bHashes[j] || d.a.raw(as[i]) != d.b.raw(bs[j]):
-			d.at(i, j, 0, func() { d.values(as[i], bs[j]) })
+			d.at(from, to, 0, func() { d.report("", d.b.raw(bs.items[j])) })
+		case as.hashes[i] != bs.hashes[j] || d.a.raw(as.items[i]) != d.b.raw(bs.items[j]):
+			d.at(from, to, 0, func() { d.values(as.items[i], bs.items[j]) })
 		}
 	})
 }
 
-func (d *document) elements(array value) ([]value, []uint64) {
-	n := d.containers[array.container].count
-	values, sums := make([]value, 0, n), make([]uint64, 0, n)
-	for _, v := range d.children(array) {
-		values, sums = append(values, v), append(sums, d.hash(v))
-	}
-	return values, sums
+func (d *document) elements(array value) window[value] {
+	elements := d.members(array)
+	return window[value]{unread: elements.left, next: func() (value, uint64) {
+		_, v := elements.next()
+		return v, d.hash(v)
+	}}
 }
 
 // similarity scores two values by how many of their first 64 children are equal.
@@ -107,7 +135,7 @@ func (d documents) similarity(x, y value) int {
 
 func (d *document) childHashes(v value) map[uint64]bool {
 	childHashes, left := map[uint64]bool{}, 64
-	for key, child := range d.children(v) {
+	for key, child := range d.members(v).all {
 		childHashes[memberHash(key, d.hash(child))] = true
 		left--
 		if left == 0 {

@@ -61,7 +61,7 @@ func (r *Result) measure(width int) table {
 }
 
 func (t table) lines(c Change) []pretty.Line {
-	from, to := string(c.From), string(c.To)
+	from, to := stringView(c.From), stringView(c.To)
 	differs := sharedPrefix(from, to)
 	side := func(role pretty.Role, sign, value string) pretty.Line {
 		if value == "" {

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -119,9 +118,13 @@ func field(message *verify.Request, path string) ([]byte, error) {
 	if err := verify.CheckField(path); err != nil {
 		return nil, err
 	}
-	values := message.Fields(path)
-	if len(values) == 0 {
+	var lines []byte
+	message.EachField(path, func(value string) bool {
+		lines = append(append(lines, value...), '\n')
+		return true
+	})
+	if lines == nil {
 		return nil, fmt.Errorf("there is nothing at %s; try a shorter path, or leave field out", path)
 	}
-	return []byte(strings.Join(values, "\n")), nil
+	return lines[:len(lines)-1], nil
 }

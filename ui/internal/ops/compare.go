@@ -71,7 +71,7 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 		return nil, err
 	}
 	if options.Sent {
-		return s.compareSent(to, options)
+		return s.compareSent(ctx, to, options)
 	}
 	from, firstOfSubject := to, false
 	switch {
@@ -102,7 +102,9 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 	var before, after diff.Side
 	c.From, before = s.view.side(from, fromAttempt)
 	c.To, after = s.view.side(to, toAttempt)
-	c.Result = diff.Compare(before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
+	if c.Result, err = s.diffSides(ctx, before, after, options); err != nil {
+		return nil, err
+	}
 	if !options.Responses {
 		c.Changes = append(c.Changes, s.view.tokenChanges(from, to, options.Ignore)...)
 	}
@@ -116,7 +118,7 @@ func (s *Session) Compare(ctx context.Context, id event.ID, options CompareOptio
 	return c, nil
 }
 
-func (s *Session) compareSent(e *event.Event, options CompareOptions) (*Comparison, error) {
+func (s *Session) compareSent(ctx context.Context, e *event.Event, options CompareOptions) (*Comparison, error) {
 	at := len(e.Deliveries) - 1
 	for at >= 0 && (e.Deliveries[at].Sent == nil || e.Deliveries[at].Trigger == event.ByProbe) {
 		at--
@@ -134,8 +136,15 @@ func (s *Session) compareSent(e *event.Event, options CompareOptions) (*Comparis
 	c.To.Attempt, c.To.Sent = at+1, true
 	// The transport writes the length, so the record lacks it although it was sent.
 	before.Headers = slices.DeleteFunc(before.Headers, func(h verify.Header) bool { return strings.EqualFold(h.Name, "Content-Length") })
-	c.Result = diff.Compare(before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
+	var err error
+	if c.Result, err = s.diffSides(ctx, before, after, options); err != nil {
+		return nil, err
+	}
 	return c, nil
+}
+
+func (s *Session) diffSides(ctx context.Context, before, after diff.Side, options CompareOptions) (*diff.Result, error) {
+	return diff.CompareContext(ctx, before, after, diff.Options{Ignore: options.Ignore, Stable: options.Stable, Reveal: s.view == Revealed})
 }
 
 // tokenChanges reports the tokens that differ although both requests show a mask there.

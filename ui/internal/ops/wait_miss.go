@@ -28,9 +28,12 @@ type FailedTerm struct {
 	Term string
 	// Key is the term's key, if Has could be read for it.
 	Key string
-	// Has holds the event's own values for the key.
+	// Has holds the start of the event's first values for the key.
 	Has []string
 }
+
+// maxHas and maxHasLength bound FailedTerm.Has.
+const maxHas, maxHasLength = 16, 4 << 10
 
 // maxMisses bounds the events that a wait explains.
 const maxMisses = 10
@@ -92,7 +95,11 @@ func valuesFor(term string, e *event.Event) (key string, values []string) {
 		if verify.IsGzip(r.Body) {
 			r.Body, _ = verify.Inflate(r.Body) // without it, there are no values
 		}
-		return key, r.Fields(field)
+		r.EachField(field, func(value string) bool {
+			values = append(values, strings.Clone(value[:min(len(value), maxHasLength)]))
+			return len(values) < maxHas
+		})
+		return key, values
 	}
 	status := ""
 	if e.Status != 0 {
