@@ -177,6 +177,10 @@ func isBinary(text string) bool {
 func formSections(text string) []section {
 	var sections []section
 	for _, field := range verify.ParseForm(text) {
+		if len(field.Name) > pieceSize { // a label is formatted whole, and text only as it is read
+			sections = append(sections, section{syntax: plainText, text: field.Name}, section{syntax: plainText, label: Text(Dim, " = "), text: field.Value})
+			continue
+		}
 		s := section{syntax: plainText, label: Text(Key, field.Name).Add(Dim, " = "), text: field.Value, path: "body." + field.Name}
 		if opensJSON(s.text) && jsonSyntaxError(s.text) == "" {
 			s.syntax = jsonText

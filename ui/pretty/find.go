@@ -80,7 +80,7 @@ func (p *pager) scan(r reader, end place, needle []byte, visit func(hit) bool) {
 			r.offset = 0
 		}
 		piece, ok = r.read(p.sections, nil, piece[:0])
-		ok = ok && place{r.section, r.line, r.offset}.before(end)
+		ok = ok && !p.interrupted() && place{r.section, r.line, r.offset}.before(end)
 		for _, s := range piece {
 			window = appendLower(window, s.text)
 		}
@@ -133,7 +133,7 @@ func (p *pager) findPrevious(needle []byte, row int) (match hit, found bool) {
 		limit = r.place()
 	}
 	// A match is often near, so the range that is searched starts small.
-	for back := piecesPerMark; row >= 0; back *= 16 {
+	for back := piecesPerMark; row >= 0 && !p.interrupted(); back *= 16 {
 		r := p.resume(func(mark *reader) bool { return mark.row > row-back })
 		if r.json.edge != nil && r.place().offset > 0 {
 			continue // see findNext

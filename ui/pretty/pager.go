@@ -2,6 +2,7 @@ package pretty
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"sort"
@@ -12,6 +13,8 @@ import (
 const (
 	piecesPerMark = 128
 	bytesPerMark  = 4 * pieceSize
+	// The marks get further apart after each denseMarks, so that millions of rows take little memory.
+	denseMarks = 2048
 )
 
 // place is a position that does not depend on width or folds: a section, the start
@@ -57,6 +60,8 @@ type pager struct {
 	marks    []reader
 	pieces   int  // read beyond the last mark
 	buffer   Line // shared by all readers; only one uses it at a time
+	// ctx is nil unless the pager is detached.
+	ctx context.Context
 }
 
 func newPager(sections []section) *pager {
@@ -74,6 +79,9 @@ func LinesDoc(lines []Line) Doc {
 
 // next moves r over a row, which it stores in row unless that is nil.
 func (p *pager) next(r *reader, row *Line) bool {
+	if p.interrupted() {
+		return false
+	}
 	if !r.midLine && len(r.pending) == 0 {
 		r.offset = 0
 		if !p.fill(r) {
@@ -109,7 +117,7 @@ func (p *pager) next(r *reader, row *Line) bool {
 func (p *pager) fill(r *reader) bool {
 	if last := &p.marks[len(p.marks)-1]; r.row > last.row {
 		p.pieces++
-		if p.pieces >= piecesPerMark || r.pos-last.pos >= bytesPerMark {
+		if spacing := 1 + len(p.marks)/denseMarks; p.pieces >= spacing*piecesPerMark || r.pos-last.pos >= spacing*bytesPerMark {
 			p.marks = append(p.marks, r.clone())
 			p.pieces = 0
 		}

@@ -51,8 +51,14 @@ func neverSent(m *Model) string {
 
 func (m *Model) openDiff(id event.ID, options ops.CompareOptions) tea.Cmd {
 	session := m.session()
-	return m.startOpening("comparing", func(ctx context.Context, _ *job) change {
+	ctx := m.comparing.next(m.ctx)
+	cancel := m.comparing.cancel
+	return m.startOpening("comparing", func(job context.Context, _ *job) change {
+		defer context.AfterFunc(job, cancel)()
 		result, err := session.Compare(ctx, id, options)
+		if ctx.Err() != nil {
+			return func(*Model) tea.Cmd { return nil }
+		}
 		if tooFew := new(ops.TooFewResponsesError); errors.As(err, &tooFew) {
 			err = fmt.Errorf("%w; r replays it, and [ goes back to the requests", err)
 		}
@@ -75,7 +81,7 @@ func (m *Model) openDiff(id event.ID, options ops.CompareOptions) tea.Cmd {
 
 // recompare computes the open diff again, with the screen's present settings.
 func (m *Model) recompare(attempt int) tea.Cmd {
-	ctx := m.ctx
+	ctx := m.comparing.next(m.ctx)
 	session := m.session()
 	v := m.viewer
 	wanted := *v.comparison
@@ -84,6 +90,9 @@ func (m *Model) recompare(attempt int) tea.Cmd {
 	options := ops.CompareOptions{From: wanted.from, Responses: wanted.responses, Sent: wanted.sent, Attempt: attempt, Stable: m.stable}
 	return func() tea.Msg {
 		result, err := session.Compare(ctx, wanted.id, options)
+		if ctx.Err() != nil {
+			return nil
+		}
 		if err != nil {
 			return showResult(nil, err)
 		}

@@ -41,6 +41,10 @@ type detailPane struct {
 	showing detailContent
 	kind    string
 	loading bool
+
+	// seek is a move that is yet to be started.
+	seek    *seek
+	seeking latest
 }
 
 // choose turns to a tab, and stays on it for other events.
@@ -149,6 +153,7 @@ func (m *Model) loadDetail() tea.Cmd {
 
 func (d *detailPane) show(e *event.Event, s detailContent, doc pretty.Doc, kind string) {
 	same := d.showing.samePage(s)
+	d.seeking.stop()
 	d.event = e
 	d.showing = s
 	d.kind = kind

@@ -22,6 +22,22 @@ type job struct {
 	opensView bool
 }
 
+// latest gives contexts to work of which only the newest is wanted.
+type latest struct{ cancel context.CancelFunc }
+
+// next stops the work so far, and returns the context for the next.
+func (l *latest) next(parent context.Context) (ctx context.Context) {
+	l.stop()
+	ctx, l.cancel = context.WithCancel(parent)
+	return ctx
+}
+
+func (l *latest) stop() {
+	if l.cancel != nil {
+		l.cancel()
+	}
+}
+
 // start runs work in a command. work must not touch the model, except through
 // the change that it returns.
 func (m *Model) start(doing string, total int, work func(context.Context, *job) change) tea.Cmd {

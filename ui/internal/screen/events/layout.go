@@ -53,7 +53,7 @@ func (m *Model) arrange() {
 	if detail == 0 {
 		detail = m.width
 	}
-	m.detail.pager.Resize(detail-4, m.paneHeight()-widget.NoteHeight(m.detailNote()))
+	m.resizeDetail(detail-4, m.paneHeight()-widget.NoteHeight(m.detailNote()))
 	if m.viewer != nil {
 		m.viewer.text.Resize(m.width-4, m.paneHeight())
 	}

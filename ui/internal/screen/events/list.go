@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -34,6 +35,7 @@ type listPane struct {
 	jump event.ID
 
 	loaded, loading, stale bool
+	fetching               latest
 	// moves counts the moves to rows that may not be loaded, and shown is its
 	// value when the present window was asked for.
 	moves, shown int
@@ -168,7 +170,7 @@ func (m *Model) loadRows() tea.Cmd {
 	}
 	l.loading = true
 	l.stale = false
-	ctx := m.ctx
+	ctx := l.fetching.next(m.ctx)
 	session := m.session()
 	anchor := l.anchor()
 	margin := l.margin()
@@ -187,8 +189,8 @@ func (m *Model) loadRows() tea.Cmd {
 		to := min(at+margin, s.len())
 		w := window{anchor: anchor, atStart: from == 0, atEnd: to == s.len()}
 		ids := s.ids(from, to)
-		if len(ids) == 0 && s.scanning() && s.at == s.last {
-			l.loading = false // keep the old rows until the first page is in, or typing would flicker
+		if len(ids) == 0 && s.scanning() && s.at == s.last && time.Since(s.started) < maxJobWait/2 {
+			l.loading, l.stale = false, true // keep the old rows until the first page is in, or typing would flicker
 			return nil
 		}
 		fetch = func() (_ window, err error) {
@@ -204,7 +206,7 @@ func (m *Model) loadRows() tea.Cmd {
 		}
 		return change(func(m *Model) tea.Cmd {
 			m.list.loading = false
-			if session.View() != m.session().View() || story != m.story { // the user pressed * or esc meanwhile
+			if session.View() != m.session().View() || story != m.story || ctx.Err() != nil { // the user pressed * or esc, or typed a filter
 				return nil
 			}
 			m.list.shown = moves

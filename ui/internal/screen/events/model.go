@@ -64,6 +64,8 @@ type Model struct {
 
 	// typed is the keys and pastes that wait for the screen to catch up.
 	typed []tea.Msg
+	// typedAt is when the first of them began to wait.
+	typedAt time.Time
 
 	list   listPane
 	detail detailPane
@@ -79,6 +81,9 @@ type Model struct {
 	story  *storyView // nil unless the list shows a story
 	marks  map[event.ID]bool
 	jobs   []*job
+	// searching holds the search steps that are running.
+	searching map[*runningStep]bool
+	comparing latest
 	// private masks personal data, and stable hides ids and times in a diff.
 	private, stable bool
 
@@ -102,7 +107,7 @@ type change func(*Model) tea.Cmd
 func New(ctx context.Context, options Options) *Model {
 	return &Model{
 		ctx: ctx, options: options, theme: pretty.Neutral, keys: keyTable(), now: time.Now, clipboard: clipboard.WriteAll,
-		list: listPane{following: true}, marks: map[event.ID]bool{},
+		list: listPane{following: true}, marks: map[event.ID]bool{}, searching: map[*runningStep]bool{},
 	}
 }
 
@@ -162,7 +167,7 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.theme = widget.ThemeFor(msg)
 	}
 	m.arrange()
-	return m, tea.Batch(cmd, m.handleTyped(), m.advanceSearch(), m.loadRows(), m.loadDetail())
+	return m, tea.Batch(cmd, m.handleTyped(), m.startSeek(), m.advanceSearch(), m.loadRows(), m.loadDetail())
 }
 
 // refreshStatus fetches the status, and schedules the next fetch.

@@ -42,6 +42,7 @@ func (m *Model) scrollPage(by int) tea.Cmd {
 
 func (m *Model) toStart() tea.Cmd {
 	if p := m.pager(); p != nil {
+		m.detail.seeking.stop()
 		p.GoTo(0)
 	} else if m.story != nil {
 		m.list.move(-len(m.list.rows), m.status.Last)
@@ -52,10 +53,11 @@ func (m *Model) toStart() tea.Cmd {
 }
 
 func (m *Model) toEnd() tea.Cmd {
-	if p := m.pager(); p != nil {
-		p.End()
-	} else {
+	end := func(p *widget.Pager) bool { p.End(); return true }
+	if p := m.pager(); p == nil {
 		m.list.follow()
+	} else if !m.seekLater(p, seek{doing: "going to the end", move: end}) {
+		end(p)
 	}
 	return nil
 }
@@ -101,6 +103,7 @@ func (m *Model) back() tea.Cmd {
 	switch p := m.pager(); {
 	case p != nil && p.Search != "":
 		p.Search = ""
+		m.detail.seeking.stop()
 	case m.viewer != nil:
 		m.closeViewer()
 	case m.inDetail:

@@ -1,6 +1,7 @@
 package events
 
 import (
+	"context"
 	"errors"
 	"sort"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"hookloupe/storage/event"
 	"hookloupe/ui/internal/ops"
+	"hookloupe/ui/internal/widget"
 	"hookloupe/ui/pretty"
 )
 
@@ -80,6 +82,7 @@ func (m *Model) setFilter(text string) error {
 	}
 	m.search = nil
 	if m.story != nil {
+		m.list.fetching.stop()
 		m.story.filter = strings.TrimSpace(text)
 	} else if !f.Empty {
 		m.search = m.newSearch(text, f.Volatile)
@@ -134,6 +137,11 @@ func (m *Model) promptFilter() tea.Cmd {
 // advanceSearch asks for the next page of whatever the search still lacks.
 func (m *Model) advanceSearch() tea.Cmd {
 	s := m.search
+	for step := range m.searching {
+		if s == nil || step.of.stopped || step.of != s && step.of != s.again {
+			step.cancel()
+		}
+	}
 	if s == nil {
 		return nil
 	}
@@ -153,10 +161,8 @@ func (m *Model) scan(s *search) tea.Cmd {
 	if s == nil || s.busy || !s.scanning() {
 		return nil
 	}
-	s.busy = true
-	return m.searchStep(s, ops.Search{To: s.at, Backward: true}, func(m *Model, matches []event.ID, next event.ID) {
+	return m.searchStep(s, &s.busy, ops.Search{To: s.at, Backward: true}, func(m *Model, matches []event.ID, next event.ID) {
 		firstMatches := len(s.older) == 0
-		s.busy = false
 		s.at = next
 		s.older = append(s.older, matches...)
 		if next == 0 {
@@ -174,9 +180,7 @@ func (m *Model) scanNewer(s *search) tea.Cmd {
 	if s.scanningNewer || s.stopped || to <= s.covered {
 		return nil
 	}
-	s.scanningNewer = true
-	return m.searchStep(s, ops.Search{From: s.covered + 1, To: to}, func(m *Model, matches []event.ID, next event.ID) {
-		s.scanningNewer = false
+	return m.searchStep(s, &s.scanningNewer, ops.Search{From: s.covered + 1, To: to}, func(m *Model, matches []event.ID, next event.ID) {
 		s.covered = to
 		if next != 0 {
 			s.covered = next - 1
@@ -186,14 +190,29 @@ func (m *Model) scanNewer(s *search) tea.Cmd {
 	})
 }
 
-func (m *Model) searchStep(s *search, step ops.Search, apply func(m *Model, matches []event.ID, next event.ID)) tea.Cmd {
-	ctx := m.ctx
+// runningStep is a step of a search. It is cancelled once the screen has no use for that search.
+type runningStep struct {
+	of     *search
+	cancel context.CancelFunc
+}
+
+// searchStep runs a step, and sets busy meanwhile.
+func (m *Model) searchStep(s *search, busy *bool, step ops.Search, apply func(m *Model, matches []event.ID, next event.ID)) tea.Cmd {
+	ctx, cancel := context.WithCancel(m.ctx)
+	running := &runningStep{s, cancel}
+	m.searching[running], *busy = true, true
 	session := m.session()
 	step.Filter = s.text
 	step.Now = s.started
 	return func() tea.Msg {
 		matches, next, err := session.SearchStep(ctx, step)
 		return change(func(m *Model) tea.Cmd {
+			defer cancel()
+			delete(m.searching, running)
+			if *busy = false; err != nil && ctx.Err() != nil {
+				m.list.stale = true
+				return nil
+			}
 			if err != nil {
 				s.stopped = true
 				m.list.stale = true
@@ -209,26 +228,42 @@ func (m *Model) searchStep(s *search, step ops.Search, apply func(m *Model, matc
 func (m *Model) promptFind() tea.Cmd {
 	p := m.pager()
 	start := p.Cursor
-	find := func(_ *Model, text string) error {
+	errNotFound := errors.New("not found here")
+	var asking *prompt
+	missed := func(m *Model) {
+		if asking.input.Err = errNotFound; m.prompt != asking {
+			m.sayNotFound(p.Search)
+		}
+	}
+	find := func(m *Model, text string) error {
+		m.detail.seek = nil
+		m.detail.seeking.stop()
 		p.Search = text
 		p.GoTo(start)
-		if text != "" && !p.Find(0) {
-			return errors.New("not found here")
+		first := func(p *widget.Pager) bool { return p.Find(0) }
+		if text != "" && !m.seekLater(p, seek{doing: "finding", move: first, missed: missed}) && !first(p) {
+			return errNotFound
 		}
 		return nil
 	}
-	m.ask(&prompt{
+	asking = &prompt{
 		label: "find", hint: "any letter case; afterwards n and N go to the next and the previous",
 		edited:    find,
 		accepted:  func(*Model, string) (tea.Cmd, error) { return nil, nil },
 		cancelled: func(m *Model) { _ = find(m, "") },
-	}, "")
+	}
+	m.ask(asking, "")
 	return nil
 }
 
 func (m *Model) findNext(away int) tea.Cmd {
-	if p := m.pager(); !p.Find(away) {
-		m.sayf(pretty.Warn, "%q is not found here", p.Search)
+	p := m.pager()
+	next := func(p *widget.Pager) bool { return p.Find(away) }
+	missed := func(m *Model) { m.sayNotFound(p.Search) }
+	if !m.seekLater(p, seek{doing: "finding", move: next, missed: missed}) && !next(p) {
+		missed(m)
 	}
 	return nil
 }
+
+func (m *Model) sayNotFound(text string) { m.sayf(pretty.Warn, "%q is not found here", text) }

@@ -55,6 +55,7 @@ func (m *Model) openStory() tea.Cmd {
 
 func (m *Model) closeStory() {
 	s := m.story
+	m.list.fetching.stop()
 	m.story, m.search, m.marks = nil, s.search, s.marks
 	if m.search != nil { // events may have been deleted meanwhile
 		m.search.again = m.newSearch(m.search.text, m.search.volatile)

@@ -11,10 +11,14 @@ import (
 // wait in Model.typed: "g j j" ends on the third event, however fast it is typed.
 
 // maxJobWait is how long keys wait for a job that opens a view. After it, esc can stop the job.
+// esc and q wait no longer than this for anything.
 const maxJobWait = time.Second
 
 // typeAhead adds a key or a paste to those that wait.
 func (m *Model) typeAhead(msg tea.Msg) {
+	if len(m.typed) == 0 {
+		m.typedAt = m.now()
+	}
 	key, isKey := msg.(tea.KeyPressMsg)
 	switch {
 	case isKey && key.String() == "ctrl+c":
@@ -40,11 +44,13 @@ func withoutAlt(key tea.KeyPressMsg) tea.KeyPressMsg {
 
 // catchingUp reports whether the next key would act on something that is not there yet.
 func (m *Model) catchingUp() bool {
-	if key, isKey := m.typed[0].(tea.KeyPressMsg); m.Asking() || isKey && key.String() == "ctrl+c" {
+	key, _ := m.typed[0].(tea.KeyPressMsg)
+	leaves := key.String() == "esc" || key.String() == "q"
+	if m.Asking() || key.String() == "ctrl+c" || leaves && m.now().Sub(m.typedAt) > maxJobWait {
 		return false
 	}
 	opening := func(j *job) bool { return j.opensView && m.now().Sub(j.started) < maxJobWait }
-	return !m.statusRead || m.list.behind() || m.detailBehind() || slices.ContainsFunc(m.jobs, opening)
+	return !m.statusRead || m.detail.seek != nil || m.list.behind() || m.detailBehind() || slices.ContainsFunc(m.jobs, opening)
 }
 
 // handleTyped handles the keys that wait, as far as the screen is ready for them.
@@ -52,7 +58,7 @@ func (m *Model) handleTyped() tea.Cmd {
 	var cmds []tea.Cmd
 	for len(m.typed) > 0 && !m.catchingUp() {
 		msg := m.typed[0]
-		m.typed = m.typed[1:]
+		m.typed, m.typedAt = m.typed[1:], m.now()
 		switch key, isKey := msg.(tea.KeyPressMsg); {
 		case isKey && m.question != nil:
 			cmds = append(cmds, m.confirmWith(key))
