@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -119,6 +120,9 @@ func shopWith(t *testing.T, bug string) drill.Config {
 	s := &shop{bug: bug, path: filepath.Join(t.TempDir(), "ledger")}
 	config := setup(t, s, "stripe")
 	config.State, config.Reset = "cat "+s.path, "rm -f "+s.path
+	if runtime.GOOS == "windows" {
+		config.State, config.Reset = `type "`+s.path+`"`, `if exist "`+s.path+`" del "`+s.path+`"`
+	}
 	return config
 }
 
@@ -182,7 +186,7 @@ func TestNoPassWithoutEvidence(t *testing.T) {
 func TestWhatKeepsTheDrillsFromRunning(t *testing.T) {
 	t.Parallel()
 	config := shopWith(t, "none")
-	config.State = "echo no such table >&2; false"
+	config.State = "echo no such table 1>&2&& exit 1"
 	assert.ErrorContains(t, drill.Run(t.Context(), config, nil), "no such table")
 	config.Only = []string{"dupe"}
 	assert.ErrorContains(t, drill.Run(t.Context(), config, nil), "is not a drill")

@@ -30,8 +30,8 @@ const (
 	pollInterval = 10 * time.Millisecond
 )
 
-// binary is the path of the hookloupe that TestMain builds.
-var binary string
+// binary is the path of the hookloupe that TestMain builds, unless E2E_BINARY names one.
+var binary = os.Getenv("E2E_BINARY")
 
 // minParallel is the least number of tests that run at once by default. Many tests
 // mostly wait for a timeout, so one test for each core leaves a small machine idle.
@@ -44,8 +44,11 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	dir, err := os.MkdirTemp("", "hookloupe-e2e")
-	if err == nil {
+	if err == nil && binary == "" {
 		binary = filepath.Join(dir, "hookloupe")
+		if runtime.GOOS == "windows" {
+			binary += ".exe"
+		}
 		build := exec.Command("go", "build", "-o", binary, "hookloupe")
 		build.Stderr = os.Stderr
 		err = build.Run()
@@ -70,6 +73,9 @@ func newUser(t *testing.T) *user {
 	dir := t.TempDir()
 	u := &user{t: t, dir: dir}
 	u.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "HOOKLOUPE_DB=" + u.db(), "TZ=UTC"}
+	if runtime.GOOS == "windows" {
+		u.env = append(u.env, "USERPROFILE="+dir, "APPDATA="+dir, "LOCALAPPDATA="+dir, "TEMP="+os.TempDir())
+	}
 	return u
 }
 

@@ -4,9 +4,7 @@ package e2e
 
 import (
 	"fmt"
-	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	osuser "os/user"
@@ -125,15 +123,6 @@ func TestSSHTunnel(t *testing.T) {
 
 	l.kill()
 	awaitExit(s.user, s.pidIn("ssh.pid"))
-}
-
-func get(t *testing.T, url string) (int, string) {
-	resp, err := http.Get(url)
-	require.NoError(t, err)
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	require.NoError(t, err)
-	return resp.StatusCode, string(body)
 }
 
 func TestMetricsAreServedOnTheirOwnAddress(t *testing.T) {
