@@ -21,12 +21,17 @@ const (
 // before and after. Reads and writes continue meanwhile: writes wait only while the
 // last changes are copied. The path holds a complete database at every moment.
 func (s *Store) Compact() (before, after int64, err error) {
+	return s.CompactContext(context.Background())
+}
+
+// CompactContext is Compact, but gives up and leaves the file as it is when ctx ends.
+func (s *Store) CompactContext(ctx context.Context) (before, after int64, err error) {
 	if s.writes == nil {
 		return 0, 0, errNotWritable
 	}
 	s.copying.Lock()
 	defer s.copying.Unlock()
-	before, after, err = s.compact()
+	before, after, err = s.compact(ctx)
 	if err != nil && !errors.Is(err, ErrDamaged) {
 		err = fmt.Errorf("cannot compact %s: %w; no event was lost, "+
 			"and compacting needs room for a copy in the same folder", s.name(), err)
@@ -46,7 +51,7 @@ func (s *Store) Wasteful() (wasteful bool) {
 	return wasteful
 }
 
-func (s *Store) compact() (before, after int64, err error) {
+func (s *Store) compact(ctx context.Context) (before, after int64, err error) {
 	path, err := filepath.EvalSymlinks(s.name())
 	if err != nil {
 		return 0, 0, err
@@ -59,7 +64,7 @@ func (s *Store) compact() (before, after int64, err error) {
 		return 0, 0, err
 	}
 	s.removeLeftover()
-	c, err := s.startCopy(context.Background(), path+compactSuffix)
+	c, err := s.startCopy(ctx, path+compactSuffix)
 	if err != nil {
 		return 0, 0, err
 	}

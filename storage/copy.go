@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math"
 	"os"
 	"slices"
 
@@ -17,8 +18,6 @@ const (
 	copyStep = 4 << 20
 	// copyEntryCost counts an entry's work against copyStep, whatever its size.
 	copyEntryCost = 128
-	// maxCatchUps ends the rounds of catching up when events arrive as fast as they are copied.
-	maxCatchUps = 10
 )
 
 var errFileChanged = errors.New("the database was deleted or replaced meanwhile")
@@ -64,11 +63,13 @@ func (s *Store) startCopy(ctx context.Context, path string) (*copier, error) {
 		c.addBucket(keyPath{}, t.tx)
 		return nil
 	})
-	for round := 0; err == nil; round++ {
+	for previous := math.MaxInt; err == nil; {
 		var steps int
-		if steps, err = c.run(s.view); steps <= 1 || round == maxCatchUps {
+		// A round that is no shorter means that events arrive as fast as they are copied.
+		if steps, err = c.run(s.view); steps <= 1 || steps >= previous {
 			break
 		}
+		previous = steps
 		s.writing.Lock()
 		changed := s.changed
 		s.changed = changedKeys{}
@@ -116,13 +117,15 @@ func (c *copier) addBucket(path keyPath, b *bucket) {
 	}
 }
 
-// addChanged adds a job for each key, so that they run in order and a bucket comes before its keys.
+// addChanged adds a job for each key, so that they run in order. A bucket's job covers its keys.
 func (c *copier) addChanged(changed changedKeys) {
 	for _, path := range slices.SortedFunc(maps.Keys(changed), func(a, b keyPath) int { return slices.Compare(b[:], a[:]) }) {
 		last := path.depth() - 1
 		key := []byte(path[last])
 		path[last] = ""
-		c.todo = append(c.todo, copyJob{bucket: path, first: key, last: key, changed: true})
+		if _, covered := changed[path]; !covered {
+			c.todo = append(c.todo, copyJob{bucket: path, first: key, last: key, changed: true})
+		}
 	}
 }
 

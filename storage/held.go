@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"syscall"
 )
 
 // What can happen to a file behind its store's back. Each reads on from "the database".
@@ -55,7 +56,7 @@ func (h *heldFile) committed() error {
 // checkName passes a name that cannot be looked up for any other reason than that it is gone.
 func (h *heldFile) checkName() error {
 	named, err := os.Stat(h.name)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return errRemoved
 	}
 	// Both are read now, since some network file systems renumber their files.

@@ -8,8 +8,8 @@ import "bytes"
 
 const (
 	// sweepPerDeletion is the number of keys that the sweep checks for each deleted event. While
-	// events come and go, it keeps the unused keys to a quarter of the index.
-	sweepPerDeletion = 2
+	// events come and go, it keeps the unused keys to about a fifth of the index.
+	sweepPerDeletion = 3
 	// sweepStep is the number of keys that one commit of a whole sweep checks.
 	sweepStep = 8192
 )

@@ -63,7 +63,7 @@ func (f *File) Status(context.Context) (Status, error) {
 		return err
 	})
 	status.Targets = withBacklog(nil, status.Queued)
-	status.Warnings = foreignWarnings(status.Foreign)
+	status.Warnings = append(rescuedFileWarnings(f.Path), foreignWarnings(status.Foreign)...)
 	return status, err
 }
 
@@ -93,18 +93,34 @@ func (f *File) Import(_ context.Context, events []storage.Imported) (first event
 }
 
 // Do implements Service.
-func (f *File) Do(_ context.Context, o Order) (changed int, err error) {
+func (f *File) Do(ctx context.Context, o Order) (changed int, err error) {
 	if o.Action == Step || o.Action == Reload || o.Action == Admit {
 		return 0, fmt.Errorf("%w on this database; start 'hookloupe listen' first", ErrNotListening)
+	}
+	if o.Action == Backup {
+		return f.backup(ctx, o.File)
 	}
 	err = f.write(func(store *storage.Store) (err error) {
 		if o.Action == Compact {
 			indexSteps(store, math.MaxInt)
 		}
-		changed, err = apply(store, o, f.Project)
+		changed, err = apply(ctx, store, o, f.Project)
 		return err
 	})
 	return changed, err
+}
+
+func (f *File) backup(ctx context.Context, path string) (events int, err error) {
+	exists := false
+	err = f.read(func(store *storage.Store) (err error) {
+		exists = true
+		events, err = store.Backup(ctx, path)
+		return err
+	})
+	if err == nil && !exists {
+		err = fmt.Errorf("there is no database at %s, so nothing to back up; choose another with --db", f.Path)
+	}
+	return events, err
 }
 
 // Endpoints implements Service.
@@ -126,7 +142,7 @@ func record(store *storage.Store, o storage.Outcome) error {
 }
 
 // apply performs the part of an action that changes the store.
-func apply(store *storage.Store, o Order, own Project) (int, error) {
+func apply(ctx context.Context, store *storage.Store, o Order, own Project) (int, error) {
 	owner := cmp.Or(o.Project, own).Owner()
 	switch o.Action {
 	case Pause, Step:
@@ -144,8 +160,14 @@ func apply(store *storage.Store, o Order, own Project) (int, error) {
 	case Delete:
 		return store.Delete(o.IDs)
 	case Compact:
-		_, _, err := store.Compact()
+		_, _, err := store.CompactContext(ctx)
 		return 0, err
+	case CompactIfWasteful:
+		if !store.Wasteful() {
+			return 0, nil
+		}
+		_, _, err := store.CompactContext(ctx)
+		return 1, err
 	default:
 		return 0, fmt.Errorf("%w %q; upgrade hookloupe, and restart the listener if one is running", ErrUnknownAction, o.Action)
 	}

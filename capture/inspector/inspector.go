@@ -1,11 +1,14 @@
 package inspector
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -67,6 +70,11 @@ type Inspector struct {
 	// metricsListener is nil unless metrics are wanted.
 	metricsListener net.Listener
 
+	// rescue is set once the store has had to move to a new file.
+	rescue atomic.Pointer[storage.Rescue]
+	// rescuedEarlier warns of the files that earlier listeners have moved to.
+	rescuedEarlier []string
+
 	// failed receives the first error that must end Run.
 	failed chan error
 
@@ -96,7 +104,8 @@ func Open(config Config) (_ *Inspector, err error) {
 	if in.senders, err = replay.NewSenders(capture.Routes(config.Endpoints)); err != nil {
 		return nil, err
 	}
-	options := storage.Options{Committed: in.monitor.arrived, Damaged: in.monitor.foundDamage, Owner: config.Project.Owner()}
+	in.rescuedEarlier = rescuedFileWarnings(config.DB)
+	options := storage.Options{Committed: in.monitor.arrived, Damaged: in.monitor.foundDamage, Rescued: in.rescued, Owner: config.Project.Owner()}
 	if len(in.senders) > 0 {
 		options.Schemes = in.senders[0].Verifier() // every endpoint has the same schemes
 	}
@@ -212,14 +221,19 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 	return failure
 }
 
-// Close releases the database and the address, after Run or in place of it.
+// Close releases the database and the address, after Run or in place of it. It returns
+// an error if the events are no longer in the configured database.
 func (in *Inspector) Close() error {
 	_ = in.listener.Close() // Run has usually closed it
 	if in.metricsListener != nil {
 		_ = in.metricsListener.Close()
 	}
 	in.senders.Close()
-	return in.store.Close()
+	err := in.store.Close()
+	if warning := in.rescueWarning(); warning != "" {
+		err = errors.Join(errors.New(warning), err)
+	}
+	return err
 }
 
 // Status implements Service.
@@ -237,6 +251,11 @@ func (in *Inspector) Status(context.Context) (Status, error) {
 	}
 	in.monitor.fillStatus(&status)
 	status.Warnings = append(status.Warnings, in.persistentWarnings(&status)...)
+	status.Warnings = append(status.Warnings, in.rescuedEarlier...)
+	if warning := in.rescueWarning(); warning != "" {
+		status.Trouble = cmp.Or(status.Trouble, warning)
+		status.Warnings = slices.Insert(status.Warnings, 0, warning)
+	}
 	return status, err
 }
 
@@ -274,12 +293,14 @@ func (in *Inspector) Do(ctx context.Context, o Order) (int, error) {
 		return in.reload(ctx)
 	case Admit:
 		return in.acceptRefused(ctx, o)
+	case Backup:
+		return in.store.Backup(ctx, o.File)
 	}
 	if o.Action == Pause || o.Action == Resume {
 		// First, so that the queue can be paused and resumed even when the disk is full.
 		in.dispatcher.SetPaused(o.Action == Pause)
 	}
-	changed, err := apply(in.store, o, in.config.Project)
+	changed, err := apply(ctx, in.store, o, in.config.Project)
 	switch o.Action {
 	case Step:
 		in.dispatcher.Step()

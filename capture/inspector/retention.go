@@ -11,10 +11,16 @@ func (in *Inspector) deleteExpired(ctx context.Context) {
 	began := time.Now()
 	ticker := time.NewTicker(min(max(age/4, 100*time.Millisecond), time.Minute))
 	defer ticker.Stop()
-	for {
+	for canCompact := true; ; {
 		now := earlierClock(began, time.Since(began), time.Now())
-		if _, err := in.store.Expire(now.Add(-age)); err != nil {
+		deleted, err := in.store.Expire(now.Add(-age))
+		if err != nil {
 			in.monitor.setStorageError("old events cannot be deleted: " + describeStorageError(err))
+		} else if deleted > 0 && canCompact && in.store.Wasteful() {
+			if _, _, err := in.store.CompactContext(ctx); err != nil && ctx.Err() == nil {
+				in.monitor.announce(err.Error())
+				canCompact = false // each further attempt might fill the disk for a moment
+			}
 		}
 		select {
 		case <-ticker.C:

@@ -18,7 +18,7 @@ import (
 )
 
 // Service is the set of calls that a front end can make on a database and on its
-// listener. Every call but a compaction is short, so none needs to stream.
+// listener. Every call but a compaction or a backup is short, so none needs to stream.
 type Service interface {
 	Status(ctx context.Context) (Status, error)
 	Page(ctx context.Context, q storage.Query) (storage.Page, error)
@@ -66,6 +66,10 @@ const (
 	Drop Action = "drop"
 	// SetNote gives the events Order.Note.
 	SetNote Action = "note"
+	// Backup copies the database to Order.File, and counts the copy's events.
+	Backup Action = "backup"
+	// CompactIfWasteful compacts only a file that its free space slows down, and then counts 1.
+	CompactIfWasteful Action = "compact-if-wasteful"
 )
 
 // Order is an action, with the events that it applies to. An empty or nil IDs
@@ -77,6 +81,8 @@ type Order struct {
 	From, To string
 	// Note is the text for SetNote.
 	Note string
+	// File is the absolute path for Backup.
+	File string
 	// Project is the one whose queue entries are moved or dropped. Zero is the Service's own.
 	Project Project
 }
@@ -112,7 +118,7 @@ type Status struct {
 	LocalURL   string
 	MetricsURL string
 	Sources    []replay.TargetState
-	// Trouble says why events cannot be stored now, if that is so.
+	// Trouble says why events cannot be stored in DB now, if that is so.
 	Trouble string
 	Tunnel  tunnel.State
 	// Traffic counts arrivals in the last minute, in slots of five seconds, oldest first.
@@ -170,7 +176,11 @@ func DoAll(ctx context.Context, s Service, action Action, ids []event.ID) (chang
 
 // InBatches is DoAll for a whole Order.
 func (o Order) InBatches(ctx context.Context, s Service) (changed int, err error) {
-	for o.IDs = range slices.Chunk(o.IDs, 2000) {
+	size := 2000
+	if o.Action == Delete { // the store cuts these into commits itself, and each call may reopen the file
+		size = 16_384
+	}
+	for o.IDs = range slices.Chunk(o.IDs, size) {
 		n, err := s.Do(ctx, o)
 		changed += n
 		if err != nil {

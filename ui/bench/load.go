@@ -33,9 +33,10 @@ func signature(body []byte) string {
 type load struct {
 	bodies      [][]byte
 	connections int
-	// It ends after the duration or the count, whichever is set.
+	// It ends after the duration or the count, or when busy turns false, whichever is set.
 	duration time.Duration
 	count    int64
+	busy     *atomic.Bool
 }
 
 type loadResult struct {
@@ -70,7 +71,7 @@ func (l load) run(address string) (loadResult, error) {
 			defer conn.Close()
 			replies := bufio.NewReader(conn)
 			var request []byte
-			for n := sent.Add(1); n <= l.count || time.Since(start) < l.duration; n = sent.Add(1) {
+			for n := sent.Add(1); n <= l.count || time.Since(start) < l.duration || l.busy != nil && l.busy.Load(); n = sent.Add(1) {
 				request = append(request[:0], requests[n%int64(len(requests))]...)
 				head, _, _ := bytes.Cut(request, []byte(idPlaceholder))
 				copy(request[len(head):], fmt.Sprintf("%016x%016x", rand.Uint64(), rand.Uint64()))

@@ -136,6 +136,6 @@ func (b *bench) million() error {
 	if err := b.command(full, "prune", "1..900000", "--yes").Run(); err != nil {
 		return err
 	}
-	fmt.Printf("  pruning 900000 took %.1f s\n", time.Since(began).Seconds())
+	fmt.Printf("  pruning 900000 took %.1f s: %.0f a second\n", time.Since(began).Seconds(), 900_000/time.Since(began).Seconds())
 	return errors.Join(compareWithEmpty("capture, 900000 pruned"), b.compare("ms", screens...))
 }

@@ -19,7 +19,7 @@ func (a *app) compactCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "compact", Short: "Shrink the database after deleting events", Args: takes(0, 0),
 		Long: "Copies the database into a smaller file, and swaps that in. It needs room for the\n" +
-			"copy. If a listener is running, senders wait for their replies meanwhile.",
+			"copy. If a listener is running, it goes on capturing meanwhile.",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			before, err := os.Stat(a.settings.DB)
 			if err != nil {

@@ -54,7 +54,11 @@ func (a *app) prune(ctx context.Context, ids []string, yes bool) error {
 	if err != nil {
 		return fmt.Errorf("after deleting %d: %w", n, err)
 	}
-	return a.done("prune", n, "deleted "+pretty.Count(n, "event")+"; 'hookloupe compact' frees the disk space")
+	space := "; 'hookloupe compact' frees the disk space"
+	if deletion.Compacted {
+		space = ", and freed their disk space"
+	}
+	return a.done("prune", n, "deleted "+pretty.Count(n, "event")+space)
 }
 
 // confirm asks on standard error, and fails unless the answer is yes.

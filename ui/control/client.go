@@ -2,7 +2,6 @@ package control
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -26,10 +26,8 @@ import (
 const (
 	// callTimeout bounds a call, so that a suspended listener cannot hang a command.
 	callTimeout = 15 * time.Second
-	// probesPerTimeout is how often a slow search checks that the listener is alive.
+	// probesPerTimeout is how often a slow call checks that the listener is alive.
 	probesPerTimeout = 10
-	// compactTimeout is longer, because a compaction copies the whole file.
-	compactTimeout = 24 * time.Hour
 )
 
 // Client is the Service of a database. Each call goes to the listener if one is
@@ -117,9 +115,9 @@ func invokeRemote[In, Out any](ctx context.Context, c *Client, call call[In, Out
 	}
 	bounded, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	timeout := time.AfterFunc(cmp.Or(call.timeout, c.timeout), func() { cancel(context.DeadlineExceeded) })
+	timeout := time.AfterFunc(c.timeout, func() { cancel(context.DeadlineExceeded) })
 	defer timeout.Stop()
-	if call.searches {
+	if call.slow {
 		defer time.AfterFunc(c.timeout/probesPerTimeout, func() { c.extendWhileAlive(bounded, timeout) }).Stop()
 	}
 	req, err := http.NewRequestWithContext(bounded, http.MethodPost, "http://hookloupe"+call.path(), &body)
@@ -225,9 +223,7 @@ func (c *Client) Import(ctx context.Context, events []storage.Imported) (event.I
 func (c *Client) Do(ctx context.Context, o inspector.Order) (int, error) {
 	o.Project = c.file.Project
 	call := doCall.needing(orderProtocol(o))
-	if o.Action == inspector.Compact {
-		call.timeout = compactTimeout
-	}
+	call.slow = slices.Contains([]inspector.Action{inspector.Compact, inspector.CompactIfWasteful, inspector.Backup, inspector.Delete}, o.Action)
 	return invoke(ctx, c, call, o, c.file.Do)
 }
 

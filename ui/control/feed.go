@@ -11,7 +11,7 @@ import (
 )
 
 // feedCall returns when there is news for a follower, or after recheckInterval.
-var feedCall = call[feedRequest, storage.FeedPage]{name: "feed", minProtocol: typedErrorsProtocol, searches: true}
+var feedCall = call[feedRequest, storage.FeedPage]{name: "feed", minProtocol: typedErrorsProtocol, slow: true}
 
 type feedRequest struct {
 	Query storage.FeedQuery

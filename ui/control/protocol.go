@@ -40,19 +40,18 @@ const (
 type call[In, Out any] struct {
 	name        string
 	minProtocol int
-	timeout     time.Duration // zero means callTimeout
-	writes      bool          // it can change the database
-	searches    bool          // it takes as long as it needs, while the listener responds to other calls
+	writes      bool // it can change the database
+	slow        bool // it takes as long as it needs, while the listener responds to other calls
 }
 
 var (
 	statusCall    = call[none, inspector.Status]{name: "status", minProtocol: firstProtocol}
-	pageCall      = call[storage.Query, storage.Page]{name: "page", minProtocol: firstProtocol, searches: true}
+	pageCall      = call[storage.Query, storage.Page]{name: "page", minProtocol: firstProtocol, slow: true}
 	recordCall    = call[storage.Outcome, none]{name: "record", minProtocol: firstProtocol, writes: true}
 	importCall    = call[[]storage.Imported, event.ID]{name: "import", minProtocol: firstProtocol, writes: true}
 	doCall        = call[inspector.Order, int]{name: "do", minProtocol: firstProtocol, writes: true}
 	endpointsCall = call[none, []capture.Endpoint]{name: "endpoints", minProtocol: firstProtocol}
-	selectCall    = call[selection, storage.Page]{name: "select", minProtocol: typedErrorsProtocol, searches: true}
+	selectCall    = call[selection, storage.Page]{name: "select", minProtocol: typedErrorsProtocol, slow: true}
 	changesCall   = call[uint64, storage.Changes]{name: "changes", minProtocol: typedErrorsProtocol}
 
 	tunnelPartiesCall = call[none, []string]{name: "quick-tunnel-parties", minProtocol: typedErrorsProtocol}

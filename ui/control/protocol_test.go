@@ -131,7 +131,7 @@ func TestAReadThatAStoppingListenerDropsIsMadeAgainButAWriteIsNot(t *testing.T) 
 func TestEveryRequestFieldHasAProtocol(t *testing.T) {
 	for request, want := range map[reflect.Type]string{
 		reflect.TypeFor[storage.Query]():   "From To IDs Filter Mentions Now Backward Limit Whole",
-		reflect.TypeFor[inspector.Order](): "Action IDs From To Note Project",
+		reflect.TypeFor[inspector.Order](): "Action IDs From To Note File Project",
 	} {
 		var fields []string
 		for field := range request.Fields() {

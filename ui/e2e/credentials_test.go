@@ -91,6 +91,7 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		"queue":     {{"retry"}, {"pause"}, {"resume"}, {"drop", down}, {"move", "1", down}, {"move", down, down}},
 		"prune":     {{"1"}},
 		"compact":   {{}},
+		"backup":    {{"copy.db"}},
 		"providers": {{"stripe"}},
 		"listen":    {{"--tunnel", "none", "--addr", "127.0.0.1:0", "-f", "localhost:99999/?token=" + planted}},
 	}

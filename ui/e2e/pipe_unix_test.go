@@ -125,6 +125,7 @@ func TestEveryCommandEndsQuietlyWithoutAReader(t *testing.T) {
 		{args: "queue pause", statuses: []int{0}},
 		{args: "prune 2 --yes", statuses: []int{0}},
 		{args: "compact", statuses: []int{0}},
+		{args: "backup copy.db", statuses: []int{0}},
 		{args: "browse", statuses: either(2), says: "^$|needs a terminal"},
 		{args: "providers", statuses: []int{0}},
 		{args: "man", statuses: []int{0}},

@@ -23,9 +23,6 @@ func (s *Session) Resume(ctx context.Context) error { return s.do(ctx, inspector
 // Step pauses the queue, and delivers one event to each target. It needs a listener.
 func (s *Session) Step(ctx context.Context) error { return s.do(ctx, inspector.Step) }
 
-// Compact gives the space of deleted events back to the file system.
-func (s *Session) Compact(ctx context.Context) error { return s.do(ctx, inspector.Compact) }
-
 // ReloadSecrets makes the listener read its secrets again. It returns the
 // number of refused events that verify under them.
 func (s *Session) ReloadSecrets(ctx context.Context) (int, error) {
@@ -82,6 +79,8 @@ func (sel *Selection) Retry(ctx context.Context) (Retried, error) {
 
 // Deletion is a fixed set of events that is about to be deleted.
 type Deletion struct {
+	// Compacted is set by Run if it has given the space back to the file system.
+	Compacted bool
 	// Events counts them all, Queued those that still wait for a target, and Noted those with a note.
 	Events, Queued, Noted int
 
@@ -111,7 +110,14 @@ func (sel *Selection) PrepareDelete(ctx context.Context) (*Deletion, error) {
 	return d, nil
 }
 
-// Run deletes the events, and returns how many it deleted, also after an error.
+// Run deletes the events, and returns how many it deleted, also after an error. If much
+// of the file is free then, it compacts it.
 func (d *Deletion) Run(ctx context.Context) (int, error) {
-	return inspector.DoAll(ctx, d.service, inspector.Delete, d.ids)
+	n, err := inspector.DoAll(ctx, d.service, inspector.Delete, d.ids)
+	if err == nil && n > 0 {
+		// The events are deleted even if this fails, as for want of room or with an older listener.
+		compacted, err := d.service.Do(ctx, inspector.Order{Action: inspector.CompactIfWasteful})
+		d.Compacted = compacted == 1 && err == nil
+	}
+	return n, err
 }
