@@ -44,10 +44,6 @@ func (s *brokerSource) Run(ctx context.Context, l source.Listener) error {
 	// The name is the same after a restart, so that unacknowledged messages are redelivered.
 	host, _ := os.Hostname()
 	reader := fmt.Sprintf("%s-%.4x", host, sha256.Sum256([]byte(s.in.config.DB)))
-	ingest := s.in.handler.Ingest
-	if s.trusted {
-		ingest = s.in.handler.IngestTrusted
-	}
 	var lookedAt time.Time
 	err := s.broker.Consume(ctx, reader, func(messages [][]byte) error {
 		l.Up()
@@ -59,17 +55,37 @@ func (s *brokerSource) Run(ctx context.Context, l source.Listener) error {
 		if len(messages) == 0 {
 			return nil
 		}
-		unreadable, err := ingest(s.name, messages)
-		if unreadable > 0 && err == nil {
-			l.Announce(fmt.Sprintf("%d from %s cannot be read, and are kept as refused events", unreadable, s.name))
-		}
-		return err
+		return s.commit(ctx, l, messages)
 	})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	reason, _ := replay.Describe(err)
 	return errors.New(reason)
+}
+
+// commit stores the messages, and tries again until it can or ctx ends. Giving them back
+// would count as a failed delivery, and a quorum queue or a redrive policy allows only a few.
+func (s *brokerSource) commit(ctx context.Context, l source.Listener, messages [][]byte) error {
+	ingest := s.in.handler.Ingest
+	if s.trusted {
+		ingest = s.in.handler.IngestTrusted
+	}
+	for {
+		unreadable, err := ingest(s.name, messages)
+		if err == nil {
+			if unreadable > 0 {
+				l.Announce(fmt.Sprintf("%d from %s cannot be read, and are kept as refused events", unreadable, s.name))
+			}
+			return nil
+		}
+		s.in.monitor.setStorageError("events wait in " + s.name + ": " + describeStorageError(err))
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 }
 
 func sharingWarning(others []string) string {

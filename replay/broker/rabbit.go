@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"regexp"
 	"strconv"
@@ -12,7 +13,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 )
 
-// rabbit is a durable queue, a fanout exchange, or a queue bound to one.
+// rabbit is a durable queue, an exchange, or a queue bound to one.
 type rabbit struct {
 	address, queue, exchange string
 
@@ -51,9 +52,6 @@ func (r *rabbit) connect() (*amqp.Connection, *amqp.Channel, error) {
 		return nil, nil, err
 	}
 	channel, err := r.openChannel(conn)
-	if err == nil && r.exchange != "" {
-		err = r.declareExchange(channel)
-	}
 	if err != nil {
 		closeConnection(conn)
 		return nil, nil, err
@@ -61,31 +59,77 @@ func (r *rabbit) connect() (*amqp.Connection, *amqp.Channel, error) {
 	return conn, channel, nil
 }
 
-// openChannel opens a channel, and declares the queue if it is missing. An existing
-// queue is used as it is, so a quorum queue works too.
+// openChannel declares the queue and the exchange if they are missing, and binds one to the other.
 func (r *rabbit) openChannel(conn *amqp.Connection) (*amqp.Channel, error) {
+	if r.queue != "" {
+		err := declareIfMissing(conn, "queue "+r.queue, func(channel *amqp.Channel, passive bool) error {
+			declare := channel.QueueDeclare
+			if passive {
+				declare = channel.QueueDeclarePassive
+			}
+			_, err := declare(r.queue, true, false, false, false, nil)
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if r.exchange != "" {
+		err := declareIfMissing(conn, "exchange "+r.exchange, func(channel *amqp.Channel, passive bool) error {
+			declare := channel.ExchangeDeclare
+			if passive {
+				declare = channel.ExchangeDeclarePassive
+			}
+			return declare(r.exchange, amqp.ExchangeFanout, true, false, false, false, nil)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
 	channel, err := conn.Channel()
-	if err != nil || r.queue == "" {
+	if err != nil || r.queue == "" || r.exchange == "" {
 		return channel, err
 	}
-	if _, err := channel.QueueDeclarePassive(r.queue, true, false, false, false, nil); err == nil {
-		return channel, nil
+	if err = channel.QueueBind(r.queue, "", r.exchange, false, nil); hasCode(err, amqp.AccessRefused) {
+		err = fmt.Errorf("this user may not bind the queue %s to the exchange %s; if it is bound already, leave out exchange=", r.queue, r.exchange)
 	}
-	// The failed passive declaration closed the channel.
-	if channel, err = conn.Channel(); err != nil {
-		return nil, err
-	}
-	_, err = channel.QueueDeclare(r.queue, true, false, false, false, nil)
 	return channel, err
 }
 
-// declareExchange declares the exchange, and binds the queue to it if there is one.
-func (r *rabbit) declareExchange(channel *amqp.Channel) error {
-	err := channel.ExchangeDeclare(r.exchange, amqp.ExchangeFanout, true, false, false, false, nil)
-	if err != nil || r.queue == "" {
+// declareIfMissing leaves an existing queue or exchange as it is. So it can be of any type,
+// and the user needs no right to configure it.
+func declareIfMissing(conn *amqp.Connection, name string, declare func(channel *amqp.Channel, passive bool) error) error {
+	onNewChannel := func(passive bool) error { // a declaration that fails closes its channel
+		channel, err := conn.Channel()
+		if err != nil {
+			return err
+		}
+		defer channel.Close()
+		return declare(channel, passive)
+	}
+	// If the user may not even ask, the first use will tell.
+	if err := onNewChannel(true); hasCode(err, amqp.AccessRefused) {
+		return nil
+	} else if !hasCode(err, amqp.NotFound) {
 		return err
 	}
-	return channel.QueueBind(r.queue, "", r.exchange, false, nil)
+	if err := onNewChannel(false); err != nil {
+		return fmt.Errorf("there is no %s, and it cannot be declared: %w", name, err)
+	}
+	return nil
+}
+
+func hasCode(err error, code int) bool {
+	refusal, ok := errors.AsType[*amqp.Error](err)
+	return ok && refusal.Code == code
+}
+
+// routingKey names the queue to the default exchange. Any other exchange gets the key that the queue is bound with.
+func (r *rabbit) routingKey() string {
+	if r.exchange != "" {
+		return ""
+	}
+	return r.queue
 }
 
 // returnBufferSize is more than a batch: returns are read only after the last confirm.
@@ -116,7 +160,7 @@ func (r *rabbit) Publish(ctx context.Context, messages [][]byte) []error {
 			errs[i] = tooLarge(len(message), r.limit)
 			continue
 		}
-		confirms[i], errs[i] = r.channel.PublishWithDeferredConfirm(r.exchange, r.queue, true, false,
+		confirms[i], errs[i] = r.channel.PublishWithDeferredConfirm(r.exchange, r.routingKey(), true, false,
 			amqp.Publishing{ContentType: "application/json", DeliveryMode: amqp.Persistent, CorrelationId: strconv.Itoa(i), Body: message})
 	}
 	for i, confirm := range confirms {

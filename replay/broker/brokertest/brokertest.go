@@ -4,6 +4,7 @@
 package brokertest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -39,6 +40,10 @@ type Server struct {
 }
 
 // New prepares "redis", "rabbitmq" or "sqs" with its files in dir. Up starts it.
+//
+// "redis5" is Redis without the commands that later versions added for clients and streams.
+// "rabbitmq4" is the RabbitMQ that is installed under $RABBITMQ4_PREFIX. Besides guest,
+// it has the users "no-configure" and "read-only", which lack some rights.
 func New(kind, dir string) (*Server, error) {
 	s := &Server{kind: kind, dir: dir, env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "LANG=C.UTF-8"}}
 	for i := range s.ports {
@@ -66,11 +71,16 @@ func listenBelowEphemeralPorts() (l net.Listener, err error) {
 func (s *Server) configure() error {
 	port := fmt.Sprint(s.ports[0])
 	switch s.kind {
-	case "redis":
+	case "redis", "redis5":
 		s.commands = [][]string{{"redis-server", "--bind", "127.0.0.1", "--port", port, "--requirepass", Password,
 			"--save", "",
 			"--appendonly", "yes", "--appendfsync", "always", "--auto-aof-rewrite-percentage", "0",
 			"--proto-max-bulk-len", fmt.Sprint(Limit)}}
+		if s.kind == "redis5" {
+			for _, command := range []string{"HELLO", "XAUTOCLAIM"} {
+				s.commands[0] = append(s.commands[0], "--rename-command", command, "")
+			}
+		}
 	case "sqs":
 		s.commands = [][]string{{"moto_server", "-H", "127.0.0.1", "-p", port}}
 	default:
@@ -89,9 +99,34 @@ func (s *Server) configure() error {
 			s.env = append(s.env, "RABBITMQ_"+name+"="+filepath.Join(s.dir, file))
 		}
 		config := fmt.Sprintf("listeners.tcp.1 = 127.0.0.1:%s\ndefault_pass = %s\nmax_message_size = %d\n", port, Password, Limit)
+		if s.kind == "rabbitmq4" {
+			config += "load_definitions = " + filepath.Join(s.dir, "users.json") + "\n"
+			if err := s.useRabbit4(); err != nil {
+				return err
+			}
+		}
 		return os.WriteFile(filepath.Join(s.dir, "rabbitmq.conf"), []byte(config), 0o600)
 	}
 	return nil
+}
+
+const rabbitUsers = `{"vhosts": [{"name": "/"}], "users": [
+	{"name": "guest", "password": "` + Password + `", "tags": []},
+	{"name": "no-configure", "password": "` + Password + `", "tags": []},
+	{"name": "read-only", "password": "` + Password + `", "tags": []}
+], "permissions": [
+	{"user": "guest", "vhost": "/", "configure": ".*", "write": ".*", "read": ".*"},
+	{"user": "no-configure", "vhost": "/", "configure": "^$", "write": ".*", "read": ".*"},
+	{"user": "read-only", "vhost": "/", "configure": "^$", "write": "^$", "read": ".*"}
+]}`
+
+func (s *Server) useRabbit4() error {
+	prefix := cmp.Or(os.Getenv("RABBITMQ4_PREFIX"), "$RABBITMQ4_PREFIX") // Up names what is missing
+	s.commands[0][0] = filepath.Join(prefix, "bin/epmd")
+	s.commands[1][0] = filepath.Join(prefix, "lib/rabbitmq/sbin/rabbitmq-server")
+	s.env = append(s.env, "PATH="+filepath.Join(prefix, "bin")+":"+os.Getenv("PATH"),
+		"RABBITMQ_SERVER_START_ARGS=-rabbit channel_tick_interval 200") // how often, in ms, it looks for consumer timeouts
+	return os.WriteFile(filepath.Join(s.dir, "users.json"), []byte(rabbitUsers), 0o600)
 }
 
 // Up starts the server's processes, on the data that they had, and waits for its port.
@@ -109,7 +144,7 @@ func (s *Server) Up() error {
 		}
 		s.running = append(s.running, cmd)
 	}
-	for range 1200 {
+	for range 3000 {
 		if conn, err := net.Dial("tcp", s.address()); err == nil {
 			return conn.Close()
 		}
@@ -132,9 +167,9 @@ func (s *Server) address() string { return fmt.Sprint("127.0.0.1:", s.ports[0]) 
 // URL is the address of a stream or queue. For SQS it creates the queue.
 func (s *Server) URL(name string) (string, error) {
 	switch s.kind {
-	case "redis":
+	case "redis", "redis5":
 		return "redis://:" + Password + "@" + s.address() + "?stream=" + name, nil
-	case "rabbitmq":
+	case "rabbitmq", "rabbitmq4":
 		return "amqp://guest:" + Password + "@" + s.address() + "?queue=" + name, nil
 	}
 	attributes := fmt.Sprintf(`{"FifoQueue":"%t"}`, strings.HasSuffix(name, ".fifo"))
