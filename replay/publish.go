@@ -20,9 +20,8 @@ const (
 	maxBatchLimit     = 512
 	initialBatchLimit = 128
 	eventBytes        = 16 << 10
-	// A batch is sized to take batchTargetTime at most, and is cancelled after publishTimeout.
+	// A batch is sized to take batchTargetTime at most.
 	batchTargetTime = 5 * time.Second
-	publishTimeout  = 30 * time.Second
 )
 
 // brokerTransport publishes archive lines.
@@ -58,7 +57,7 @@ func brokerMessage(e *event.Event) []byte {
 func (t *brokerTransport) publish(ctx context.Context, messages [][]byte) []Result {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	ctx, cancel := context.WithTimeout(ctx, broker.PublishTimeout(messages))
 	defer cancel()
 	results := make([]Result, len(messages))
 	for i, err := range t.broker.Publish(ctx, messages) {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 )
 
 // ErrRejected marks a message that the broker will never accept. Any other error
@@ -28,9 +29,23 @@ type Broker interface {
 	// Consume passes messages to take, oldest first, and acknowledges them once take
 	// has succeeded. It calls take with no messages when it has connected, and
 	// returns when ctx ends or anything fails. reader identifies this consumer
-	// among those that share the stream or queue.
+	// among those that share the stream or queue. take may block for as long as it
+	// cannot store the messages: an error makes the broker count a failed delivery.
 	Consume(ctx context.Context, reader string, take func(messages [][]byte) error) error
 	Close()
+}
+
+// slowestLink is the rate, in bytes a second, at which even the largest message is published.
+const slowestLink = 32 << 10
+
+// PublishTimeout is how long Publish should be given. A batch that takes longer can be
+// made smaller, but a message cannot, so the time grows with the largest message.
+func PublishTimeout(messages [][]byte) time.Duration {
+	largest := 0
+	for _, message := range messages {
+		largest = max(largest, len(message))
+	}
+	return 30*time.Second + time.Duration(largest/slowestLink)*time.Second
 }
 
 // readBatch is the most messages that are stored in one commit.

@@ -41,8 +41,10 @@ type Group interface {
 const PresenceInterval = 2 * time.Second
 
 func (r *redisStream) OtherReaders(ctx context.Context, reader string) (others []string, err error) {
-	// Before Redis 7.2, waiting for new entries does not count as activity. Reading one's own does.
-	own := &redis.XReadGroupArgs{Group: r.group, Consumer: reader, Streams: []string{r.stream, "0"}, Count: 1, Block: -1}
+	// Before Redis 7.2, waiting for new entries does not count as activity. Reading one's own does,
+	// even from an id that is after all of them.
+	const afterAll = "9223372036854775807-0"
+	own := &redis.XReadGroupArgs{Group: r.group, Consumer: reader, Streams: []string{r.stream, afterAll}, Count: 1, Block: -1}
 	if err := r.client().XReadGroup(ctx, own).Err(); err != nil && !errors.Is(err, redis.Nil) {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"hookloupe/replay"
-	"hookloupe/replay/internal/shell"
 	"hookloupe/replay/diagnose"
+	"hookloupe/replay/internal/shell"
 	"hookloupe/storage/event"
 	"hookloupe/verify"
 )
