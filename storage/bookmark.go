@@ -10,8 +10,10 @@ type Bookmark struct {
 	Value []byte
 }
 
+const bookmarkPrefix = "bookmark:"
+
 func (s *Store) keyBookmark(name string) []byte {
-	return []byte("bookmark:" + name + ownerSeparator + s.options.Owner)
+	return []byte(bookmarkPrefix + name + ownerSeparator + s.options.Owner)
 }
 
 // Bookmark returns the bookmark of that name.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"hookloupe/storage/event"
@@ -26,53 +25,6 @@ func (ids DamagedError) Error() string {
 }
 
 func (DamagedError) Unwrap() error { return ErrDamaged }
-
-// IDRange is the ids From to To, both included.
-type IDRange struct{ From, To event.ID }
-
-// IDRanges is a set of ids, ascending.
-type IDRanges []IDRange
-
-// RangesOf returns the ranges of ascending ids.
-func RangesOf(ids []event.ID) (ranges IDRanges) {
-	for _, id := range ids {
-		ranges.add(id, id)
-	}
-	return ranges
-}
-
-// add adds ids that are higher than all that the set has.
-func (r *IDRanges) add(from, to event.ID) {
-	if last := len(*r) - 1; last >= 0 && (*r)[last].To+1 == from {
-		(*r)[last].To = to
-	} else if from <= to {
-		*r = append(*r, IDRange{from, to})
-	}
-}
-
-// Count is the number of ids.
-func (r IDRanges) Count() (n int) {
-	for _, one := range r {
-		n += int(one.To-one.From) + 1
-	}
-	return n
-}
-
-// Text writes up to limit ranges as a command takes them, such as "3,7..9", and counts the other ids.
-func (r IDRanges) Text(limit int) string {
-	var parts []string
-	for _, one := range r[:min(len(r), limit)] {
-		if one.From == one.To {
-			parts = append(parts, fmt.Sprint(one.From))
-		} else {
-			parts = append(parts, fmt.Sprintf("%d..%d", one.From, one.To))
-		}
-	}
-	if len(r) > limit {
-		return fmt.Sprintf("%s and %d more", strings.Join(parts, ","), r[limit:].Count())
-	}
-	return strings.Join(parts, ",")
-}
 
 // knownDamage is the damaged events that the store has met since it was opened.
 type knownDamage struct {

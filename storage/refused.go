@@ -53,9 +53,13 @@ func (t *txn) addRefused(rec *record, e *event.Event) error {
 			return err
 		}
 	}
+	return t.putRefused(rec, size)
+}
+
+func (t *txn) putRefused(rec *record, size int64) error {
 	t.count(keyRefusedCount, 1)
 	t.count(keyRefusedBytes, size)
-	return refused.Put(refusedKey(rec), bytesOf(uint64(size)))
+	return t.tx.Bucket(bucketRefused).Put(refusedKey(rec), bytesOf(uint64(size)))
 }
 
 // evict deletes an entry of the refused bucket, with its event. A damaged key may name an

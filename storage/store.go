@@ -244,7 +244,7 @@ func (s *Store) explainOpen(err error) error {
 	case errors.As(err, &pathErr), syserr.DiskFull(err), syserr.Is(err, syscall.ENOMEM):
 		return fmt.Errorf("cannot open the database: %w; fix that, or choose another file with --db", err)
 	case errors.Is(err, bolterr.ErrInvalid), errors.Is(err, bolterr.ErrVersionMismatch):
-		return s.notOurDatabaseError()
+		return fmt.Errorf("%w, or if it was one, try 'hookloupe repair -o NEW'", s.notOurDatabaseError())
 	default:
 		return s.damagedError(err.Error())
 	}
@@ -255,7 +255,8 @@ func (s *Store) notOurDatabaseError() error {
 }
 
 func (s *Store) damagedError(detail string) error {
-	return fmt.Errorf("%s %w (%s), and was left as it is; restore a copy, or choose another file with --db", s.name(), ErrDamaged, detail)
+	return fmt.Errorf("%s %w (%s), and was left as it is; "+
+		"'hookloupe repair -o NEW' copies all that is readable to a new database, or restore a backup", s.name(), ErrDamaged, detail)
 }
 
 func (s *Store) checkFormat(fileSize int64, readOnly bool) error {

@@ -129,7 +129,7 @@ func (a *app) root() *cobra.Command {
 	addGroup(root, "Test a handler or a sender", a.sendCommand(), a.replayCommand(), a.checkCommand(), a.waitCommand(), a.mcpCommand())
 	addGroup(root, "Share", a.noteCommand(), a.exportCommand(), a.importCommand(), a.feedCommand())
 	addGroup(root, "Push against poll", a.pollCommand(), a.demoCommand())
-	addGroup(root, "Keep the database", a.pruneCommand(), a.compactCommand(), a.backupCommand())
+	addGroup(root, "Keep the database", a.pruneCommand(), a.compactCommand(), a.backupCommand(), a.repairCommand())
 	addGroup(root, "Reference", a.providersCommand(), a.manCommand(), a.versionCommand())
 	root.SetHelpCommandGroupID("Reference")
 	root.SetCompletionCommandGroupID("Reference")

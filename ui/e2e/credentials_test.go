@@ -92,6 +92,7 @@ func TestNoOutputOfAnyCommandShowsACredential(t *testing.T) {
 		"prune":     {{"1"}},
 		"compact":   {{}},
 		"backup":    {{"copy.db"}},
+		"repair":    {{"-o", "repaired.db"}},
 		"providers": {{"stripe"}},
 		"listen":    {{"--tunnel", "none", "--addr", "127.0.0.1:0", "-f", "localhost:99999/?token=" + planted}},
 	}

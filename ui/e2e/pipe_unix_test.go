@@ -126,6 +126,7 @@ func TestEveryCommandEndsQuietlyWithoutAReader(t *testing.T) {
 		{args: "prune 2 --yes", statuses: []int{0}},
 		{args: "compact", statuses: []int{0}},
 		{args: "backup copy.db", statuses: []int{0}},
+		{args: "repair -o repaired.db", statuses: []int{0}},
 		{args: "browse", statuses: either(2), says: "^$|needs a terminal"},
 		{args: "providers", statuses: []int{0}},
 		{args: "man", statuses: []int{0}},
