@@ -17,6 +17,8 @@ import (
 const (
 	maxChanges   = 100_000
 	maxPathBytes = 64 << 20
+	// A string longer than maxCopied shares the memory that it is in.
+	maxCopied = 1 << 20
 )
 
 // comparison gathers a Result while it walks both sides.
@@ -59,7 +61,11 @@ func (c *comparison) at(i, j, first int, compare func()) {
 	if j == absent {
 		j = i
 	}
-	c.under(strconv.Itoa(j+first), compare)
+	step := ""
+	if len(c.Changes) < maxChanges || c.stable || len(c.ignore) > 0 { // otherwise nothing reads the path
+		step = strconv.Itoa(j + first)
+	}
+	c.under(step, compare)
 }
 
 // report records a change between two JSON values; "" is one that is absent.
@@ -183,6 +189,9 @@ func compact(value string) json.RawMessage {
 	if value == "" {
 		return nil
 	}
+	if len(value) > maxCopied && value[0] == '"' {
+		return slices.Clip(bytesView(value))
+	}
 	var b bytes.Buffer
 	_ = json.Compact(&b, bytesView(value)) // every value here is valid
 	return b.Bytes()
@@ -191,7 +200,7 @@ func compact(value string) json.RawMessage {
 // quote writes text as a JSON string. A byte that is not UTF-8 is spelled \xNN,
 // so that two such texts still look different.
 func quote(text string) string {
-	b := append(make([]byte, 0, len(text)+2), '"')
+	b := append(make([]byte, 0, len(text)+2+strings.Count(text, `"`)+strings.Count(text, `\`)), '"')
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
 		switch short := strings.IndexByte("\"\\\n\r\t", text[0]); {

@@ -79,7 +79,7 @@ type Result struct {
 	Unlisted int
 }
 
-// Compare finds what turns a into b.
+// Compare finds what turns a into b. The result may share the memory of their bodies.
 func Compare(a, b Side, o Options) *Result {
 	result, _ := CompareContext(context.Background(), a, b, o) // only the context can fail it
 	return result
