@@ -35,7 +35,7 @@ var parts = []part{
 	{"capture", (*bench).capture}, {"lone", (*bench).lone}, {"screen", (*bench).screen}, {"heap", (*bench).heap},
 	{"drain", (*bench).drain}, {"interactive", (*bench).interactive}, {"search", (*bench).search},
 	{"million", (*bench).million}, {"upkeep", (*bench).upkeep}, {"brokers", (*bench).brokers}, {"subjects", (*bench).subjects},
-	{"follow", (*bench).follow}, {"wait", (*bench).wait}, {"soak", (*bench).soak},
+	{"follow", (*bench).follow}, {"wait", (*bench).wait}, {"large", (*bench).large}, {"soak", (*bench).soak},
 }
 
 func main() {

@@ -86,7 +86,12 @@ func (s guardedService) Page(ctx context.Context, q storage.Query) (storage.Page
 	page, err := s.Service.Page(ctx, wider)
 	page.Events = slices.DeleteFunc(page.Events, func(e event.Event) bool {
 		e.Deliveries, e.Reply = nil, nil // no filter reads them
-		return !f.Match(s.view.event(&e))
+		if err != nil {
+			return true
+		}
+		var matches bool
+		matches, err = f.MatchContext(ctx, s.view.event(&e))
+		return !matches
 	})
 	if q.Limit > 0 && len(page.Events) >= q.Limit {
 		return storage.Page{Events: page.Events[:q.Limit], Damaged: page.Damaged}, err

@@ -82,7 +82,7 @@ func (m *Model) listTitle() pretty.Line {
 
 func (m *Model) listFootnote() pretty.Line {
 	switch s := m.search; {
-	case s != nil && s.scanning() && s.at != s.last:
+	case s != nil && s.scanning() && (s.at != s.last || time.Since(s.started) >= maxJobWait/2):
 		return pretty.Bar(float64(s.percent())/100, 10).Addf(pretty.Plain, " %d%%", s.percent()).Add(pretty.Dim, " · esc stops")
 	case s != nil && s.stopped:
 		return pretty.Textf(pretty.Warn, "stopped at %d%%", s.percent())
