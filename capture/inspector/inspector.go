@@ -69,6 +69,8 @@ type Inspector struct {
 	metrics    *metrics
 	// metricsListener is nil unless metrics are wanted.
 	metricsListener net.Listener
+	// senderCap is shared by the local address and the tunnel.
+	senderCap, metricsCap *connectionCap
 
 	// rescue is set once the store has had to move to a new file.
 	rescue atomic.Pointer[storage.Rescue]
@@ -92,6 +94,7 @@ type Inspector struct {
 func Open(config Config) (_ *Inspector, err error) {
 	in := &Inspector{config: config, monitor: newMonitor(config), servers: map[*http.Server]bool{}, failed: make(chan error, 1)}
 	in.tunnels.next = make(chan tunnel.Tunnel, 1)
+	in.capConnections()
 	if config.MetricsAddr != "" {
 		in.metrics = newMetrics(in)
 		in.monitor.subscribers = append(in.monitor.subscribers, in.metrics.notice)
@@ -194,7 +197,7 @@ func (in *Inspector) Run(stop, abort context.Context) error {
 	if in.metrics != nil {
 		server := in.metrics.server()
 		defer server.Close()
-		in.Supervise("the metrics server", server, in.metricsListener)
+		in.supervise("the metrics server", server, in.metricsListener, in.metricsCap.Serve)
 	}
 	in.serveLocal()
 

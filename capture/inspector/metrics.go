@@ -99,5 +99,5 @@ func (m *metrics) server() *http.Server {
 		}
 		fmt.Fprint(w, "ok\n")
 	})
-	return &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	return &http.Server{Handler: mux, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
 }

@@ -19,14 +19,18 @@ const acceptWarningInterval = 10 * time.Second
 // server. What the server logs, such as a panic, becomes a warning. If it stops
 // for any other reason, Run returns an error that begins with name.
 func (in *Inspector) Supervise(name string, server *http.Server, l net.Listener) {
+	in.supervise(name, server, l, (*http.Server).Serve)
+}
+
+func (in *Inspector) supervise(name string, server *http.Server, l net.Listener, serve func(*http.Server, net.Listener) error) {
 	server.ErrorLog = in.errorLog(name)
-	go func() { in.serverStopped(name, server.Serve(l)) }()
+	go func() { in.serverStopped(name, serve(server, l)) }()
 }
 
 // serveLocal captures the requests that arrive on the local address.
 func (in *Inspector) serveLocal() {
 	if server := in.addServer(in.localOrigin); server != nil {
-		in.Supervise("the server on "+in.listener.Addr().String(), server, in.listener)
+		in.supervise("the server on "+in.listener.Addr().String(), server, in.listener, in.senderCap.Serve)
 	}
 }
 
@@ -40,7 +44,7 @@ func (in *Inspector) serveTunnel(l net.Listener, origin func() string) {
 	}
 	server.ErrorLog = in.errorLog(name)
 	go func() {
-		if err := server.Serve(l); !errors.Is(err, net.ErrClosed) {
+		if err := in.senderCap.Serve(server, l); !errors.Is(err, net.ErrClosed) {
 			in.serverStopped(name, err)
 			return
 		}

@@ -16,7 +16,7 @@ import (
 
 // persistentWarnings returns the warnings that follow from the settings and the backlog.
 func (in *Inspector) persistentWarnings(status *Status) []string {
-	warnings := in.senders.Warnings()
+	warnings := append(in.connectionWarnings(), in.senders.Warnings()...)
 	if warning := in.noSocket.Load(); warning != nil && *warning != "" {
 		warnings = append(warnings, *warning)
 	}
