@@ -44,7 +44,7 @@ var cutScenarios = []cutScenario{
 		},
 	},
 	{
-		name: "capture", percent: 30,
+		name: "capture", percent: 25,
 		play: func(r *recording) {
 			r.listen()
 			for n := range 12 {
@@ -73,7 +73,7 @@ var cutScenarios = []cutScenario{
 		},
 	},
 	{
-		name: "compaction", percent: 35, database: format1Database,
+		name: "compaction", percent: 25, database: format1Database,
 		play: func(r *recording) {
 			r.listen()
 			r.burst(prunedPrefix, 2)
@@ -87,6 +87,18 @@ var cutScenarios = []cutScenario{
 		needs: map[string]syncKind{
 			"the copy's sync":   syncOf(recordedDB + ".compacting"),
 			"the folder's sync": syncOf(filepath.Dir(recordedDB)),
+		},
+	},
+	{
+		name: "backup", percent: 15, database: format1Database,
+		play: func(r *recording) {
+			r.listen()
+			r.burst(keptPrefix, 1)
+			r.runWhileSending("backup", recordedBackup)
+		},
+		needs: map[string]syncKind{
+			"the copy's sync":   syncOf(recordedBackup + ".partial-*"),
+			"the folder's sync": syncOf(filepath.Dir(recordedBackup)),
 		},
 	},
 	{
@@ -112,8 +124,12 @@ var cutScenarios = []cutScenario{
 // syncKind reports whether the last of the ops, which is a sync, is of some kind.
 type syncKind func(ops []powercut.Op) bool
 
-func syncOf(path string) syncKind {
-	return func(ops []powercut.Op) bool { return ops[len(ops)-1].Path == path }
+// syncOf is any sync of a file or folder whose path matches a pattern.
+func syncOf(pattern string) syncKind {
+	return func(ops []powercut.Op) bool {
+		matches, _ := filepath.Match(pattern, ops[len(ops)-1].Path)
+		return matches
+	}
 }
 
 // metaSync is the sync that ends a commit, and dataSync the one before it.
@@ -174,7 +190,7 @@ func (s cutScenario) record(t *testing.T, program string) (powercut.Run, cutChec
 	if s.database != "" {
 		data, err := os.ReadFile(s.database)
 		require.NoError(t, err)
-		image := powercut.Image{"data": nil, filepath.Dir(recordedDB): nil, recordedDB: data}
+		image := powercut.Image{"data": nil, filepath.Dir(recordedDB): nil, recordedDB: data, filepath.Dir(recordedBackup): nil}
 		scratch := t.TempDir()
 		require.NoError(t, image.Save(folder))
 		require.NoError(t, image.Save(scratch))
