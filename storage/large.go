@@ -19,6 +19,8 @@ var largeReads = budget.New()
 type largeEvent struct {
 	// record is nil until a search comes to the event.
 	record *record
+	// whole is set if the page would hold its body.
+	whole bool
 	// admitted is set once the page has the memory for the event, and knows whether it matches.
 	admitted, matches, damaged bool
 	// tooLate is set once the page has passed another event.
@@ -43,13 +45,17 @@ func (s *Store) viewPage(ctx context.Context, f *filter.Filter, read func(*txn, 
 	held, isHeld := ctx.Value(heldKey{}).(*heldShare)
 	if !isHeld {
 		held = new(heldShare)
-		defer held.release()
 	}
 	held.release()
 	var err error
 	if held.share, err = largeReads.Take(ctx, size); err != nil {
 		return err
 	}
+	defer func() {
+		if hasBody := large.whole && large.matches && large.record.Size > budget.Small; !isHeld || !hasBody {
+			held.release()
+		}
+	}()
 	if large.matches = true; f.NeedsRequest() {
 		if err := s.matchLarge(ctx, f, large); err != nil {
 			return err

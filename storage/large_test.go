@@ -74,24 +74,25 @@ func TestAFollowerGetsLargeEventsThatWereAcceptedLater(t *testing.T) {
 
 func TestAReaderWaitsForMemoryWithoutASnapshot(t *testing.T) {
 	f := newFixture(t, Options{})
-	small, large := f.add(arrival(0, mixedBody(t, 1))).ID, f.add(arrival(0, mixedBody(t, 4))).ID
+	small, large := f.add(arrival(0, mixedBody(t, 1))).ID, f.add(arrival(0, mixedBody(t, 2))).ID
 	synctest.Test(t, func(t *testing.T) {
-		search := func(ctx context.Context) error {
-			_, err := f.PageContext(ctx, Query{From: large, Filter: "pad"})
+		search := func(ctx context.Context, text string) error {
+			_, err := f.PageContext(ctx, Query{From: large, Filter: text, Whole: true})
 			return err
 		}
-		hold := func() (done func()) {
-			ctx, done := HoldPage(t.Context())
-			require.NoError(t, search(ctx))
-			return done
-		}
-		first, second := hold(), hold()
-		defer second()
+		release, err := largeReads.Take(t.Context(), budget.Total-2*budget.Small) // room for one body
+		require.NoError(t, err)
+		defer release()
+		empty, done := HoldPage(t.Context())
+		defer done()
+		require.NoError(t, search(empty, "absent"), "a page without the body keeps no share")
+		held, sent := HoldPage(t.Context())
+		require.NoError(t, search(held, "pad"))
 
 		results := make(chan error, 2)
 		leaving, leave := context.WithCancel(t.Context())
-		go func() { results <- search(leaving) }()
-		go func() { results <- search(t.Context()) }()
+		go func() { results <- search(leaving, "pad") }()
+		go func() { results <- search(t.Context(), "pad") }()
 		synctest.Wait()
 		assert.Empty(t, results)
 		require.True(t, f.swap.TryLock(), "a snapshot is open")
@@ -99,7 +100,7 @@ func TestAReaderWaitsForMemoryWithoutASnapshot(t *testing.T) {
 		assert.Equal(t, []event.ID{small}, f.ids(Query{To: small, Filter: "pad"}), "a small event needs no share")
 		leave()
 		assert.ErrorIs(t, <-results, context.Canceled)
-		first()
+		sent()
 		assert.NoError(t, <-results)
 	})
 }

@@ -72,7 +72,7 @@ func (s *search) next() (*record, error) {
 		for len(s.pending) > 0 {
 			c := &s.pending[0]
 			if c.isLarge && !s.large.tooLate && s.large.record == nil {
-				s.large.record = new(c.record)
+				s.large.record, s.large.whole = new(c.record), s.whole
 			}
 			if !c.evaluated {
 				return nil, nil
