@@ -12,6 +12,9 @@ import (
 const (
 	// The most connections of senders and of the metrics port, however many files may be open.
 	maxSenderConnections, maxMetricsConnections = 4096, 256
+	// At the cap, a connection that has been idle for this long may be closed. A sender's first
+	// packet may have to be sent again, while a health check is near, and will not wait long.
+	senderGrace, metricsGrace = time.Second, 250 * time.Millisecond
 	// reservedFiles are for the database, the listening sockets, commands, sources and the tunnel.
 	reservedFiles = 32
 	// filesPerDelivery is enough for a command's pipes.
@@ -45,12 +48,12 @@ type connectionCap struct {
 func (in *Inspector) capConnections() {
 	files := openFileLimit()
 	senders, metrics := connectionCaps(files, in.config.Endpoints)
-	newCap := func(whose string, size, most int) *connectionCap {
+	newCap := func(whose string, size, most int, grace time.Duration) *connectionCap {
 		c := &connectionCap{warning: fmt.Sprintf("%s reached the limit of %d connections, so idle ones are closed and new ones may wait", whose, size)}
 		if size < most {
 			c.warning += fmt.Sprintf("; to allow more, raise 'ulimit -n' from %d", files)
 		}
-		c.Limit = connlimit.New(size, func() {
+		c.Limit = connlimit.New(size, grace, func() {
 			now := time.Now()
 			c.fullAt.Store(&now)
 			if last := c.notifiedAt.Load(); !isRecent(last) && c.notifiedAt.CompareAndSwap(last, &now) {
@@ -59,8 +62,8 @@ func (in *Inspector) capConnections() {
 		})
 		return c
 	}
-	in.senderCap = newCap("senders", senders, maxSenderConnections)
-	in.metricsCap = newCap("the metrics port", metrics, maxMetricsConnections)
+	in.senderCap = newCap("senders", senders, maxSenderConnections, senderGrace)
+	in.metricsCap = newCap("the metrics port", metrics, maxMetricsConnections, metricsGrace)
 }
 
 func isRecent(at *time.Time) bool { return at != nil && time.Since(*at) < fullWarningInterval }

@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// idleGrace is how long a client has to send its headers, before it may lose its slot.
-	idleGrace = 250 * time.Millisecond
 	// transferGrace is how far a body may fall behind minRate, and how long a reply may go unread.
 	transferGrace = 2 * time.Second
 	// minRate is in bytes a second.

@@ -17,8 +17,9 @@ const retryInterval = 20 * time.Millisecond
 
 // Limit is a cap that several servers can share.
 type Limit struct {
-	slots  chan struct{}
-	onFull func()
+	slots     chan struct{}
+	idleGrace time.Duration
+	onFull    func()
 	// waiting counts the connections that have no slot yet, at most one for each listener.
 	waiting atomic.Int32
 
@@ -26,10 +27,10 @@ type Limit struct {
 	open map[*conn]struct{}
 }
 
-// New returns a cap of size connections. onFull is called for each connection that
-// arrives at the cap, and must not block.
-func New(size int, onFull func()) *Limit {
-	return &Limit{slots: make(chan struct{}, size), onFull: onFull, open: map[*conn]struct{}{}}
+// New returns a cap of size connections. A client has idleGrace to send its headers, before it
+// may lose its slot. onFull is called for each connection that arrives at the cap, and must not block.
+func New(size int, idleGrace time.Duration, onFull func()) *Limit {
+	return &Limit{slots: make(chan struct{}, size), idleGrace: idleGrace, onFull: onFull, open: map[*conn]struct{}{}}
 }
 
 type connKey struct{}
@@ -39,7 +40,7 @@ func (l *Limit) Serve(server *http.Server, inner net.Listener) error {
 	server.ConnContext = func(ctx context.Context, c net.Conn) context.Context { return context.WithValue(ctx, connKey{}, c) }
 	server.ConnState = func(c net.Conn, state http.ConnState) {
 		if state == http.StateIdle {
-			c.(*conn).await(idle, now()+idleGrace)
+			c.(*conn).await(idle, now()+l.idleGrace)
 		}
 	}
 	next := server.Handler
@@ -117,7 +118,7 @@ func (l *listener) Accept() (net.Conn, error) {
 		return nil, net.ErrClosed
 	}
 	c := &conn{Conn: inner, limit: l.limit}
-	c.await(idle, now()+idleGrace)
+	c.await(idle, now()+l.limit.idleGrace)
 	l.limit.mu.Lock()
 	defer l.limit.mu.Unlock()
 	l.limit.open[c] = struct{}{}

@@ -39,7 +39,7 @@ func newRig(t *testing.T, size int) *rig {
 	require.NoError(t, err)
 	released := make(chan struct{})
 	r := &rig{t: t, address: l.Addr().String(), release: sync.OnceFunc(func() { close(released) })}
-	r.limit = New(size, func() { r.full.Add(1) })
+	r.limit = New(size, time.Second, func() { r.full.Add(1) })
 	r.server = &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if _, err := io.Copy(io.Discard, req.Body); err != nil {
 			w.WriteHeader(http.StatusBadRequest)
@@ -205,7 +205,7 @@ func BenchmarkRequest(b *testing.B) {
 	require.NoError(b, server.Close()) // so that Serve only prepares it
 	l, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(b, err)
-	require.ErrorIs(b, New(1, nil).Serve(server, l), http.ErrServerClosed)
+	require.ErrorIs(b, New(1, 0, nil).Serve(server, l), http.ErrServerClosed)
 	c := new(conn)
 	request, w := httptest.NewRequestWithContext(server.ConnContext(b.Context(), c), "POST", "/", body), httptest.NewRecorder()
 	b.ReportAllocs()
