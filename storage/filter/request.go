@@ -70,8 +70,10 @@ func (r *request) inflate() bool {
 	size := min(most, int64(binary.LittleEndian.Uint32(r.Body[len(r.Body)-4:])))
 	for r.reserve(int(size)) {
 		plain, n := make([]byte, size+1), 0
-		for read := 0; err == nil && n < len(plain) && !r.stopped(); n += read {
+		for err == nil && n < len(plain) && !r.stopped() {
+			var read int
 			read, err = stream.Read(plain[n:])
+			n += read
 		}
 		if int64(n) <= size || size == most {
 			if n > 0 || size == 0 {

@@ -217,12 +217,15 @@ func bestPairs(short, long int, similarity func(s, l int) int) []int {
 }
 
 // hash is FNV-1a with a final mixing step. It only guides alignment: paired elements are still compared.
-func hash(text string) uint64 {
-	h := uint64(14695981039346656037)
+func hash(text string) uint64 { return mix(fnv(fnvStart, text)) }
+
+const fnvStart = 14695981039346656037
+
+func fnv(h uint64, text string) uint64 {
 	for i := range len(text) {
 		h = (h ^ uint64(text[i])) * 1099511628211
 	}
-	return mix(h)
+	return h
 }
 
 func mix(h uint64) uint64 {

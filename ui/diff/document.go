@@ -2,7 +2,9 @@ package diff
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -96,9 +98,35 @@ func memberHash(key string, value uint64) uint64 { return mix(scalarHash(key)*31
 
 func scalarHash(raw string) uint64 {
 	if raw != "" && raw[0] == '"' {
-		return hash(unquote(raw)) + 1
+		return stringHash(raw[1:len(raw)-1]) + 1
 	}
 	return hash(raw)
+}
+
+// stringHash is the hash of what the inside of a JSON string stands for. It does not copy that.
+func stringHash(text string) uint64 {
+	h := uint64(fnvStart)
+	for {
+		plain, rest, escaped := strings.Cut(text, `\`)
+		if h = fnv(h, plain); !escaped {
+			return mix(h)
+		}
+		var r rune
+		if rest[0] != 'u' {
+			r, text = rune("\"\\/\b\f\n\r\t"[strings.IndexByte(`"\/bfnrt`, rest[0])]), rest[1:]
+		} else if r, text = codeUnit(rest[1:]), rest[5:]; utf16.IsSurrogate(r) && strings.HasPrefix(text, `\u`) {
+			if pair := utf16.DecodeRune(r, codeUnit(text[2:])); pair != utf8.RuneError {
+				r, text = pair, text[6:]
+			}
+		}
+		h = fnv(h, string(r))
+	}
+}
+
+// codeUnit reads the four hex digits that text starts with.
+func codeUnit(text string) rune {
+	unit, _ := strconv.ParseUint(text[:4], 16, 16) // the document is valid
+	return rune(unit)
 }
 
 func isSeparator(c byte) bool { return c <= ' ' || c == ',' || c == ':' }

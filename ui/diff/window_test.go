@@ -63,3 +63,11 @@ func TestAComparisonEndsWithItsContext(t *testing.T) {
 	_, err := CompareContext(ctx, body("[1]"), body("[2]"), Options{})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestAStringHashesAsWhatItStandsFor(t *testing.T) {
+	escapes := rapid.SampledFrom([]string{"a", "é", `\"`, `\\`, `\/`, `\b`, `\f`, `\n`, `\r`, `\t`, `\u00E9`, `\ud83d\ude00`, "u"})
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(escapes).Draw(t, "text"), "")
+		require.Equal(t, hash(unquote(`"`+text+`"`)), stringHash(text))
+	})
+}
