@@ -2,6 +2,7 @@ package replay_test
 
 import (
 	"crypto/tls"
+	"crypto/x509"
 	"io"
 	"log"
 	"net"
@@ -41,6 +42,8 @@ func TestTheWrongSchemeIsUnreachable(t *testing.T) {
 	secure.Config.ErrorLog = log.New(io.Discard, "", 0)
 	secure.StartTLS()
 	defer secure.Close()
+	// The first use of the system's roots can be slow, as it is under Wine.
+	_, _ = secure.Certificate().Verify(x509.VerifyOptions{})
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "my upstream wants HTTPS", http.StatusBadRequest)
 	}))

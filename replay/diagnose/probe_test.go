@@ -1,6 +1,7 @@
 package diagnose_test
 
 import (
+	"crypto/x509"
 	"fmt"
 	"io"
 	"log"
@@ -129,6 +130,8 @@ func TestProbeProvesTheWrongScheme(t *testing.T) {
 	e, accept := signedEvent(t, "stripe", probedURL, ownSecret), func(verify.Request) int { return 200 }
 	secure, plain := probedServer(t, accept), startProbed(t, accept)
 	secure.StartTLS()
+	// The first use of the system's roots can be slow, as it is under Wine.
+	_, _ = secure.Certificate().Verify(x509.VerifyOptions{})
 	for wrong, right := range map[string]string{
 		strings.Replace(secure.URL, "https", "http", 1): secure.URL,
 		strings.Replace(plain, "http", "https", 1):      plain,

@@ -83,5 +83,9 @@ func TestTheMainJob(t *testing.T) {
 	before := u.run("list", "--json")
 	u.run("compact")
 	assert.Equal(t, before, u.run("list", "--json"))
-	assert.Equal(t, bodies[1], u.run("show", "2", "--body"))
+	u.run("backup", "backup.db")
+	u.run("repair", "-o", "repaired.db")
+	for _, db := range []string{u.db(), "backup.db", "repaired.db"} {
+		assert.Equal(t, bodies[1], u.run("show", "2", "--body", "--db", db))
+	}
 }

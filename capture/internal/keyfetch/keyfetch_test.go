@@ -3,6 +3,7 @@ package keyfetch_test
 import (
 	"crypto/ed25519"
 	"crypto/sha256"
+	"crypto/x509"
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
@@ -148,6 +149,8 @@ func TestOnlyHTTPSWithATrustedCertificateIsCalled(t *testing.T) {
 	plain, selfSigned := httptest.NewServer(count), httptest.NewTLSServer(count)
 	defer plain.Close()
 	defer selfSigned.Close()
+	// The first use of the system's roots can be slow, as it is under Wine.
+	_, _ = selfSigned.Certificate().Verify(x509.VerifyOptions{})
 	for address, reason := range map[string]string{plain.URL: "not HTTPS", selfSigned.URL: "certificate"} {
 		err := keyfetch.Default.Confirm(address + "/?Token=t0k")
 		require.ErrorContains(t, err, reason)

@@ -4,10 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
+	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
+
+// maxVariable is the longest variable that Windows promises to take.
+const maxVariable = 32767
 
 // os/exec keeps no handle of the first thread, which ResumeThread would need.
 var ntResumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
@@ -28,6 +33,9 @@ func start(cmd *exec.Cmd) (wait func() error, err error) {
 	}
 	if err := cmd.Start(); err != nil {
 		_ = windows.CloseHandle(job)
+		if slices.ContainsFunc(cmd.Env, func(entry string) bool { return len(entry) > maxVariable }) {
+			err = fmt.Errorf("%w: %w", syscall.E2BIG, err) // Windows has no code of its own for it
+		}
 		return nil, err
 	}
 	wait = func() error {
