@@ -95,7 +95,7 @@ func TestReadsGoOnPastDamagedEventsAndNameThem(t *testing.T) {
 
 func TestCommitsGoOnPastDamagedEvents(t *testing.T) {
 	f := damagedFixture(t, Options{})
-	f.Store.recent = nil // as after a restart
+	f.recent = nil // as after a restart
 	_, err := f.Event(3)
 	require.ErrorIs(t, err, ErrDamaged)
 	assert.Equal(t, event.Duplicate, f.add(arrival(1, "x", "a")).State)

@@ -73,7 +73,9 @@ func (s *Store) scanBlock(block int, expired func(*record) bool) (ids []event.ID
 		for c := t.cursor(Query{From: start + 1, To: start + ageBlock}); c.valid(); c.step() {
 			if rec.decode(c.id, c.value) != nil {
 				t.noteDamage(c.id) // it stays, since it may be recent or have a note
-			} else if expired(&rec) {
+				continue
+			}
+			if expired(&rec) {
 				ids = append(ids, rec.ID)
 			} else if rec.ReceivedAt.Before(oldest) {
 				oldest = rec.ReceivedAt
