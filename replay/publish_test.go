@@ -5,9 +5,12 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+
+	"hookloupe/replay/broker"
 )
 
 func TestBatchLimitAdaptsToLinkSpeed(t *testing.T) {
+	publishTimeout := broker.PublishTimeout(nil)
 	for _, each := range []time.Duration{time.Microsecond, 50 * time.Millisecond, time.Second, 10 * time.Second} {
 		limit, timeouts := initialBatchLimit, 0
 		for range 50 {

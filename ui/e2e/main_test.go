@@ -75,6 +75,7 @@ func newUser(t *testing.T) *user {
 	u.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "HOOKLOUPE_DB=" + u.db(), "TZ=UTC"}
 	if runtime.GOOS == "windows" {
 		u.env = append(u.env, "USERPROFILE="+dir, "APPDATA="+dir, "LOCALAPPDATA="+dir, "TEMP="+os.TempDir())
+		u.env = append(u.env, "GODEBUG="+os.Getenv("GODEBUG")) // see .ci/wine
 	}
 	return u
 }

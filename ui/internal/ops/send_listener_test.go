@@ -48,5 +48,6 @@ func TestSendSampleSuitsTheListener(t *testing.T) {
 		assert.Equal(t, c.verdict == verify.Valid, sent.Signed, c.provider)
 		stop()
 		require.NoError(t, <-stopped)
+		require.NoError(t, listener.Close())
 	}
 }
