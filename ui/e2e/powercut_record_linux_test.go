@@ -47,7 +47,8 @@ func startRecording(t *testing.T, folder string) *recording {
 	require.NoError(t, err)
 	r := &recording{t: t, recorder: recorder, shell: recorder.Command("sh"), sent: map[string]uint32{}}
 	r.shell.Dir = folder
-	r.shell.Env = append(u.env, "HOOKLOUPE="+binary, "HOOKLOUPE_DB="+filepath.Join(folder, recordedDB))
+	u.env = append(u.env, "HOOKLOUPE="+binary, "HOOKLOUPE_DB="+filepath.Join(folder, recordedDB))
+	r.shell.Env = u.env
 	r.shell.Stdout, r.shell.Stderr = &r.stdout, os.Stderr
 	r.shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	r.stdin, err = r.shell.StdinPipe()
