@@ -3,6 +3,7 @@
 package control
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -131,4 +132,20 @@ func TestClosingLeavesAnotherListenersSocket(t *testing.T) {
 	assert.FileExists(t, path)
 	require.NoError(t, second.Close())
 	assert.NoFileExists(t, path)
+}
+
+func TestAWaitingCommandOutlivesTheFolder(t *testing.T) {
+	t.Parallel()
+	path := ownSocket(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	changes := changeWatcher{socket: path, recheck: time.Hour}
+	defer changes.close()
+	require.NoError(t, changes.wait(ctx))
+	require.NoError(t, os.RemoveAll(filepath.Dir(path)))
+	for checkPrivate(filepath.Dir(path)) != nil {
+		require.NoError(t, changes.wait(ctx))
+	}
+	signalChange(path)
+	require.NoError(t, changes.wait(ctx))
 }
