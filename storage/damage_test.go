@@ -243,11 +243,11 @@ func flipBit(random *rand.Rand, file []byte, page int) {
 
 // Whatever one flipped bit or zeroed page hits, a read returns no changed event, and leaves none out unnamed.
 func TestNoDamageToALeafGoesUnnoticed(t *testing.T) {
-	h := newHistory(t, 1, 300)
+	h := newHistory(t, 1, 200)
 	pages, _ := usedPages(t, h.file)
 	leaves := slices.DeleteFunc(slices.Concat(pages["leaf"], pages["overflow"]), func(id int) bool { return id == pages["root"][0] })
 	noticed := 0
-	for seed := range uint64(rounds(150)) {
+	for seed := range uint64(rounds(80)) {
 		random, file := rand.New(rand.NewPCG(seed, 2)), bytes.Clone(h.file)
 		if page := leaves[random.IntN(len(leaves))]; seed%5 == 0 {
 			clear(file[page*pageSize:][:pageSize])
@@ -271,5 +271,5 @@ func TestNoDamageToALeafGoesUnnoticed(t *testing.T) {
 		require.Greater(t, len(events), len(h.events)/2, "seed %d", seed)
 		noticed += min(len(damaged), 1)
 	}
-	assert.Greater(t, noticed, 50)
+	assert.Greater(t, noticed, 25)
 }

@@ -76,6 +76,11 @@ func (d *decoder) fixed(width uint64) uint64 {
 }
 
 func (d *decoder) number() uint64 {
+	if d.rest != "" && d.rest[0] < 0x80 { // nearly every length takes one byte
+		n := d.rest[0]
+		d.rest = d.rest[1:]
+		return uint64(n)
+	}
 	n, size := binary.Uvarint([]byte(d.rest[:min(len(d.rest), binary.MaxVarintLen64)]))
 	if size <= 0 {
 		d.err = errCorrupt
