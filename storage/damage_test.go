@@ -112,6 +112,23 @@ func TestCommitsGoOnPastDamagedEvents(t *testing.T) {
 	assert.Equal(t, 1, n, "the duplicate is the only event that is neither queued nor damaged")
 }
 
+func TestExpireGoesOnPastAZeroedPage(t *testing.T) {
+	f := newFixture(t, Options{})
+	arrivals := slices.Repeat([]*Arrival{arrival(0, "x")}, 3*ageBlock)
+	arrivals[ageBlock/2] = arrival(0, "on the zeroed page")
+	_, err := f.AppendAll(arrivals)
+	require.NoError(t, err)
+	file := contents(t, f.path)
+	s, err := Open(fileOf(t, zeroed(file, bytes.Index(file, []byte("on the zeroed page"))/pageSize)), Options{})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, s.Close()) }()
+	n, err := s.Expire(noon.Add(time.Hour))
+	require.ErrorIs(t, err, ErrDamaged)
+	assert.Equal(t, 2*ageBlock, n)
+	_, err = s.Expire(noon.Add(time.Hour))
+	assert.NoError(t, err, "the block is not tried again")
+}
+
 func TestADamagedRefusedRequestIsEvicted(t *testing.T) {
 	f := newFixture(t, Options{})
 	f.limits.count = 2

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -37,6 +38,7 @@ func (s *Store) Expire(before time.Time) (int, error) {
 	}
 	expired := func(rec *record) bool { return rec.ReceivedAt.Before(before) && !rec.Waiting() && rec.Note == "" }
 	deleted := 0
+	var damage error
 	for block := 0; uint64(block)*ageBlock < last; block++ {
 		known := block < len(s.ages.oldest)
 		if known && !s.ages.oldest[block].Before(before) {
@@ -49,10 +51,13 @@ func (s *Store) Expire(before time.Time) (int, error) {
 		// The commit tests each event again, since it may have been queued or given a note after the scan.
 		n, err := s.deleteIf(ids, expired)
 		deleted += n
-		if err != nil {
+		switch {
+		case errors.Is(err, ErrDamaged):
+			// A lost page would fail the commit again, and with it the arrivals that share it.
+			damage, oldest = err, never
+		case err != nil:
 			return deleted, err
-		}
-		if n < len(ids) {
+		case n < len(ids):
 			oldest = time.Time{}
 		}
 		if known {
@@ -61,7 +66,7 @@ func (s *Store) Expire(before time.Time) (int, error) {
 			s.ages.oldest = append(s.ages.oldest, oldest)
 		}
 	}
-	return deleted, nil
+	return deleted, damage
 }
 
 // scanBlock lists a block's expired events, and finds the oldest of the others.

@@ -130,7 +130,7 @@ func TestAReadThatAStoppingListenerDropsIsMadeAgainButAWriteIsNot(t *testing.T) 
 // An older listener silently drops a field that it does not know.
 func TestEveryRequestFieldHasAProtocol(t *testing.T) {
 	for request, want := range map[reflect.Type]string{
-		reflect.TypeFor[storage.Query]():   "From To IDs Filter Mentions Now Backward Limit Whole",
+		reflect.TypeFor[storage.Query]():   "From To IDs Filter Mentions Now Backward Limit Whole SkipDamaged",
 		reflect.TypeFor[inspector.Order](): "Action IDs From To Note File Project",
 	} {
 		var fields []string
