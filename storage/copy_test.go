@@ -85,6 +85,9 @@ func (c beforeEachStep) Err() error {
 
 // fillForSteps stores enough for a copy to take several steps.
 func (f *fixture) fillForSteps() {
+	// The tests commit while a copy has a snapshot open, for which a growing map would wait.
+	// On Windows the map starts small.
+	f.reopenWithMap(256<<20, func() {})
 	var arrivals []*Arrival
 	for i := range 60 {
 		arrivals = append(arrivals, arrival(byte(i), string(noise(i%2*copyStep/10+100)), "a"))

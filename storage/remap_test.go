@@ -13,8 +13,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// failNextRemap gives the store a map no larger than its file, which the system will refuse to grow.
-func (f *fixture) failNextRemap() {
+// reopenWithMap gives the store a memory map of at least size bytes, and runs then before the writer can.
+func (f *fixture) reopenWithMap(size int, then func()) {
 	f.writing.Lock()
 	defer f.writing.Unlock()
 	f.swap.Lock()
@@ -22,17 +22,24 @@ func (f *fixture) failNextRemap() {
 	require.NoError(f.t, f.db.Close())
 	var file *os.File
 	options := boltOptions(false, 0, &file)
-	options.InitialMmapSize = 0
+	options.InitialMmapSize = size
 	db, err := bolt.Open(f.path, 0o600, options)
 	require.NoError(f.t, err)
 	f.hold(db, file)
-	db.MmapFlags = -1
-	if runtime.GOOS == "windows" { // it has no flags, but must lengthen the file
-		readOnly, err := os.Open(f.path)
-		require.NoError(f.t, err)
-		require.NoError(f.t, file.Close())
-		*file = *readOnly
-	}
+	then()
+}
+
+// failNextRemap gives the store a map no larger than its file, which the system will refuse to grow.
+func (f *fixture) failNextRemap() {
+	f.reopenWithMap(0, func() {
+		f.db.MmapFlags = -1
+		if runtime.GOOS == "windows" { // it has no flags, but must lengthen the file
+			readOnly, err := os.Open(f.path)
+			require.NoError(f.t, err)
+			require.NoError(f.t, f.held.file.Close())
+			*f.held.file = *readOnly
+		}
+	})
 }
 
 func TestCaptureResumesAfterTheMapCouldNotGrow(t *testing.T) {

@@ -115,9 +115,10 @@ func TestProxyChoice(t *testing.T) {
 			path, _ := emptyHome(t)
 			write(t, path, c.config)
 			t.Setenv("NGROK_AUTHTOKEN", testToken)
-			for variable, value := range map[string]string{"HTTP_PROXY": "", "NO_PROXY": "", "http_proxy": c.httpProxy, "no_proxy": c.noProxy} {
-				t.Setenv(variable, value)
-			}
+			t.Setenv("HTTP_PROXY", "") // first, since Windows ignores case
+			t.Setenv("NO_PROXY", "")
+			t.Setenv("http_proxy", c.httpProxy)
+			t.Setenv("no_proxy", c.noProxy)
 			made, err := newNgrok("", "")
 			require.NoError(t, err)
 			if proxy := made.(Ngrok).proxy; c.want == "" {
