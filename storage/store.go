@@ -302,7 +302,7 @@ func (s *Store) guard(f func() error) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = s.damagedError(fmt.Sprint(cause))
+			err = s.damagedError(fmt.Sprint("a page cannot be read: ", cause))
 		}
 	}()
 	if err = f(); errors.Is(err, errCorrupt) {

@@ -94,7 +94,7 @@ func (m *metrics) server() *http.Server {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
 		// A target that is down does not count: the queue is there for that.
 		if status, err := m.in.Status(r.Context()); err != nil || status.Trouble != "" {
-			http.Error(w, "events cannot be stored in the database; 'hookloupe status' says why", http.StatusServiceUnavailable)
+			http.Error(w, "the database needs attention; 'hookloupe status' says why", http.StatusServiceUnavailable)
 			return
 		}
 		fmt.Fprint(w, "ok\n")

@@ -93,7 +93,7 @@ func (x *explainer) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	x.out.wrapped(groups.Lines()...)
-	if explained == 0 {
+	if explained == 0 && selection.Session().Damage() == nil {
 		x.say(pretty.Dim, "no such events")
 	}
 	if failed {

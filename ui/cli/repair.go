@@ -35,7 +35,7 @@ type repairLine struct {
 func (a *app) repairCommand() *cobra.Command {
 	var output string
 	cmd := &cobra.Command{
-		Use: "repair -o NEW", Short: "Copy what is readable in a damaged database to a new one", Args: takes(0, 0),
+		Use: "repair [--db FILE] -o NEW", Short: "Copy what is readable in a damaged database to a new one", Args: takes(0, 0),
 		Long: "Copies every readable event, with its id and its queue state, to a new database, and\n" +
 			"says what is gone. It never changes the original. Stop the listener first.\n" +
 			"The exit status is 0 if nothing is lost or in doubt, 1 if something is, and 2 if NEW\n" +

@@ -37,6 +37,8 @@ type app struct {
 	// opened is the command's session on the database, if it has one.
 	opened         *ops.Session
 	reportedDamage string
+	// namedDB is set if the command line chose the database.
+	namedDB bool
 
 	logMu sync.Mutex
 	log   *printer
@@ -151,6 +153,7 @@ func (a *app) root() *cobra.Command {
 		if a.settings, err = a.load(); err != nil {
 			return err
 		}
+		a.namedDB = cmd.Flags().Changed("db")
 		for _, warning := range a.settings.Warnings() {
 			a.warning(warning)
 		}
@@ -201,6 +204,9 @@ func (a *app) warn(line pretty.Line) {
 }
 
 func (a *app) fail(err error) {
+	if a.namedDB && errors.Is(err, ops.ErrDamaged) { // or the advice would be followed on another database
+		err = fmt.Errorf("%w\nadd --db %s to such a command", err, a.settings.DB)
+	}
 	for i, line := range strings.Split(strings.TrimRight(a.view().Text(err.Error()), "\n"), "\n") {
 		prefix := pretty.Text(pretty.Bad, "hookloupe: ")
 		if i > 0 {

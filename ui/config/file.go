@@ -131,7 +131,7 @@ func unknownKey(v setting, names []string) error {
 	if levenshtein.ComputeDistance(nearest, v.name) <= 3 {
 		return fmt.Errorf("%s: unknown key; did you mean %s?", v.where, strings.ReplaceAll(nearest, "-", "_"))
 	}
-	return fmt.Errorf("%s: unknown key; 'hookloupe init -' prints a file with every key", v.where)
+	return fmt.Errorf("%s: unknown key; 'hookloupe init -' prints a file with the listener's keys", v.where)
 }
 
 // parseTables reads TOML into settings with their line numbers. The first table

@@ -65,6 +65,9 @@ func TestCommandsSkipDamagedEventsNameThemAndExitWith1(t *testing.T) {
 			assert.Equal(t, 2, status, args)
 		}
 		u.run("export", "1", "3")
+		_, stderr, _ := u.try("explain", "2", "--db", u.db())
+		assert.Contains(t, stderr, "add --db "+u.db())
+		assert.NotContains(t, stderr, "no such events")
 	}
 	check()
 	u.listen("-f", h.URL)
