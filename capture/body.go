@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"os"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -62,6 +63,20 @@ type body struct {
 	size     int64
 	budget   *semaphore.Weighted
 	reserved int64
+	buffer   *smallBuffer // nil unless bytes began in one
+}
+
+// smallBuffer has room for most bodies, which are a third of all that a request allocates.
+type smallBuffer [16 << 10]byte
+
+var smallBuffers = sync.Pool{New: func() any { return new(smallBuffer) }}
+
+// recycle lets another request overwrite the body's bytes, so nothing may refer to them.
+func (b *body) recycle() {
+	if b.buffer != nil {
+		smallBuffers.Put(b.buffer)
+		b.buffer = nil
+	}
 }
 
 // release returns the body's share of the budget. Calling it again does nothing.
@@ -98,7 +113,12 @@ func (b *body) fill(w http.ResponseWriter, r *http.Request) error {
 	if r.ContentLength >= 0 {
 		limit = r.ContentLength + 1
 	}
-	b.bytes = make([]byte, 0, min(limit, unbudgetedBytes))
+	if limit <= int64(len(smallBuffer{})) {
+		b.buffer = smallBuffers.Get().(*smallBuffer)
+		b.bytes = b.buffer[:0:limit]
+	} else {
+		b.bytes = make([]byte, 0, min(limit, unbudgetedBytes))
+	}
 	began := time.Now()
 	for {
 		if len(b.bytes) == cap(b.bytes) {

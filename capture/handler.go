@@ -149,6 +149,9 @@ func (h *Handler) serve(w http.ResponseWriter, r *http.Request, origin string) {
 	if d.waitsForHandler() && !d.delaysReply() && r.Context().Err() == nil {
 		h.recordReply(stored.ID, d.reply)
 	}
+	if len(d.direct) == 0 { // a direct delivery can outlast its request
+		body.recycle()
+	}
 }
 
 // recordReply stores a reply that had to wait, and closes the channel after the commit.

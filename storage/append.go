@@ -63,8 +63,8 @@ func (s *Store) AppendFrom(bookmark Bookmark, arrivals []*Arrival) ([]event.Summ
 	}
 	return stored, s.update(size, func(t *txn) error {
 		for i, a := range arrivals {
-			rec := records[i]
-			if err := t.append(&rec, a, requests[i]); err != nil {
+			rec := &records[i]
+			if err := t.append(rec, a, requests[i]); err != nil {
 				return err
 			}
 			stored[i] = rec.Summary

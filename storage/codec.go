@@ -251,7 +251,9 @@ func cutSized(value []byte) (sized, rest []byte) {
 const tagReply tag = 1
 
 func encodeRequest(e *event.Event) []byte {
-	head := make(encoder, 0, 1024)
+	scratch := getScratch(1024)
+	defer putScratch(scratch)
+	head := encoder((*scratch)[:0])
 	head.text(e.Remote)
 	head.headers(e.Headers)
 	if e.Reply != nil {

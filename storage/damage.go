@@ -95,12 +95,20 @@ func catchFault(err *error) {
 
 // valueOf returns the value that putValue stored under key, nil if there is none, or unreadable.
 func valueOf(b *bucket, key []byte) (value []byte) {
-	defer func() {
-		if recover() != nil {
-			value = unreadable
-		}
-	}()
+	defer unreadableOnPanic(&value)
 	return valueAt(b, key, b.Get(key))
+}
+
+// smallValueOf is valueOf for a bucket that has no large value, and saves the search for one.
+func smallValueOf(b *bucket, key []byte) (value []byte) {
+	defer unreadableOnPanic(&value)
+	return b.Get(key)
+}
+
+func unreadableOnPanic(value *[]byte) {
+	if recover() != nil {
+		*value = unreadable
+	}
 }
 
 // summaryOf returns an event's encoded record, nil if there is no such event, or unreadable.

@@ -75,7 +75,7 @@ func (t *txn) original(rec *record, dedup Dedup) (*record, error) {
 	}
 	id, ok := recent[dedup.Key]
 	if !ok {
-		id = event.ID(number(valueOf(t.tx.Bucket(bucketKeys), dedup.Key[:])))
+		id = event.ID(number(smallValueOf(t.tx.Bucket(bucketKeys), dedup.Key[:])))
 	}
 	var original *record
 	if id != 0 {

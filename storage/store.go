@@ -111,6 +111,7 @@ type Store struct {
 	// Only the writer touches these.
 	recent recentKeys
 	move   keyMove
+	pacer  pacer
 	limits refusedLimits
 }
 

@@ -65,7 +65,9 @@ func (s *Store) writer() {
 	var batch []write
 	for first, open := s.nextWrite(watch.C); open; first, open = s.nextWrite(watch.C) {
 		batch = s.collectBatch(append(batch[:0], first))
+		began := time.Now()
 		err := s.commit(batch)
+		s.pacer.committed(batch, began)
 		for _, w := range batch {
 			w.done(err)
 		}
@@ -93,12 +95,28 @@ func (s *Store) nextWrite(watch <-chan time.Time) (w write, open bool) {
 
 // collectBatch adds the writes that can share the first one's commit.
 func (s *Store) collectBatch(batch []write) []write {
-	size, deferrable := batch[0].size, batch[0].deferrable
-	var timeUp <-chan time.Time
-	if deferrable {
-		timeUp = time.After(deferrableWait)
+	batch = s.takeWrites(batch, 0, 0)
+	if awaited(batch) == 0 {
+		return s.takeWrites(batch, deferrableBatch, deferrableWait)
 	}
-	for size < maxBatchBytes && len(batch) < maxBatch && (len(s.writes) > 0 || deferrable && len(batch) < deferrableBatch) {
+	wanted, wait := s.pacer.wanted(batch)
+	return s.takeWrites(batch, wanted, wait)
+}
+
+// takeWrites adds the pending writes to batch, and waits for more until it has the number
+// wanted. A batch that nobody waits for stops waiting as soon as someone does.
+func (s *Store) takeWrites(batch []write, wanted int, wait time.Duration) []write {
+	size, deferrable := 0, awaited(batch) == 0
+	for _, w := range batch {
+		size += w.size
+	}
+	var timeUp <-chan time.Time
+	if wait <= 0 {
+		wanted = 0
+	} else if len(batch) < wanted {
+		timeUp = time.After(wait)
+	}
+	for size < maxBatchBytes && len(batch) < maxBatch && (len(s.writes) > 0 || len(batch) < wanted) {
 		select {
 		case next, open := <-s.writes:
 			if !open {
@@ -106,9 +124,11 @@ func (s *Store) collectBatch(batch []write) []write {
 			}
 			batch = append(batch, next)
 			size += next.size
-			deferrable = deferrable && next.deferrable
+			if deferrable && !next.deferrable {
+				wanted = 0
+			}
 		case <-timeUp:
-			deferrable = false
+			wanted = 0
 		}
 	}
 	return batch
@@ -154,6 +174,7 @@ func (s *Store) transact(batch []write) (added []event.Summary, err error) {
 				s.preallocator.fill(tx)
 			}
 			t := newTxn(s, tx)
+			t.added = make([]event.Summary, 0, awaited(batch))
 			for _, w := range batch {
 				if err := w.apply(t); err != nil {
 					return err

@@ -127,6 +127,9 @@ func LooksLikeJSON(body []byte) bool {
 
 // addJSON adds the values at path in a JSON document.
 func (s *selection) addJSON(visit func(string) bool, doc, path string) {
+	if name, _, _ := strings.Cut(path, "."); lacksKey(doc, name) {
+		return
+	}
 	// Each step is "*", or all the names up to the next "*" as one path for gjson.
 	steps := make([]string, 0, 4)
 	for step := range strings.SplitSeq(path, ".") {
@@ -140,6 +143,12 @@ func (s *selection) addJSON(visit func(string) bool, doc, path string) {
 		}
 	}
 	s.walk(visit, strings.TrimLeft(doc, "\ufeff \t\r\n"), steps)
+}
+
+// lacksKey reports whether a JSON document cannot have a key, which is much quicker to find out
+// than by walking it. Only a name of lower-case letters is judged, as it has just one escaped form.
+func lacksKey(doc, name string) bool {
+	return strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz_") == "" && !strings.Contains(doc, name) && !strings.Contains(doc, `\u00`)
 }
 
 // walk adds the values at steps in the JSON value raw, which is not empty.

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/creack/pty"
@@ -86,7 +87,11 @@ func (b *bench) rateTrials(receivers ...receiver) (trials []trial) {
 }
 
 func (b *bench) capture() error {
-	return b.compare("req/s", b.rateTrials(append([]receiver{b.hookloupe("hookloupe"), limit}, otherReceivers()...)...)...)
+	trials := b.rateTrials(append([]receiver{b.hookloupe("hookloupe"), limit}, otherReceivers()...)...)
+	if err := b.compareClosely("req/s", trials[0], trials[1]); err != nil {
+		return err
+	}
+	return b.compare("req/s", slices.Delete(trials, 1, 2)...)
 }
 
 func (b *bench) lone() error {

@@ -55,6 +55,7 @@ func run() (err error) {
 	var b bench
 	folder := flag.String("payloads", "", "a folder with push.json and github.jsonl (default: generated bodies)")
 	only := flag.String("only", "", "run only these parts, separated by commas (default: all but soak)")
+	flag.StringVar(&b.binary, "binary", "", "the absolute path of another build to measure (default: this checkout's)")
 	flag.IntVar(&b.rounds, "rounds", 5, "rounds per receiver; the median counts")
 	flag.DurationVar(&b.round, "round", 3*time.Second, "the length of a round of load")
 	flag.Parse()
@@ -65,9 +66,11 @@ func run() (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
-	b.binary = filepath.Join(b.dir, "hookloupe")
-	if out, err := exec.Command("go", "build", "-o", b.binary, "hookloupe").CombinedOutput(); err != nil {
-		return fmt.Errorf("cannot build hookloupe; run this inside its checkout: %s", out)
+	if b.binary == "" {
+		b.binary = filepath.Join(b.dir, "hookloupe")
+		if out, err := exec.Command("go", "build", "-o", b.binary, "hookloupe").CombinedOutput(); err != nil {
+			return fmt.Errorf("cannot build hookloupe; run this inside its checkout: %s", out)
+		}
 	}
 	for _, p := range parts {
 		byDefault := *only == "" && p.name != "soak"

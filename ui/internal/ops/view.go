@@ -43,13 +43,22 @@ func (v View) event(e *event.Event) *event.Event {
 	if v.revealed {
 		return e
 	}
-	switch e = v.withCredentials(e); {
+	return new(v.mask(*e))
+}
+
+// mask takes and returns a value, so that the log allocates no event for each of its lines.
+func (v View) mask(e event.Event) event.Event {
+	if v.revealed {
+		return e
+	}
+	e.FindCredentials(v.schemes)
+	switch {
 	case v.private:
-		return new(pretty.Private(e.Masked()))
+		return pretty.Private(e.Masked())
 	case v.guarded():
-		return v.secrets.mask(*e)
+		return *v.secrets.mask(e)
 	default:
-		return new(e.Masked())
+		return e.Masked()
 	}
 }
 
@@ -69,7 +78,7 @@ func (v View) summaryOf(e *event.Event) event.Summary {
 }
 
 func (v View) summary(s event.Summary) event.Summary {
-	return v.event(&event.Event{Summary: s}).Summary
+	return v.mask(event.Event{Summary: s}).Summary
 }
 
 // delivery masks a delivery of e, whose response may quote e's credentials.
