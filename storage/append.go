@@ -52,19 +52,27 @@ func (s *Store) AppendFrom(bookmark Bookmark, arrivals []*Arrival) ([]event.Summ
 		defer func() { <-s.packing }()
 	}
 	// Compress and read the subjects here, on the caller's goroutine, to keep the writer free.
-	requests := make([][]byte, len(arrivals))
+	requests := make([]*[]byte, len(arrivals))
+	defer func() { // bbolt reads them until the commit has ended
+		for _, request := range requests {
+			if request != nil {
+				putScratch(request)
+			}
+		}
+	}()
 	stored := make([]event.Summary, len(arrivals))
 	records := make([]record, len(arrivals))
 	size := 0
 	for i, a := range arrivals {
-		requests[i] = encodeRequest(&a.Event)
+		requests[i] = getScratch(sealSize)
+		*requests[i] = encodeRequestIn(*requests[i], &a.Event)
 		records[i] = s.newRecord(&a.Event)
-		size += len(requests[i])
+		size += len(*requests[i])
 	}
 	return stored, s.update(size, func(t *txn) error {
 		for i, a := range arrivals {
 			rec := &records[i]
-			if err := t.append(rec, a, requests[i]); err != nil {
+			if err := t.append(rec, a, *requests[i]); err != nil {
 				return err
 			}
 			stored[i] = rec.Summary

@@ -179,9 +179,9 @@ func (r *record) decode(id event.ID, value []byte) (err error) {
 // packBlock is how much of a body is compressed at a time.
 const packBlock = 1 << 20
 
-// pack encodes head uncompressed, then the body's size and its compressed blocks. It leaves
-// the first reserved bytes of the result for the caller.
-func pack(reserved int, head encoder, body []byte) []byte {
+// pack encodes head uncompressed, then the body's size and its compressed blocks. It appends
+// them to dst.
+func pack(dst []byte, head encoder, body []byte) []byte {
 	scratch := getScratch(minlz.MaxEncodedLen(min(len(body), packBlock)))
 	defer putScratch(scratch)
 	var out encoder
@@ -190,7 +190,7 @@ func pack(reserved int, head encoder, body []byte) []byte {
 		block, _ := minlz.Encode(*scratch, rest[:min(len(rest), packBlock)], minlz.LevelFastest)
 		if out == nil {
 			// The first block is the best guess at the size of the others.
-			out = make(encoder, reserved, reserved+16+len(head)+(len(block)+4)*(1+len(body)/packBlock))
+			out = slices.Grow(dst, 16+len(head)+(len(block)+4)*(1+len(body)/packBlock))
 			out.number(uint64(len(head)))
 			out = append(out, head...)
 			out.number(uint64(len(body)))
@@ -250,7 +250,10 @@ func cutSized(value []byte) (sized, rest []byte) {
 // tagReply is the one optional field of a request.
 const tagReply tag = 1
 
-func encodeRequest(e *event.Event) []byte {
+func encodeRequest(e *event.Event) []byte { return encodeRequestIn(make([]byte, sealSize), e) }
+
+// encodeRequestIn is encodeRequest, and reuses buf if that has room. buf has the length of a seal.
+func encodeRequestIn(buf []byte, e *event.Event) []byte {
 	scratch := getScratch(1024)
 	defer putScratch(scratch)
 	head := encoder((*scratch)[:0])
@@ -259,7 +262,7 @@ func encodeRequest(e *event.Event) []byte {
 	if e.Reply != nil {
 		head.optional(tagReply, string(encodeReply(e.Reply)))
 	}
-	return seal(pack(sealSize, head, e.Body), anyID)
+	return seal(pack(buf, head, e.Body), anyID)
 }
 
 func decodeRequest(e *event.Event, checksum uint32, value, buf []byte) (err error) {

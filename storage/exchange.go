@@ -28,7 +28,7 @@ func encodeDelivery(d *event.Delivery) []byte {
 		head.optional(tagSent, string(encodeSent(d.Sent, d.Target)))
 	}
 	head.optional(tagProbe, d.Probe)
-	return seal(pack(sealSize, head, d.Body), anyID)
+	return seal(pack(make([]byte, sealSize), head, d.Body), anyID)
 }
 
 func decodeDelivery(value []byte) (_ event.Delivery, err error) {
@@ -81,7 +81,7 @@ func encodeSent(s *event.Sent, target string) encoder {
 	w.number(uint64(s.Tail))
 	w.flag(len(s.Middle) >= packedMiddle)
 	if len(s.Middle) >= packedMiddle {
-		return append(w, pack(0, nil, s.Middle)...)
+		return pack(w, nil, s.Middle)
 	}
 	return append(w, s.Middle...)
 }
@@ -123,7 +123,7 @@ func encodeReply(reply *verify.Reply) []byte {
 	if len(reply.Body) == 0 {
 		return head // the usual reply takes three bytes
 	}
-	return append(head, pack(0, nil, reply.Body)...)
+	return pack(head, nil, reply.Body)
 }
 
 func (d *decoder) reply() *verify.Reply {

@@ -111,7 +111,6 @@ type Store struct {
 	// Only the writer touches these.
 	recent recentKeys
 	move   keyMove
-	pacer  pacer
 	limits refusedLimits
 }
 
