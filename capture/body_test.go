@@ -1,33 +1,50 @@
 package capture
 
 import (
-	"context"
-	"net/http"
-	"net/http/httptest"
-	"strings"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/semaphore"
+
+	"hookloupe/replay"
+	"hookloupe/storage"
+	"hookloupe/storage/archive"
 )
 
-func TestLargeBodiesShareABudgetThatSmallOnesDoNotNeed(t *testing.T) {
-	const large = 3 * unbudgetedBytes
-	reader := &bodyReader{semaphore.NewWeighted(4 * unbudgetedBytes)}
-	read := func(ctx context.Context, size int) (*body, error) {
-		request := httptest.NewRequestWithContext(ctx, http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size)))
-		return reader.read(httptest.NewRecorder(), request)
-	}
-	first, err := read(t.Context(), large)
+// A body's buffer is used again, while the log and the screen still hold the event's summary.
+func TestNoSummarySharesItsBodysMemory(t *testing.T) {
+	store, err := storage.Open(filepath.Join(t.TempDir(), "events.db"), storage.Options{})
 	require.NoError(t, err)
-	_, err = read(t.Context(), large)
-	require.ErrorIs(t, err, errBusy)
-	_, err = read(t.Context(), unbudgetedBytes-1)
-	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, store.Close()) })
+	withSubject := 0
+	for _, file := range []string{"signatures.jsonl", "hmac.jsonl"} {
+		cases, err := os.ReadFile("../verify/testdata/" + file)
+		require.NoError(t, err)
+		for line := range bytes.Lines(cases) {
+			fields := map[string]json.RawMessage{"method": []byte(`"POST"`), "url": []byte(`"/"`)}
+			require.NoError(t, json.Unmarshal(line, &fields))
+			whole, err := json.Marshal(fields)
+			require.NoError(t, err)
+			e, err := archive.Parse(whole)
+			require.NoError(t, err)
+			endpoints := []Endpoint{{}}
+			senders, err := replay.NewSenders(Routes(endpoints))
+			require.NoError(t, err)
 
-	first.release()
-	second, err := read(t.Context(), large)
-	require.NoError(t, err)
-	assert.Equal(t, large, len(second.bytes))
+			d := NewHandler(store, nil, endpoints, senders, nil).decide(*e, fromSender)
+			stored, err := store.Append(&d.arrival)
+			require.NoError(t, err)
+			before := fmt.Sprintf("%+v", stored)
+			clear(e.Body)
+			require.Equal(t, before, fmt.Sprintf("%+v", stored), "%s", fields["name"])
+			if stored.Subject.Name != "" {
+				withSubject++
+			}
+		}
+	}
+	require.Greater(t, withSubject, 20)
 }

@@ -146,7 +146,7 @@ func (s *selection) addJSON(visit func(string) bool, doc, path string) {
 }
 
 // lacksKey reports whether a JSON document cannot have a key, which is much quicker to find out
-// than by walking it. Only a name of lower-case letters is judged, as it has just one escaped form.
+// than by walking it. Only a name in snake case is judged, since nothing but \u00XX can escape that.
 func lacksKey(doc, name string) bool {
 	return strings.TrimLeft(name, "abcdefghijklmnopqrstuvwxyz_") == "" && !strings.Contains(doc, name) && !strings.Contains(doc, `\u00`)
 }

@@ -24,6 +24,7 @@ func TestFields(t *testing.T) {
 			"body.s": {"é\n"}, "body.n": {"12345678901234567890123"}, "body.f": {"1.50e3"}, "body.z": {"null"},
 			"body.o": {`{"a": [1]}`}, "body.o.a.0": {"1"}, "body.s.x": nil, "body.none": nil,
 		}},
+		"escaped keys": {"", `{"\u0061ction":"opened"}`, fields{"body.action": {"opened"}, "body.other": nil}},
 		"stars": {"", ` [{"id":1,"t":["a","b"]},7,{"id":2,"t":{"k":"c"}}]`, fields{
 			"body.*.id": {"1", "2"}, "body.*.t.*": {"a", "b", "c"}, "body.1.*": nil, "body.#": nil,
 		}},

@@ -32,7 +32,7 @@ const logFlushInterval = 10 * time.Millisecond
 type eventLog struct {
 	*app
 	text         slog.Handler
-	notices      chan inspector.Notice
+	notices      chan *inspector.Notice
 	waitingBytes atomic.Int64
 	dropped      atomic.Int64
 	closing      chan struct{}
@@ -43,7 +43,7 @@ type eventLog struct {
 func newEventLog(a *app) *eventLog {
 	return &eventLog{
 		app: a, text: slog.NewTextHandler(a.out, nil), // it quotes all that is not printable
-		notices: make(chan inspector.Notice, logBacklog), closing: make(chan struct{}), drained: make(chan struct{}),
+		notices: make(chan *inspector.Notice, logBacklog), closing: make(chan struct{}), drained: make(chan struct{}),
 	}
 }
 
@@ -51,7 +51,7 @@ func (l *eventLog) notify(n inspector.Notice) {
 	size := responseSize(n)
 	if l.waitingBytes.Add(size) <= logBacklogBytes {
 		select {
-		case l.notices <- n:
+		case l.notices <- &n:
 			return
 		default:
 		}
@@ -96,8 +96,8 @@ func (l *eventLog) run() {
 	for {
 		select {
 		case n := <-l.notices:
-			l.waitingBytes.Add(-responseSize(n))
-			l.print(n)
+			l.waitingBytes.Add(-responseSize(*n))
+			l.print(*n)
 		case <-l.closing:
 			if len(l.notices) == 0 {
 				return
