@@ -21,7 +21,7 @@ func createBlank(path string) {
 	defer os.Remove(temp) //nolint:errcheck // it may not have been made
 	db, err := bolt.Open(temp, 0o600, &bolt.Options{PageSize: pageSize})
 	if err == nil && db.Close() == nil {
-		_ = os.Link(temp, path) // a rename could replace the file of a process that was quicker
+		_ = nameIfAbsent(temp, path) // a plain rename could replace the file of a process that was quicker
 	}
 }
 

@@ -182,13 +182,15 @@ func TestRepairOfACutFileKeepsTheQueueButPausesIt(t *testing.T) {
 	assert.Greater(t, r.NextID, event.ID(200))
 }
 
-// Compaction writes the summaries last.
 func TestRepairKeepsTheRequestsOfEventsWithoutSummaries(t *testing.T) {
-	file := filled(t, 100, 1000, func(f *fixture) {
-		_, _, err := f.Compact()
-		require.NoError(t, err)
-	})
-	r, f := repairOf(t, file[:bytes.Index(file, []byte("/hook"))/pageSize*pageSize])
+	// A compaction usually writes the summaries last, but a commit's buckets are in a random order.
+	var file []byte
+	summaries := 0
+	for tries := 0; summaries < 100*1000 && tries < 20; tries++ {
+		file = filled(t, 100, 1000, func(f *fixture) { f.compactNow() })
+		summaries = bytes.Index(file, []byte("/hook")) / pageSize * pageSize
+	}
+	r, f := repairOf(t, file[:summaries])
 	require.Greater(t, r.Events, 90)
 	assert.Equal(t, r.Events, r.Partial.Count())
 	assert.Equal(t, fmt.Sprint(6, string(noise(1000))), string(f.get(7).Body))
