@@ -65,8 +65,10 @@ func (b *batch) all(yield func(write) bool) {
 	b.fullAt = time.Now()
 }
 
+func (b *batch) isBurst() bool { return b.wanted > 0 }
+
 // isLone reports whether the batch has one write, and will get no more.
-func (b *batch) isLone() bool { return len(b.writes) == 1 && b.wanted == 0 }
+func (b *batch) isLone() bool { return len(b.writes) == 1 && !b.isBurst() }
 
 // finish reports the commit's result to each write.
 func (b *batch) finish(err error) {

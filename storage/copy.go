@@ -139,7 +139,10 @@ func (c *copier) run(view func(func(*txn) error) error) (steps int, err error) {
 			return steps, err
 		}
 		err = c.db.Update(func(tx *bolt.Tx) error {
-			return view(func(t *txn) error { return c.step(t.tx, rootBucket(tx, nil)) })
+			return view(func(t *txn) error {
+				t.readAhead()
+				return c.step(t.tx, rootBucket(tx, nil))
+			})
 		})
 	}
 	return steps, err

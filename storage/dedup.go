@@ -113,6 +113,7 @@ func (t *txn) releaseKey(rec *record) {
 		delete(t.store.recent, rec.key)
 	} else if rec.key != (Key{}) {
 		t.keysReleased++
+		t.count(keyReleased, max(int64(rec.ID)-t.counter(keyReleased), 0))
 	}
 }
 

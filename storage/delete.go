@@ -17,6 +17,9 @@ func (s *Store) Delete(ids []event.ID) (int, error) {
 	for batch := range slices.Chunk(ids, deleteBatch) {
 		n := 0
 		if err := s.update(0, func(t *txn) error {
+			if len(batch) == deleteBatch {
+				t.readAhead()
+			}
 			for _, id := range batch {
 				existed, err := t.removeByID(id)
 				if err != nil {

@@ -74,6 +74,7 @@ func (s *Store) scanBlock(block int, expired func(*record) bool) (ids []event.ID
 	oldest = never
 	err = s.view(func(t *txn) error {
 		var rec record
+		t.readAhead()
 		start := event.ID(block) * ageBlock
 		for c := t.cursor(Query{From: start + 1, To: start + ageBlock}); c.valid(); c.step() {
 			if rec.decode(c.id, c.value) != nil {

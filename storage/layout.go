@@ -23,8 +23,9 @@ var (
 
 	keyFormat          = []byte("format")
 	keyPaused          = []byte("paused")
-	keyIndexed         = []byte("indexed") // the dedup keys of events up to this id are in bucketKeys
-	keySwept           = []byte("swept")   // the key in bucketKeys at which the sweep continues
+	keyIndexed         = []byte("indexed")  // the dedup keys of events up to this id are in bucketKeys
+	keyReleased        = []byte("released") // the highest id of a deleted event whose key was left in bucketKeys
+	keySwept           = []byte("swept")    // the key in bucketKeys at which the sweep continues
 	keyRefusedCount    = []byte("refused-count")
 	keyRefusedBytes    = []byte("refused-bytes")
 	keySubjectsVersion = []byte("subjects-version") // of the subjects that bucketMentions was made from

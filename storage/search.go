@@ -46,6 +46,9 @@ type search struct {
 func (t *txn) newSearch(q Query, f *filter.Filter, large *largeEvent) *search {
 	s := &search{txn: t, filter: f, deadline: time.Now().Add(pageTime), large: large, whole: q.Whole}
 	if len(q.Mentions) == 0 {
+		if q.Limit == 0 && (q.To == 0 || q.To > q.From+pageEvents) {
+			t.readAhead()
+		}
 		s.cursor = t.cursor(q)
 		return s
 	}

@@ -30,13 +30,17 @@ func (t *txn) sweepKeys(n int) error {
 func (t *txn) sweepFrom(start []byte, n int) (next []byte, err error) {
 	keys, summaries := t.tx.Bucket(bucketKeys), t.summaries.Cursor()
 	oldest, _ := summaries.First()
+	released := uint64(t.counter(keyReleased))
 	var unused [][]byte
 	c := keys.Cursor()
 	key, id := c.Seek(start)
 	for ; key != nil && n > 0; key, id = c.Next() {
 		n--
+		// Events are mostly deleted oldest first, so few ids need to be looked up.
 		found := oldest
-		if bytes.Compare(id, oldest) > 0 { // most deleted events are older than all others
+		if number(id) > released {
+			continue
+		} else if bytes.Compare(id, oldest) > 0 {
 			found, _ = summaries.Seek(id)
 		}
 		if !bytes.Equal(found, id) {

@@ -13,6 +13,8 @@ const (
 	// The file grows by a sixteenth at a time, within these bounds.
 	minGrowth = 256 << 10
 	maxGrowth = 16 << 20
+	// Each growth costs a sync, so a burst raises the lower bound.
+	minBurstGrowth = 8 << 20
 )
 
 var errNotWritable = errors.New("the database is closed")
@@ -111,6 +113,9 @@ func (s *Store) transact(b *batch) error {
 	return s.guard(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			s.db.AllocSize = int(min(max(tx.Size()/16, minGrowth), maxGrowth))
+			if b.isBurst() {
+				s.db.AllocSize = max(s.db.AllocSize, minBurstGrowth)
+			}
 			if b.isLone() { // in a burst, zeroing would write every page twice
 				s.preallocator.fill(tx)
 			}

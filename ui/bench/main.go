@@ -34,7 +34,7 @@ type part struct {
 var parts = []part{
 	{"capture", (*bench).capture}, {"lone", (*bench).lone}, {"screen", (*bench).screen}, {"heap", (*bench).heap},
 	{"drain", (*bench).drain}, {"interactive", (*bench).interactive}, {"search", (*bench).search},
-	{"million", (*bench).million}, {"upkeep", (*bench).upkeep}, {"brokers", (*bench).brokers}, {"subjects", (*bench).subjects},
+	{"million", (*bench).million}, {"brokers", (*bench).brokers}, {"subjects", (*bench).subjects},
 	{"follow", (*bench).follow}, {"wait", (*bench).wait}, {"large", (*bench).large}, {"soak", (*bench).soak},
 }
 

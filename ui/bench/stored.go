@@ -132,6 +132,9 @@ func (b *bench) million() error {
 	if err := errors.Join(b.compare("ms", screens...), b.compare("ms", lists...), compareWithEmpty("capture, 1000000 stored")); err != nil {
 		return err
 	}
+	if err := b.upkeep(full); err != nil {
+		return err
+	}
 	began := time.Now()
 	if err := b.command(full, "prune", "1..900000", "--yes").Run(); err != nil {
 		return err
