@@ -32,6 +32,7 @@ type batch struct {
 	writes  []write
 	size    int
 	awaited int             // the writes that are not deferrable
+	senders int             // the blocking writes
 	added   []event.Summary // the events that the writes have stored
 
 	// The batch waits until it has the writes wanted, or until the deadline.
@@ -42,13 +43,13 @@ type batch struct {
 
 // start begins a new batch, with first and the writes that are pending.
 func (b *batch) start(first write) {
-	released := b.awaited
-	b.size, b.awaited, b.wanted, b.fullAt = 0, 0, 0, time.Now()
+	released := b.senders
+	b.size, b.awaited, b.senders, b.wanted, b.fullAt = 0, 0, 0, 0, time.Now()
 	b.add(first)
 	b.take(0, time.Time{})
 	if b.awaited == 0 {
 		b.take(deferrableBatch, time.Now().Add(deferrableWait))
-	} else if senders := released + b.awaited; senders >= minBurst {
+	} else if senders := released + b.senders; senders >= minBurst {
 		b.wanted = senders * 4 / 5
 	}
 }
@@ -87,6 +88,9 @@ func (b *batch) add(w write) {
 	b.size += w.size
 	if !w.deferrable {
 		b.awaited++
+	}
+	if w.blocking {
+		b.senders++
 	}
 }
 

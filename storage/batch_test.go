@@ -33,7 +33,7 @@ func gather(b *batch, w write, pending, later int) (taken int, waited time.Durat
 
 func TestOnlyABurstWaitsForMoreSenders(t *testing.T) {
 	for name, c := range map[string]struct {
-		deferrableBefore       bool
+		outcomesBefore         bool
 		before, pending, later int
 		pause                  time.Duration
 		taken                  int
@@ -44,15 +44,15 @@ func TestOnlyABurstWaitsForMoreSenders(t *testing.T) {
 		"a burst":                           {before: 30, pending: 20, later: 30, taken: 40, waited: 2 * time.Millisecond},
 		"a burst that ends":                 {before: 30, pending: 20, later: 3, taken: 23, waited: maxBurstWait},
 		"a sender a while after a burst":    {before: 30, pause: maxBurstWait, pending: 1, later: 5, taken: 1},
-		"a sender after many deliveries":    {before: deferrableBatch, deferrableBefore: true, pending: 1, later: 5, taken: 1},
+		"a sender after many deliveries":    {before: deferrableBatch, outcomesBefore: true, pending: 1, later: 5, taken: 1},
 		"more than one commit has room for": {before: maxBatch, pending: maxBatch, later: 1, taken: maxBatch},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				var b batch
-				gather(&b, write{deferrable: c.deferrableBefore}, c.before, 0)
+				gather(&b, write{blocking: !c.outcomesBefore}, c.before, 0)
 				time.Sleep(c.pause)
-				taken, waited := gather(&b, write{}, c.pending, c.later)
+				taken, waited := gather(&b, write{blocking: true}, c.pending, c.later)
 				assert.Equal(t, c.taken, taken)
 				assert.Equal(t, c.waited, waited)
 			})

@@ -25,7 +25,9 @@ type write struct {
 	size int
 	// deferrable is set where nobody waits for the commit.
 	deferrable bool
-	apply      func(*txn) error
+	// blocking is set where the caller does nothing else until the commit, as a sender's request does.
+	blocking bool
+	apply    func(*txn) error
 	// done runs on the writer after the commit, and must not block.
 	done func(error)
 }
@@ -43,7 +45,7 @@ func (s *Store) submit(w write) {
 // update returns once apply's changes are on disk.
 func (s *Store) update(size int, apply func(*txn) error) error {
 	done := make(chan error, 1)
-	s.submit(write{size: size, apply: apply, done: func(err error) { done <- err }})
+	s.submit(write{size: size, blocking: true, apply: apply, done: func(err error) { done <- err }})
 	return <-done
 }
 
