@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -30,10 +29,7 @@ func (s *Store) Backup(ctx context.Context, path string) (events int, err error)
 }
 
 func checkUnused(path string) error {
-	switch _, err := os.Lstat(path); {
-	case err == nil:
-		return fmt.Errorf("%s exists already, and a backup never replaces a file; choose another name", path)
-	case !errors.Is(err, fs.ErrNotExist):
+	if err := checkAbsent(path, "a backup"); err != nil {
 		return err
 	}
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
@@ -58,13 +54,7 @@ func (s *Store) backup(ctx context.Context, path string) (events int, err error)
 	if err := errors.Join(err, c.db.Close()); err != nil {
 		return 0, err
 	}
-	if err := checkUnused(path); err != nil {
-		return 0, err
-	}
-	if err := os.Rename(c.file.Name(), path); err != nil {
-		return 0, err
-	}
-	return events, syncFolder(filepath.Dir(path))
+	return events, putInPlace(c.file.Name(), path, "a backup")
 }
 
 func (t *txn) countEvents() (n int) {

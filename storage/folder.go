@@ -2,6 +2,7 @@ package storage
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -39,4 +40,28 @@ func makeFolder(path string) error {
 		return err
 	}
 	return syncFolder(parent)
+}
+
+var errNameTaken = errors.New("exists already")
+
+// checkAbsent returns an error unless nothing is at path. writer names what would write there.
+func checkAbsent(path, writer string) error {
+	switch _, err := os.Lstat(path); {
+	case err == nil:
+		return fmt.Errorf("%s %w, and %s never replaces a file; choose another name", path, errNameTaken, writer)
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	}
+	return nil
+}
+
+// putInPlace renames a finished file to path, unless that has been taken meanwhile, and syncs the name.
+func putInPlace(temp, path, writer string) error {
+	if err := checkAbsent(path, writer); err != nil {
+		return err
+	}
+	if err := os.Rename(temp, path); err != nil {
+		return err
+	}
+	return syncFolder(filepath.Dir(path))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,8 +62,8 @@ type RepairOptions struct {
 // Repair copies every readable event of the database at from, however damaged, to a new file.
 // That appears at to only when it is complete and on disk. The old file is never changed.
 func Repair(ctx context.Context, from, to string, options RepairOptions) (*Repaired, error) {
-	if _, err := os.Lstat(to); err == nil {
-		return nil, fmt.Errorf("%s exists already, and repair never replaces a file; choose another name", to)
+	if err := checkAbsent(to, "repair"); errors.Is(err, errNameTaken) {
+		return nil, err
 	}
 	if _, err := os.Stat(filepath.Dir(to)); err != nil {
 		return nil, fmt.Errorf("cannot write %s: %w; make that folder, or choose another", to, err)
@@ -118,13 +117,7 @@ func writeRepaired(ctx context.Context, found *remains, path string, options Rep
 	if err := errors.Join(err, s.Close()); err != nil {
 		return nil, err
 	}
-	if _, err := os.Lstat(path); err == nil {
-		return nil, fs.ErrExist
-	}
-	if err := os.Rename(temp.Name(), path); err != nil {
-		return nil, err
-	}
-	return report, syncFolder(filepath.Dir(path))
+	return report, putInPlace(temp.Name(), path, "repair")
 }
 
 // restore fills an empty store with the events of a damaged file. The queues, the counters

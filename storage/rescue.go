@@ -26,8 +26,8 @@ const (
 //
 // The new file never takes the old name: whoever removed that may be about to copy over it.
 type Rescue struct {
-	// From is the old name, and To the new file's.
-	From, To string
+	// To is the new file's name.
+	To string
 	// Cause says what happened, as in "was deleted or moved".
 	Cause string
 	// Overwritten is set if the earlier events were destroyed, so that To starts without them.
@@ -70,7 +70,7 @@ func (s *Store) rescue(cause error) error {
 	case time.Since(s.failedRescue.at) < rescuePause:
 		return s.failedRescue.err
 	}
-	r := Rescue{From: from, Cause: cause.Error(), Overwritten: errors.Is(cause, errOverwritten)}
+	r := Rescue{Cause: cause.Error(), Overwritten: errors.Is(cause, errOverwritten)}
 	r.To = rescuePrefix(s.path) + time.Now().Format("20060102-150405.000") + ".db"
 	if err := s.moveTo(r.To, r.Overwritten); err != nil {
 		// Not wrapped, or a full disk would hide that the events are in danger.
